@@ -1,0 +1,30 @@
+"""Failures that a user can act on. Their message is shown as it is, so it names the cause and the mend."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+
+class EvalcoreError(Exception):
+    """The base of every expected failure."""
+
+
+class InvalidInput(EvalcoreError):
+    """A file, setting or answer cannot be used. Nothing was changed."""
+
+
+class NotFound(EvalcoreError):
+    """A name or id matches nothing."""
+
+
+class NotAllowed(EvalcoreError):
+    """The caller's role or link does not permit this."""
+
+
+class StorageFailure(EvalcoreError):
+    """The database could not be opened or written. Trying again may work."""
+
+
+def listing(names: Iterable[object], most: int = 12) -> str:
+    """Names for a message, cut short when there are many."""
+    shown = [str(name) for name in islice(names, most + 1)]
+    return ", ".join(shown[:most]) + (", …" if len(shown) > most else "") or "none"

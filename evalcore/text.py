@@ -1,0 +1,65 @@
+"""Words and graphemes by Unicode's rules. Every offset counts code points, with an exclusive end."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from icu4py.breakers import CharacterBreaker, WordBreaker
+
+from evalcore import languages
+
+Span = tuple[int, int]
+
+
+def _spans(pieces: Iterable[str]) -> Iterator[Span]:
+    # ICU's own offsets count UTF-16 units, so they drift after an emoji.
+    start = 0
+    for piece in pieces:
+        yield start, start + len(piece)
+        start += len(piece)
+
+
+def tokens(text: str) -> list[Span]:
+    """What an evaluator can select: words, punctuation and emoji, but not white space."""
+    return [(start, end) for start, end in _spans(WordBreaker(text, "und")) if not text[start:end].isspace()]
+
+
+def _is_word(piece: str) -> bool:
+    return any(map(str.isalnum, piece))
+
+
+def words(text: str) -> list[Span]:
+    return [(start, end) for start, end in tokens(text) if _is_word(text[start:end])]
+
+
+def word_count(text: str) -> int:
+    return sum(map(_is_word, WordBreaker(text, "und")))
+
+
+def words_touched(text: str, start: int, end: int) -> int:
+    """How many words a span covers, counting a partly covered word whole."""
+    return sum(first < end and start < last for first, last in words(text)) if start < end else 0
+
+
+def graphemes(text: str) -> list[Span]:
+    return list(_spans(CharacterBreaker(text, "und")))
+
+
+def is_whole(text: str, start: int, end: int) -> bool:
+    """Whether a span lies inside the text and splits no grapheme."""
+    edges = {0, *(last for _, last in graphemes(text))}
+    return start <= end and start in edges and end in edges
+
+
+def fold(text: str) -> str:
+    """The form in which two typed words are compared: trimmed, composed and without case."""
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFC", text.strip()).casefold())
+
+
+def passage(text: str, tag: str, *, selectable: bool = False) -> dict[str, Any]:
+    """A text as the browser receives it. The browser finds no boundaries of its own."""
+    shown: dict[str, Any] = {"text": text, "lang": tag, "dir": languages.direction(tag)}
+    if selectable:
+        shown["tokens"] = tokens(text)
+        shown["clusters"] = [(start, end) for start, end in graphemes(text) if end - start > 1]
+    return shown
