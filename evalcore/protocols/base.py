@@ -1,0 +1,174 @@
+"""What a protocol provides. Planning, storage, reports and SQL are shared and know no protocol by name."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from random import Random
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
+
+from pydantic import BaseModel
+
+from evalcore import languages, text
+from evalcore.errors import InvalidInput
+from evalcore.protocols.settings import Settings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Json = dict[str, Any]
+S = TypeVar("S", bound=Settings)
+A = TypeVar("A", bound=BaseModel)
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """The texts of one item. It names no model, so a protocol cannot leak one to the browser."""
+
+    language: str
+    source: str | None = None
+    references: Sequence[str] = ()
+    output: str | None = None
+    layout: Json | None = None
+    setup: Json = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    """One input with its outputs by model, as the planner offers it to a protocol."""
+
+    id: int
+    dataset_id: int
+    name: str
+    language: str
+    document: str | None
+    source: str | None
+    references: Sequence[str]
+    translator: str | None
+    outputs: Mapping[str, str]
+
+
+class Slot(NamedTuple):
+    """An item to be created: whose output it shows, if anyone's, and the protocol's own set-up."""
+
+    model: str | None
+    setup: Json | None = None
+
+
+class Part(NamedTuple):
+    """One answer's share of a measure. `kind` names the SQL view that lists it."""
+
+    measure: str
+    numerator: float
+    denominator: float
+    kind: Literal["error", "rating", "gap", "edit"] | None = None
+    error_type: str | None = None
+    severity: str | None = None
+    detail: Json | None = None
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A reported quantity: `offset + scale * sum(numerators) / sum(denominators)` over its parts.
+
+    Broken down by error type or severity, it is `abs(scale) * sum / sum` and lower is better, so the
+    cells add up to the whole penalty.
+    """
+
+    name: str
+    label: str
+    explanation: str
+    parts: str  # the `Part.measure` that it reads
+    higher_is_better: bool = True
+    scale: float = 1
+    offset: float = 0
+    average_evaluators: bool = True  # average an output's judgments before pooling
+    standardised: bool = False  # z-scores, per evaluator and language
+    has_errors: bool = False  # its parts carry an error type and a severity
+    error_group: str | None = None  # only the error types under this heading
+
+
+class Finding(NamedTuple):
+    """A result of one protocol that is no ratio of sums, such as Bradley-Terry strengths."""
+
+    name: str
+    title: str
+    explanation: str
+    table: "pd.DataFrame"
+
+
+class Protocol(ABC, Generic[S, A]):
+    """A protocol bound to one campaign's settings."""
+
+    name: ClassVar[str]
+    label: ClassVar[str]
+    settings_type: type[S]
+    answer_type: type[A]
+    # Having seen a segment in one condition would give away the answer in another.
+    once_per_segment: ClassVar[bool] = False
+    # Only then can outputs share a screen, be damaged as controls or be written for calibration.
+    rates_outputs_singly: ClassVar[bool] = True
+    # What reports call the condition that shows no model's output.
+    baseline: ClassVar[str] = "(no model)"
+
+    def __init__(self, settings: S) -> None:
+        self.settings = settings
+
+    def unfit(self, segment: Segment) -> str | None:
+        """Why this segment cannot be used, as in "12 segments <reason>"; None if it can."""
+        if not segment.source and not segment.references:
+            return "have neither a source nor a reference"
+        return None
+
+    def tasks(self, segment: Segment, rng: Random) -> list[list[Slot]]:
+        """The screens that one segment gives, each a list of items."""
+        slots = [Slot(model) for model in segment.outputs]
+        return [slots] if self.settings.together else [[slot] for slot in slots]
+
+    def form(self) -> Json:
+        """What `form.js` needs once per campaign."""
+        return {}
+
+    @abstractmethod
+    def show(self, items: Sequence[Item]) -> Json:
+        """What `form.js` needs for one screen. It must hold no expected answer."""
+
+    def check(self, items: Sequence[Item], answers: Sequence[A]) -> Sequence[A]:
+        """Raise InvalidInput unless a screen's answers fit its items; return them as they are stored."""
+        return answers
+
+    def suggest(self, answer: Json) -> Json:
+        """Another campaign's stored answer, as a starting point for this one's evaluators."""
+        raise InvalidInput(f"{self.label} cannot start from suggestions.")
+
+    @abstractmethod
+    def score(self, item: Item, answer: A) -> Iterable[Part]:
+        """The one definition of this protocol's scores."""
+
+    @abstractmethod
+    def measures(self) -> list[Measure]:
+        """What can be reported, the default first."""
+
+    def findings(self, parts: "pd.DataFrame") -> list[Finding]:
+        """From the counted rows of the `measure_facts` view, narrowed by the viewer's filters."""
+        return []
+
+    @abstractmethod
+    def simulate(self, items: Sequence[Item], qualities: Sequence[float], rng: Random) -> list[A]:
+        """Plausible answers for outputs of the given qualities (0 to 1), for the demo and simulations."""
+
+    def inputs(self, item: Item, *, selectable: bool = False) -> Json:
+        """The source and reference as the settings show them. Either stands in if the other is missing."""
+        shown: Json = {}
+        reference = self.settings.show_reference or not item.source
+        if item.source and (self.settings.show_source or not (reference and item.references)):
+            shown["source"] = text.passage(item.source, languages.source(item.language), selectable=selectable)
+            shown["source"] |= {"layout": item.layout, "is_data": not languages.is_pair(item.language)}
+        if reference and item.references:
+            shown["reference"] = text.passage(item.references[0], languages.target(item.language))
+        return shown
+
+    def output(self, item: Item, *, selectable: bool = False) -> Json:
+        return text.passage(item.output or "", languages.target(item.language), selectable=selectable)
+
+
+AnyProtocol = Protocol[Any, Any]

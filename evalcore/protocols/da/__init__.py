@@ -1,0 +1,3 @@
+from evalcore.protocols.da.protocol import DirectAssessment
+
+PROTOCOL = DirectAssessment

@@ -1,0 +1,3 @@
+from evalcore.protocols.gf.protocol import GapFilling
+
+PROTOCOL = GapFilling

@@ -1,0 +1,91 @@
+"""Gap Filling: evaluators restore words removed from a reference, with or without an output as a hint."""
+
+from collections.abc import Iterator, Sequence
+from random import Random
+from typing import Annotated
+
+from pydantic import Field
+
+from evalcore import languages, text
+from evalcore.errors import InvalidInput
+from evalcore.protocols.base import Item, Json, Measure, Part, Protocol, Segment, Slot
+from evalcore.protocols.gf import gaps
+from evalcore.protocols.settings import Settings, Strict
+
+
+class GfSettings(Settings):
+    gap_share: float = Field(0.2, gt=0, le=0.5, description="The share of content words to remove")
+    min_words: int = Field(1, ge=1, description="Shorter reference sentences are not used")
+    stop_words: list[str] | None = Field(None, description="Words never removed; built in if unset")
+
+
+class GfAnswer(Strict):
+    gaps: list[Annotated[str, Field(max_length=200)]] = Field(min_length=1, max_length=1000)
+
+
+class GapFilling(Protocol[GfSettings, GfAnswer]):
+    name = "gf"
+    label = "Gap filling"
+    settings_type = GfSettings
+    answer_type = GfAnswer
+    once_per_segment = True
+    rates_outputs_singly = False
+    baseline = "(no hint)"
+
+    def __init__(self, settings: GfSettings) -> None:
+        super().__init__(settings)
+        self._stop_words = None if settings.stop_words is None else gaps.stop_list(settings.stop_words)
+
+    def _candidates(self, segment: Segment) -> list[text.Span]:
+        stop_words = self._stop_words
+        if stop_words is None:
+            stop_words = gaps.function_words(languages.target(segment.language))
+        return gaps.content_words(segment.references[0], stop_words)
+
+    def unfit(self, segment: Segment) -> str | None:
+        if not segment.references:
+            return "have no reference to make gaps in"
+        if text.word_count(segment.references[0]) < self.settings.min_words:
+            return f"have a reference of fewer than {self.settings.min_words} words"
+        return None if self._candidates(segment) else "have only function words in their reference"
+
+    def tasks(self, segment: Segment, rng: Random) -> list[list[Slot]]:
+        chosen = gaps.choose(self._candidates(segment), self.settings.gap_share, rng)
+        setup = gaps.cut(segment.references[0], chosen)
+        return [[Slot(model, setup)] for model in (None, *segment.outputs)]
+
+    def show(self, items: Sequence[Item]) -> Json:
+        (item,) = items
+        tag = languages.target(item.language)
+        return {
+            "sentence": {"pieces": item.setup["pieces"], "lang": tag, "dir": languages.direction(tag)},
+            "hint": None if item.output is None else self.output(item),
+        }
+
+    def check(self, items: Sequence[Item], answers: Sequence[GfAnswer]) -> Sequence[GfAnswer]:
+        if not all(word.strip() for answer in answers for word in answer.gaps):
+            raise InvalidInput("Fill every gap. A guess is fine.")
+        return answers
+
+    def score(self, item: Item, answer: GfAnswer) -> Iterator[Part]:
+        keys = item.setup["keys"]
+        if len(keys) != len(answer.gaps):
+            raise InvalidInput(f"The sentence has {len(keys)} gaps, but {len(answer.gaps)} were answered.")
+        for number, (key, given) in enumerate(zip(keys, answer.gaps, strict=True), 1):
+            detail = {"gap": number, "key": key, "answer": given}
+            yield Part("success", float(text.fold(given) == text.fold(key)), 1, "gap", detail=detail)
+
+    def measures(self) -> list[Measure]:
+        explanation = "The percentage of gaps filled with the very word that was removed."
+        return [
+            Measure("success", "Gaps filled correctly (%)", explanation, "success", scale=100, average_evaluators=False)
+        ]
+
+    def simulate(self, items: Sequence[Item], qualities: Sequence[float], rng: Random) -> list[GfAnswer]:
+        def guess(key: str, quality: float) -> str:
+            return key if rng.random() < quality else rng.choice([key + "s", "thing"])
+
+        return [
+            GfAnswer(gaps=[guess(key, quality) for key in item.setup["keys"]])
+            for item, quality in zip(items, qualities, strict=True)
+        ]

@@ -1,0 +1,3 @@
+from evalcore.protocols.mqm.protocol import Mqm
+
+PROTOCOL = Mqm

@@ -1,0 +1,71 @@
+"""An MQM scheme is data: error types, severities and weights."""
+
+from functools import cached_property
+from typing import Literal, Self
+
+from pydantic import Field, NonNegativeFloat, model_validator
+
+from evalcore.errors import InvalidInput, listing
+from evalcore.protocols.settings import Settings, Strict
+from evalcore.text import fold
+
+
+class Severity(Strict):
+    name: str = Field(min_length=1, max_length=100)
+    weight: NonNegativeFloat
+    description: str = ""
+    offered: bool = Field(True, description="False for one that only imported judgments use")
+
+
+class ErrorType(Strict):
+    name: str = Field(min_length=1, max_length=200, description="`Group/Type`, or a name on its own")
+    description: str = ""
+    weights: dict[str, NonNegativeFloat] = Field({}, description="By severity, where not the usual weight")
+    side: Literal["output", "source", "either"] = Field("output", description="Where it is marked")
+    omission: bool = Field(False, description="Needs no marked words, and always has length 1")
+    aliases: list[str] = Field([], description="Other spellings in imported files")
+
+    @property
+    def group(self) -> str | None:
+        return self.name.partition("/")[0] if "/" in self.name else None
+
+
+class MqmSettings(Settings):
+    scoring: Literal["per_segment", "per_word"] = Field(
+        description="A mean penalty per segment, or 100 minus the penalty per hundred words"
+    )
+    severities: list[Severity] = Field(min_length=1, max_length=10)
+    error_types: list[ErrorType] = Field(min_length=1, max_length=200)
+
+    @model_validator(mode="after")
+    def _names_agree(self) -> Self:
+        for named in (self.severities, self.error_types):
+            if len({fold(entry.name) for entry in named}) < len(named):
+                raise ValueError("two severities or two error types have the same name")
+        if not any(severity.offered for severity in self.severities):
+            raise ValueError("at least one severity must be offered")
+        weighted = {name for kind in self.error_types for name in kind.weights}
+        if unknown := weighted - {severity.name for severity in self.severities}:
+            raise ValueError(f"an error type has a weight for an unknown severity: {listing(unknown)}")
+        return self
+
+    @cached_property
+    def _types(self) -> dict[str, ErrorType]:
+        # Later entries win, so a full name beats an alias, which beats a bare type without its group.
+        kinds = self.error_types
+        return (
+            {fold(kind.name.rpartition("/")[2]): kind for kind in kinds}
+            | {fold(alias): kind for kind in kinds for alias in kind.aliases}
+            | {fold(kind.name): kind for kind in kinds}
+        )
+
+    def error_type(self, name: str) -> ErrorType:
+        """A type outside the scheme, which only imports have, keeps its name and the usual weights."""
+        return self._types.get(fold(name)) or ErrorType(name=name.strip() or "Other")
+
+    def severity(self, name: str) -> Severity:
+        for severity in self.severities:
+            if fold(severity.name) == fold(name):
+                return severity
+        known = listing(severity.name for severity in self.severities)
+        raise InvalidInput(f"The severity '{name}' has no weight in this scheme, which knows: {known}.")
