@@ -1,0 +1,37 @@
+"""Keeps the derived `measures` table in step with the answers."""
+
+from collections.abc import Iterable
+
+import pyarrow as pa
+
+from evalcore.protocols.base import Part
+from evalcore.store.records import Campaign, load_items
+from evalcore.store.session import Session, to_json
+
+_COLUMNS = ("campaign_id", "answer_id", *Part._fields)
+_BATCH = 50_000
+
+
+def store_parts(db: Session, scored: Iterable[tuple[int, int, Iterable[Part]]]) -> None:
+    """Store the parts of each (campaign id, answer id, parts)."""
+    rows = [
+        (campaign_id, answer_id, *part[:-1], to_json(part.detail))
+        for campaign_id, answer_id, parts in scored
+        for part in parts
+    ]
+    if rows:
+        db.insert("measures", pa.table(list(map(list, zip(*rows, strict=True))), names=_COLUMNS))
+
+
+def rescore(db: Session, campaign: Campaign) -> None:
+    """Rebuild a campaign's measures from its untouched answers, under `campaign.protocol`'s settings."""
+    db.run("DELETE FROM measures WHERE campaign_id = ?", campaign.id)
+    protocol, last = campaign.protocol, 0
+    query = "SELECT id, item_id, answer FROM answers WHERE campaign_id = ? AND latest AND id > ? ORDER BY id LIMIT ?"
+    while answers := db.rows(query, campaign.id, last, _BATCH):
+        items = load_items(db, {item_id for _, item_id, _ in answers})
+        read = protocol.answer_type.model_validate_json
+        store_parts(
+            db, ((campaign.id, id_, protocol.score(items[item], read(answer))) for id_, item, answer in answers)
+        )
+        last = answers[-1][0]

@@ -1,0 +1,61 @@
+"""Loads the records that planning, annotation and reports all start from."""
+
+import json
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import lru_cache
+
+from evalcore import protocols
+from evalcore.errors import NotFound, listing
+from evalcore.protocols.base import AnyProtocol, Item
+from evalcore.store.session import Session, from_json
+
+
+@dataclass(frozen=True)
+class Campaign:
+    id: int
+    name: str
+    preset: str
+    state: str
+    protocol: AnyProtocol
+
+
+@lru_cache(maxsize=256)
+def _bound(protocol: str, settings: str) -> AnyProtocol:
+    return protocols.bind(protocol, json.loads(settings))
+
+
+def load_campaign(db: Session, key: str | int) -> Campaign:
+    """By name or by id."""
+    column = "name" if isinstance(key, str) else "id"
+    found = db.rows(f"SELECT id, name, preset, state, protocol, settings FROM campaigns WHERE {column} = ?", key)
+    if not found:
+        names = listing(db.column("SELECT name FROM campaigns ORDER BY id"))
+        raise NotFound(f"There is no campaign '{key}'. Campaigns: {names}.")
+    campaign_id, name, preset, state, protocol, settings = found[0]
+    return Campaign(campaign_id, name, preset, state, _bound(protocol, settings))
+
+
+def dataset_ids(db: Session, name: str) -> list[int]:
+    """One dataset, or all of those (`name/en-de`, `name/en-fr`) that one imported file was split into."""
+    found = db.column(
+        "SELECT id FROM datasets WHERE name = $name OR starts_with(name, $name || '/') ORDER BY id", name=name
+    )
+    if not found:
+        names = listing(db.column("SELECT name FROM datasets ORDER BY id"))
+        raise NotFound(f"There is no dataset '{name}'. Datasets: {names}.")
+    return found
+
+
+def load_items(db: Session, item_ids: Collection[int]) -> dict[int, Item]:
+    rows = db.rows(
+        """SELECT item_id, language, source, refs, output, layout, setup FROM item_texts
+           WHERE item_id BETWEEN ? AND ? AND item_id IN (SELECT unnest(?::BIGINT[]))""",
+        min(item_ids, default=0),
+        max(item_ids, default=0),
+        list(item_ids),
+    )
+    return {
+        item_id: Item(language, source, references, output, from_json(layout), from_json(setup) or {})
+        for item_id, language, source, references, output, layout, setup in rows
+    }

@@ -1,0 +1,59 @@
+"""A thin cursor: parameters are always bound, and rows go in as Arrow tables."""
+
+import json
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+import duckdb
+import pandas as pd
+import pyarrow as pa
+
+
+def now() -> datetime:
+    """UTC without a zone, as every stored time is."""
+    return datetime.now(UTC).replace(tzinfo=None)
+
+
+def to_json(value: object) -> str | None:
+    return None if value is None else json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def from_json(stored: str | None) -> Any:
+    return None if stored is None else json.loads(stored)
+
+
+class Session:
+    """One thread's view of the database. Parameters are positional (`?`) or named (`$name`)."""
+
+    def __init__(self, cursor: duckdb.DuckDBPyConnection) -> None:
+        self.cursor = cursor
+
+    def run(self, sql: str, /, *values: object, **named: object) -> duckdb.DuckDBPyConnection:
+        return self.cursor.execute(sql, named or values)
+
+    def rows(self, sql: str, /, *values: object, **named: object) -> list[tuple[Any, ...]]:
+        return self.run(sql, *values, **named).fetchall()
+
+    def column(self, sql: str, /, *values: object, **named: object) -> list[Any]:
+        return [row[0] for row in self.rows(sql, *values, **named)]
+
+    def value(self, sql: str, /, *values: object, **named: object) -> Any:
+        """The first cell, or None if there is no row."""
+        return next(iter(self.column(sql, *values, **named)), None)
+
+    def frame(self, sql: str, /, *values: object, **named: object) -> pd.DataFrame:
+        return self.run(sql, *values, **named).df()
+
+    def new_ids(self, count: int) -> range:
+        """Consecutive, because only the writer thread asks."""
+        last = self.value("SELECT max(nextval('ids')) FROM range(?)", count) if count else 0
+        return range(last - count + 1, last + 1)
+
+    def insert(self, table: str, rows: Sequence[Mapping[str, object]] | pd.DataFrame | pa.Table) -> None:
+        """Append rows by column name. `table` is never user input."""
+        if not len(rows):
+            return
+        self.cursor.register("incoming", pa.Table.from_pylist(rows) if isinstance(rows, Sequence) else rows)
+        self.cursor.execute(f"INSERT INTO {table} BY NAME FROM incoming")
+        self.cursor.unregister("incoming")
