@@ -1,0 +1,1 @@
+"""Running a round: planning, assignment, annotation, review."""

@@ -1,0 +1,74 @@
+"""Evaluators' names, and the rules on who may take part."""
+
+from collections.abc import Collection, Sequence
+
+from evalcore import languages
+from evalcore.campaigns.board import Person
+from evalcore.errors import InvalidInput, listing
+from evalcore.protocols.base import AnyProtocol
+from evalcore.store.session import Session
+from evalcore.text import fold
+
+MOST_EVALUATORS = 10_000
+LONGEST_NAME = 200
+TESTER = "tester"
+KEY_MAKER = "answer key"
+_NUMBERED = "evaluator-"
+
+
+def clean_name(name: str, what: str) -> str:
+    name = name.strip()
+    if not name or len(name) > LONGEST_NAME or "\n" in name:
+        raise InvalidInput(f"Give the {what} a name, on one line of at most {LONGEST_NAME} characters.")
+    return name
+
+
+def newcomers(protocol: AnyProtocol, evaluators: int | Sequence[str], taken: Collection[str] = ()) -> list[Person]:
+    """People by name, or so many numbered ones."""
+    count = evaluators if isinstance(evaluators, int) else len(evaluators)
+    if not 0 <= count <= MOST_EVALUATORS:
+        raise InvalidInput(f"A campaign takes up to {MOST_EVALUATORS:,} evaluators at a time.")
+    used = set(map(fold, taken))
+    if isinstance(evaluators, int):
+        numbered = (f"{_NUMBERED}{number}" for number in range(1, count + len(used) + 1))
+        names = [name for name in numbered if name not in used][:count]
+    else:
+        names = [clean_name(name, "evaluator") for name in evaluators]
+    for name in names:
+        if fold(name) in (TESTER, KEY_MAKER):
+            raise InvalidInput(f"The name '{name}' is kept for your own preview, which never counts. Choose another.")
+        if fold(name) in used:
+            raise InvalidInput(f"Two evaluators would be called '{name}'. Give each a name of their own.")
+        used.add(fold(name))
+    status = "candidate" if protocol.settings.qualification else "active"
+    return [Person(name, status) for name in names]
+
+
+def barred(db: Session, protocol: AnyProtocol, people: list[Person], spoken: Collection[str]) -> list[str]:
+    """Who took a protocol that excludes this one, on one of these language pairs in either direction.
+
+    A name stands for the same person in every campaign, unless it was only a number.
+    """
+
+    def pair(language: str) -> frozenset[str]:
+        return frozenset((languages.source(language), languages.target(language)))
+
+    rows = db.rows(
+        """SELECT DISTINCT e.name, d.language, c.name
+           FROM campaigns c
+           JOIN evaluators e ON e.campaign_id = c.id AND e.status NOT IN ('tester', 'key')
+           JOIN campaign_datasets cd ON cd.campaign_id = c.id
+           JOIN datasets d ON d.id = cd.dataset_id
+           WHERE list_contains($others::VARCHAR[], c.protocol) ORDER BY ALL""",
+        others=protocol.settings.bar_protocols,
+    )
+    own = protocol.settings.evaluator_languages
+    pairs = {fold(p.name): set(map(pair, own.get(p.name, spoken))) for p in people if not p.name.startswith(_NUMBERED)}
+    return [f"{name} (in '{other}')" for name, language, other in rows if pair(language) in pairs.get(fold(name), ())]
+
+
+def barred_message(names: list[str]) -> str:
+    return (
+        f"Nobody takes both rating and gap filling on one language pair, as one gives away the other's "
+        f"sentences: {listing(names)}."
+    )

@@ -1,0 +1,132 @@
+"""What an evaluator's browser receives. It holds no model, no purpose but practice, and no unearned key."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from evalcore.campaigns import pool
+from evalcore.campaigns.context import neighbours
+from evalcore.errors import NotAllowed
+from evalcore.protocols.base import Json
+from evalcore.store.database import Store
+from evalcore.store.records import Campaign, load_campaign, load_items
+from evalcore.store.session import Session, from_json
+
+AHEAD = 20
+
+
+@dataclass(frozen=True)
+class Evaluator:
+    id: int
+    name: str
+    status: str
+    campaign: Campaign
+
+
+def load_evaluator(db: Session, evaluator_id: int) -> Evaluator:
+    found = db.rows("SELECT name, status, campaign_id FROM evaluators WHERE id = ?", evaluator_id)
+    if not found:
+        raise NotAllowed("This link no longer belongs to anyone.")
+    name, status, campaign_id = found[0]
+    return Evaluator(evaluator_id, name, status, load_campaign(db, campaign_id))
+
+
+def next_tasks(store: Store, evaluator_id: int, after: int = 0) -> Json:
+    """An evaluator's standing, and their next open tasks past position `after`."""
+    with store.read() as db:
+        evaluator = load_evaluator(db, evaluator_id)
+    if evaluator.campaign.protocol.settings.assignment == "pool":
+        pool.top_up(store, evaluator.campaign, evaluator_id)
+    with store.read() as db:
+        campaign, settings = evaluator.campaign, evaluator.campaign.protocol.settings
+        total, done, left = db.rows(
+            """SELECT count(*) FILTER (state <> 'withdrawn' AND len(item_ids) > 0),
+                      count(*) FILTER (state IN ('done', 'abandoned') AND len(item_ids) > 0),
+                      count(*) FILTER (state = 'open')
+               FROM assignments WHERE evaluator_id = ?""",
+            evaluator_id,
+        )[0]
+        state = _state(db, evaluator, left)
+        ahead = f"state = 'open' AND position > ? ORDER BY position LIMIT {AHEAD}"
+        return {
+            "evaluator": {"id": evaluator_id, "name": evaluator.name, "preview": evaluator.status == "tester"},
+            "campaign": {
+                "protocol": campaign.protocol.name,
+                "form": campaign.protocol.form(),
+                **settings.model_dump(include={"title", "instructions", "wording", "can_abandon"}),
+            },
+            "state": state,
+            "total": total,
+            "done": done,
+            "completion_code": settings.completion_code if state == "finished" and done else None,
+            "tasks": _tasks(db, evaluator, ahead, after) if state == "working" else [],
+        }
+
+
+def earlier_tasks(store: Store, evaluator_id: int, before: int) -> list[Json]:
+    """The last answered tasks before a position, latest first, with their answers."""
+    with store.read() as db:
+        behind = "state = 'done' AND len(item_ids) > 0 AND position < ? ORDER BY position DESC LIMIT 5"
+        return _tasks(db, load_evaluator(db, evaluator_id), behind, before)
+
+
+def _state(db: Session, evaluator: Evaluator, left: int) -> str:
+    campaign = evaluator.campaign
+    if evaluator.status == "candidate" and campaign.state == "open":
+        return "working" if left and key_is_ready(db, campaign.id) else "waiting"
+    if not left:
+        return "finished"
+    if campaign.state == "open" or evaluator.status in ("tester", "key"):
+        return "working"
+    return "paused" if campaign.state == "paused" else "closed"
+
+
+def key_is_ready(db: Session, campaign_id: int) -> bool:
+    return not db.value(
+        """SELECT count(*) FROM items
+           WHERE campaign_id = ? AND purpose IN ('practice', 'qualification') AND expected IS NULL""",
+        campaign_id,
+    )
+
+
+def _tasks(db: Session, evaluator: Evaluator, clause: str, position: int) -> list[Json]:
+    rows = db.rows(
+        f"SELECT id, position, task_id, item_ids, state FROM assignments WHERE evaluator_id = ? AND {clause}",
+        evaluator.id,
+        position,
+    )
+    if not rows:
+        return []
+    protocol = evaluator.campaign.protocol
+    item_ids = [item_id for row in rows for item_id in row[3]]
+    items = load_items(db, item_ids)
+    about = db.rows(
+        """SELECT t.id, t.kind, bool_or(i.purpose = 'practice')
+           FROM tasks t LEFT JOIN items i ON i.task_id = t.id
+           WHERE t.id IN (SELECT unnest(?::BIGINT[])) GROUP BY ALL""",
+        [row[2] for row in rows],
+    )
+    kinds = {task_id: (kind, bool(practice)) for task_id, kind, practice in about}
+    answers = _answers(db, [row[0] for row in rows if row[4] == "done"])
+    context = neighbours(db, item_ids, protocol.settings.context)
+    return [
+        {
+            "assignment": id_,
+            "position": place,
+            "kind": kinds[task_id][0],
+            "practice": kinds[task_id][1],
+            "content": protocol.show([items[item] for item in shown]) if shown else None,
+            "context": [context[item] for item in shown if item in context] or None,
+            "suggested": [items[item].setup.get("suggested") for item in shown]
+            if protocol.settings.suggestions_from
+            else None,
+            "answers": [answers[id_, item] for item in shown] if state == "done" else None,
+        }
+        for id_, place, task_id, shown, state in rows
+    ]
+
+
+def _answers(db: Session, assignment_ids: list[int]) -> dict[tuple[int, int], Any]:
+    query = """SELECT assignment_id, item_id, answer FROM answers
+               WHERE latest AND assignment_id IN (SELECT unnest(?::BIGINT[]))"""
+    rows = db.rows(query, assignment_ids) if assignment_ids else []
+    return {(assignment, item): from_json(answer) for assignment, item, answer in rows}
