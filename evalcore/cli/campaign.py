@@ -1,0 +1,5 @@
+"""Setting up and running campaigns."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Importing and exporting."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Automatic metrics."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Results."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,53 @@
+"""What every command shares: opening the database, and printing."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from evalcore.project import Project
+    from evalcore.store.operation import Progress
+
+Db = Annotated[Path | None, typer.Option("--db", help="The database; else EVALCORE_DB, else ./evalcore.duckdb.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print a list of objects, unrounded.")]
+AsCsv = Annotated[bool, typer.Option("--csv", help="Print CSV, unrounded.")]
+
+
+def choose_database(db: Path | None) -> None:
+    """`--db` may stand before the command or after it."""
+    if db:
+        os.environ["EVALCORE_DB"] = str(db)
+
+
+def open_project(db: Path | None) -> "Project":
+    from evalcore.project import Project
+
+    return Project(db)
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+@contextmanager
+def progress_bar() -> Iterator["Progress"]:
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
+        task = bar.add_task("", total=1)
+        yield lambda share, doing: bar.update(task, completed=share, description=escape(doing))
+
+
+def show(table: "pd.DataFrame", as_json: bool = False, as_csv: bool = False) -> None:
+    from evalcore.formats import printing
+
+    sys.stdout.write((printing.as_json if as_json else printing.as_csv if as_csv else printing.as_text)(table))

@@ -1,0 +1,5 @@
+"""Queries and snapshots."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,1 @@
+"""The demo: its texts, and simulated evaluators."""

@@ -1,0 +1,1 @@
+"""Automatic metrics, and how they compare with human scores."""

@@ -1,0 +1,1 @@
+"""Results: breakdowns, rankings and what they rest on."""

@@ -1,0 +1,7 @@
+"""This package's part of `Project`."""
+
+from evalcore.store.operation import Operations
+
+
+class ReportOperations(Operations):
+    pass

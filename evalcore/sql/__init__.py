@@ -1,0 +1,1 @@
+"""Analysts' queries, run in a sandbox on a snapshot."""

@@ -1,0 +1,1 @@
+"""The evaluators' screen: its routes, and the browser code that they serve."""

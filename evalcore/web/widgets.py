@@ -1,0 +1,67 @@
+"""Pieces that many pages share. Streamlit reads most strings as Markdown: pass users' text through `plain`."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from urllib.parse import urlencode
+
+import pandas as pd
+import streamlit as st
+
+from evalcore.errors import EvalcoreError
+from evalcore.project import Project
+from evalcore.store.operation import Progress
+
+REFRESH_SECONDS = 2
+
+
+def plain(text: object) -> str:
+    """Text that Markdown shows as it is."""
+    escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(str(text).splitlines()))
+    # Streamlit finds links, emoji and arrows after unescaping, so a word joiner breaks those up.
+    return re.sub(r"(\\[:@<>-]|www)(?=\S)", "\\1\u2060", escaped)
+
+
+def heading(title: str, purpose: str) -> None:
+    st.title(title, anchor=False)
+    st.caption(purpose)
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Show an expected failure as a message, and carry on after the block."""
+    try:
+        yield
+    except EvalcoreError as error:
+        st.error(plain(error), icon=":material/error:")
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    place = st.empty()
+    try:
+        yield lambda share, doing: place.progress(min(1.0, share), plain(doing))
+    finally:
+        place.empty()
+
+
+def pick_campaign(project: Project, keep: Callable[[pd.DataFrame], pd.DataFrame] = lambda found: found) -> str:
+    """The campaign in the URL, else the one last looked at. With none, says what to do and ends the page."""
+    found = keep(project.campaigns())
+    if found.empty:
+        st.info("There is no campaign to show here yet. A manager starts one under **New campaign**.")
+        st.stop()
+    found = found.sort_values("state", key=lambda state: state == "archived", kind="stable")
+    names = list(found["campaign"])
+    wanted = [st.session_state.get("campaign_box"), st.query_params.get("campaign"), st.session_state.get("campaign")]
+    st.session_state["campaign_box"] = next((name for name in wanted if name in names), names[0])
+    name: str = st.selectbox("Campaign", names, key="campaign_box", width=420)
+    st.session_state["campaign"] = name
+    if st.query_params.get("campaign") != name:
+        st.query_params["campaign"] = name
+    return name
+
+
+def judgments_url(campaign: str, filters: Mapping[str, str | Sequence[str]]) -> str:
+    """The Judgments page, narrowed by any breakdown column, by segment or by purpose."""
+    return "judgments?" + urlencode({"campaign": campaign, **filters}, doseq=True)

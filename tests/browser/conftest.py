@@ -1,0 +1,31 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        found = shutil.which("chromium") or shutil.which("chromium-browser")
+        yield playwright.chromium.launch(executable_path=found)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a URL as a new person, with their own cookies and storage. Options go to `new_context`."""
+    contexts = []
+
+    def open_page(url, **options):
+        contexts.append(browser.new_context(**{"viewport": {"width": 1280, "height": 900}} | options))
+        page = contexts[-1].new_page()
+        page.goto(url)
+        if "/signin" in url:
+            page.wait_for_url(lambda address: "/signin" not in address)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
