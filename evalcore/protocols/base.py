@@ -156,16 +156,24 @@ class Protocol(ABC, Generic[S, A]):
     def simulate(self, items: Sequence[Item], qualities: Sequence[float], rng: Random) -> list[A]:
         """Plausible answers for outputs of the given qualities (0 to 1), for the demo and simulations."""
 
+    def texts(self, items: Sequence[Item], *, selectable: bool = False) -> Json:
+        """The usual content of a screen: one input, and its outputs in the order shown."""
+        outputs = [self.output(item, selectable=selectable) for item in items]
+        return self.inputs(items[0], selectable=selectable) | {"outputs": outputs}
+
     def inputs(self, item: Item, *, selectable: bool = False) -> Json:
         """The source and reference as the settings show them. Either stands in if the other is missing."""
         shown: Json = {}
         reference = self.settings.show_reference or not item.source
         if item.source and (self.settings.show_source or not (reference and item.references)):
-            shown["source"] = text.passage(item.source, languages.source(item.language), selectable=selectable)
-            shown["source"] |= {"layout": item.layout, "is_data": not languages.is_pair(item.language)}
+            shown["source"] = self.source(item, selectable=selectable)
         if reference and item.references:
             shown["reference"] = text.passage(item.references[0], languages.target(item.language))
         return shown
+
+    def source(self, item: Item, *, selectable: bool = False) -> Json:
+        shown = text.passage(item.source or "", languages.source(item.language), selectable=selectable)
+        return shown | {"layout": item.layout, "is_data": not languages.is_pair(item.language)}
 
     def output(self, item: Item, *, selectable: bool = False) -> Json:
         return text.passage(item.output or "", languages.target(item.language), selectable=selectable)

@@ -10,12 +10,13 @@ from evalcore.protocols.base import Measure
 from evalcore.protocols.settings import Strict
 
 
-class Question(Strict):
-    name: str = Field(min_length=1, max_length=100, description="The measure's name in reports")
+class Scale(Strict):
     text: str = Field(max_length=1000, description="What the evaluator is asked")
-    low: str = Field("Not at all", description="The label at the low end")
-    high: str = Field("Completely", description="The label at the high end")
-    choices: list[str] = Field([], max_length=11, description="Likert labels, scored from 1; else a slider")
+    low: str = Field("Not at all", max_length=200, description="The label at a slider's low end")
+    high: str = Field("Completely", max_length=200, description="The label at a slider's high end")
+    choices: list[str] = Field(
+        [], max_length=11, description="Likert labels, worst first, scored from 1. With none, a slider from 0 to 100"
+    )
 
     @model_validator(mode="after")
     def _has_a_choice(self) -> Self:
@@ -27,20 +28,23 @@ class Question(Strict):
     def bounds(self) -> tuple[int, int]:
         return (1, len(self.choices)) if self.choices else (0, 100)
 
-    def check(self, score: float) -> None:
+    def check(self, score: float, name: str) -> None:
         low, high = self.bounds
         if not low <= score <= high:
-            raise InvalidInput(f"The rating {score:g} for '{self.name}' is outside {low} to {high}.")
+            raise InvalidInput(f"The rating {score:g} for '{name}' is outside {low} to {high}.")
 
     def simulate(self, quality: float, rng: Random) -> float:
         low, high = self.bounds
         return round(low + (high - low) * min(1, max(0, rng.gauss(quality, 0.12))))
 
-    def measures(self, name: str) -> list[Measure]:
-        label = self.name.replace("_", " ").capitalize() if name == self.name != "da" else "Rating"
+    def measures(self, name: str, label: str, parts: str) -> list[Measure]:
         low, high = self.bounds
         adjusted = "Each rating against that evaluator's own average and spread (a z-score); 0 is average."
         return [
-            Measure(name, label, f"The mean rating, from {low} to {high}.", self.name),
-            Measure(f"{name}_z", f"{label}, standardised", adjusted, self.name, standardised=True),
+            Measure(name, label, f"The mean rating, from {low} to {high}.", parts),
+            Measure(f"{name}_z", f"{label}, standardised", adjusted, parts, standardised=True),
         ]
+
+
+class Question(Scale):
+    name: str = Field(min_length=1, max_length=100, description="The measure's name in reports")

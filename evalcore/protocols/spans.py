@@ -1,16 +1,61 @@
-"""Marked spans, shared by the protocols in which evaluators point at errors."""
+"""Marked spans and their severities, shared by the protocols in which evaluators point at errors."""
 
+from collections.abc import Sequence
 from random import Random
-from typing import Literal
+from typing import Literal, Self, TypeVar
 
-from pydantic import Field
+from pydantic import Field, NonNegativeFloat, model_validator
 
 from evalcore import text
-from evalcore.errors import InvalidInput
+from evalcore.errors import InvalidInput, listing
 from evalcore.protocols.base import Item, Json
-from evalcore.protocols.settings import Strict
+from evalcore.protocols.settings import Settings, Strict
 
 MOST_ERRORS = 200
+Origin = Literal["accepted", "changed", "own"]
+M = TypeVar("M", bound="Marked")
+
+
+class Severity(Strict):
+    name: str = Field(min_length=1, max_length=100)
+    weight: NonNegativeFloat = Field(description="The penalty points for one such error")
+    description: str = Field("", max_length=1000, description="Helps evaluators to choose")
+    offered: bool = Field(True, description="Off for one that only imported judgments use")
+
+
+class SpanSettings(Settings):
+    severities: list[Severity] = Field(min_length=1, max_length=10, description="How bad an error can be")
+
+    @model_validator(mode="after")
+    def _severities_are_usable(self) -> Self:
+        if len({text.fold(severity.name) for severity in self.severities}) < len(self.severities):
+            raise ValueError("two severities have the same name")
+        if not self.offered:
+            raise ValueError("at least one severity must be offered")
+        return self
+
+    @property
+    def offered(self) -> list[Severity]:
+        return [severity for severity in self.severities if severity.offered]
+
+    def severity(self, name: str) -> Severity:
+        for severity in self.severities:
+            if text.fold(severity.name) == text.fold(name):
+                return severity
+        known = listing(severity.name for severity in self.severities)
+        raise InvalidInput(f"The severity '{name}' has no weight in this scheme, which knows: {known}.")
+
+    def nearest_severity(self, name: str) -> str:
+        """The offered severity that best stands for one of another scheme."""
+        by_name = {text.fold(severity.name): severity for severity in self.offered}
+        extreme = max if text.fold(name) in ("major", "critical") else min
+        return (by_name.get(text.fold(name)) or extreme(self.offered, key=lambda severity: severity.weight)).name
+
+    def severity_form(self) -> Json:
+        return {"severities": [severity.model_dump(include={"name", "description"}) for severity in self.offered]}
+
+    def random_severity(self, rng: Random) -> str:
+        return rng.choices(self.offered, [1 / rank**2 for rank in range(1, len(self.offered) + 1)])[0].name
 
 
 class Marked(Strict):
@@ -21,6 +66,7 @@ class Marked(Strict):
     end: int = Field(0, ge=0)
     severity: str = Field(max_length=100)
     reason: str = Field("", max_length=5000)
+    origin: Origin | None = None  # worked out by `settle`, whatever the browser says
 
     def text_of(self, item: Item) -> str:
         return (item.source if self.side == "source" else item.output) or ""
@@ -29,9 +75,58 @@ class Marked(Strict):
         if not text.is_whole(self.text_of(item), self.start, self.end):
             raise InvalidInput("A marked error lies outside the text or splits a character. Mark it again.")
 
+    def checked(self, item: Item, settings: SpanSettings) -> Self:
+        """With its severity as the scheme spells it."""
+        self.check(item)
+        return self.model_copy(update={"severity": settings.severity(self.severity).name})
+
     def detail(self, item: Item) -> Json:
         marked = self.text_of(item)[self.start : self.end]
-        return {"side": self.side, "start": self.start, "end": self.end, "text": marked, "reason": self.reason}
+        detail = {"side": self.side, "start": self.start, "end": self.end, "text": marked, "reason": self.reason}
+        by = item.setup.get("suggested_by") if self.origin != "own" else None
+        return detail | {"origin": self.origin} | ({"suggested_by": by} if by else {})
+
+    def keeps(self, suggestion: Json) -> bool:
+        """Whether all that was suggested is still there. A suggestion may leave the type open."""
+        return all(getattr(self, name) == value for name, value in suggestion.items() if value != "")
+
+    def overlaps(self, suggestion: Json) -> bool:
+        if self.start == self.end or suggestion["start"] == suggestion["end"]:
+            return self.start == self.end and suggestion["start"] == suggestion["end"]
+        return bool(
+            self.side == suggestion["side"] and self.start < suggestion["end"] and suggestion["start"] < self.end
+        )
+
+
+def settle(item: Item, errors: Sequence[M]) -> list[M]:
+    """An item's errors as they are stored: each once, and each with its origin."""
+    # The same words marked twice in the same way are one error, but two things can be missing.
+    distinct: dict[object, M] = {}
+    for index, error in enumerate(errors):
+        distinct[error.model_dump_json(exclude={"reason", "origin"}) if error.start < error.end else index] = error
+    kept = list(distinct.values())
+    unclaimed: list[Json] = list(item.setup.get("suggested", {}).get("errors", []))
+    origins: dict[int, str] = {}
+    for origin, matches in (("accepted", Marked.keeps), ("changed", Marked.overlaps)):
+        for index, error in enumerate(kept):
+            if index not in origins and (match := next((s for s in unclaimed if matches(error, s)), None)):
+                unclaimed.remove(match)
+                origins[index] = origin
+    return [error.model_copy(update={"origin": origins.get(index, "own")}) for index, error in enumerate(kept)]
+
+
+def suggested_spans(answer: Json, settings: SpanSettings) -> list[tuple[Json, str]]:
+    """Another campaign's errors as spans of this scheme, each with the type that it had, or "" for none.
+
+    Their reasons stay behind: they are not the evaluator's words, and could name a model.
+    """
+    if "errors" not in answer:
+        raise InvalidInput("Suggestions must come from a campaign in which errors were marked.")
+    spans = []
+    for error in answer["errors"]:
+        span = {name: error[name] for name in ("side", "start", "end")}
+        spans.append((span | {"severity": settings.nearest_severity(error["severity"])}, error.get("type", "")))
+    return spans
 
 
 def random_spans(output: str, quality: float, rng: Random) -> list[text.Span]:

@@ -13,7 +13,7 @@ from evalcore.protocols.settings import Settings, Strict
 
 
 class DaSettings(Settings):
-    questions: list[Question] = Field(min_length=1, max_length=20)
+    questions: list[Question] = Field(min_length=1, max_length=20, description="Asked about every output")
 
     @model_validator(mode="after")
     def _names_differ(self) -> Self:
@@ -41,7 +41,7 @@ class DirectAssessment(Protocol[DaSettings, DaAnswer]):
         return {"questions": [question.model_dump() for question in self.settings.questions]}
 
     def show(self, items: Sequence[Item]) -> Json:
-        return self.inputs(items[0]) | {"outputs": [self.output(item) for item in items]}
+        return self.texts(items)
 
     def check(self, items: Sequence[Item], answers: Sequence[DaAnswer]) -> Sequence[DaAnswer]:
         if any(answer.scores.keys() != self.questions.keys() for answer in answers):
@@ -52,16 +52,16 @@ class DirectAssessment(Protocol[DaSettings, DaAnswer]):
         for name, score in answer.scores.items():
             if name not in self.questions:
                 raise InvalidInput(f"'{name}' is not among the questions: {listing(self.questions)}.")
-            self.questions[name].check(score)
+            self.questions[name].check(score, name)
             yield Part(name, score, 1, "rating")
 
     def measures(self) -> list[Measure]:
-        single = len(self.questions) == 1
-        return [
-            measure
-            for question in self.settings.questions
-            for measure in question.measures("da" if single else question.name)
-        ]
+        measures = []
+        for name, question in self.questions.items():
+            single = len(self.questions) == 1
+            label = "Rating" if single else name.replace("_", " ").capitalize()
+            measures += question.measures("da" if single else name, label, name)
+        return measures
 
     def simulate(self, items: Sequence[Item], qualities: Sequence[float], rng: Random) -> list[DaAnswer]:
         return [

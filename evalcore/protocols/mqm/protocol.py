@@ -11,7 +11,7 @@ from evalcore.errors import InvalidInput
 from evalcore.protocols.base import Item, Json, Measure, Part, Protocol
 from evalcore.protocols.mqm.scheme import ErrorType, MqmSettings
 from evalcore.protocols.settings import Strict
-from evalcore.protocols.spans import MOST_ERRORS, Marked, random_spans
+from evalcore.protocols.spans import MOST_ERRORS, Marked, random_spans, settle, suggested_spans
 
 
 class Error(Marked):
@@ -29,42 +29,50 @@ class Mqm(Protocol[MqmSettings, MqmAnswer]):
     answer_type = MqmAnswer
 
     def form(self) -> Json:
-        return {
-            "severities": [
-                {"name": severity.name, "description": severity.description}
-                for severity in self.settings.severities
-                if severity.offered
-            ],
+        return self.settings.severity_form() | {
             "error_types": [
                 kind.model_dump(include={"name", "description", "side", "omission"})
                 for kind in self.settings.error_types
-            ],
+            ]
         }
 
     def show(self, items: Sequence[Item]) -> Json:
-        outputs = [self.output(item, selectable=True) for item in items]
-        return self.inputs(items[0], selectable=True) | {"outputs": outputs}
+        return self.texts(items, selectable=True)
 
     def check(self, items: Sequence[Item], answers: Sequence[MqmAnswer]) -> list[MqmAnswer]:
-        for item, answer in zip(items, answers, strict=True):
-            for error in answer.errors:
-                self._check(item, error)
-        # The same error sent twice is one error.
         return [
-            MqmAnswer(errors=list({(e.side, e.start, e.end, e.type, e.severity): e for e in a.errors}.values()))
-            for a in answers
+            MqmAnswer(errors=settle(item, [self._checked(item, error) for error in answer.errors]))
+            for item, answer in zip(items, answers, strict=True)
         ]
 
-    def _check(self, item: Item, error: Error) -> None:
+    def _checked(self, item: Item, error: Error) -> Error:
+        if misfit := self._misfit(error):
+            raise InvalidInput(misfit)
+        return error.checked(item, self.settings).model_copy(update={"type": self.settings.error_type(error.type).name})
+
+    def _misfit(self, error: Error) -> str | None:
+        """Why an error cannot have its type."""
         kind = self.settings.error_type(error.type)
+        if not error.type:
+            return "Choose a type for each marked error."
         if kind not in self.settings.error_types:
-            raise InvalidInput(f"'{error.type}' is not an error type of this campaign. Choose another.")
-        self.settings.severity(error.severity)
-        error.check(item)
-        if error.start == error.end and not kind.omission:
-            raise InvalidInput(f"Select the words that have the error '{kind.name}'.")
-        if error.start < error.end and kind.side not in (error.side, "either"):
-            raise InvalidInput(f"'{kind.name}' is marked in the {kind.side}.")
+            return f"'{error.type}' is not an error type of this campaign. Choose another."
+        if error.start == error.end:
+            return None if kind.omission else f"Select the words that have the error '{kind.name}'."
+        return None if kind.side in (error.side, "either") else f"'{kind.name}' is marked in the {kind.side}."
+
+    def suggest(self, answer: Json) -> Json:
+        """A type that has no counterpart here is left empty, for the evaluator to choose."""
+        omission = next((kind.name for kind in self.settings.error_types if kind.omission), "")
+        errors = []
+        for span, name in suggested_spans(answer, self.settings):
+            placed = span["start"] < span["end"]
+            name = name or ("" if placed else omission)
+            if not self._misfit(Error(**span, type=name)):
+                errors.append(span | {"type": self.settings.error_type(name).name})
+            elif placed:
+                errors.append(span | {"type": ""})
+        return {"errors": errors}
 
     def score(self, item: Item, answer: MqmAnswer) -> Iterator[Part]:
         per_word = self.settings.scoring == "per_word"
@@ -98,14 +106,12 @@ class Mqm(Protocol[MqmSettings, MqmAnswer]):
 
     def simulate(self, items: Sequence[Item], qualities: Sequence[float], rng: Random) -> list[MqmAnswer]:
         kinds = [kind for kind in self.settings.error_types if kind.side != "source" or kind.omission]
-        severities = [severity.name for severity in self.settings.severities if severity.offered]
 
         def error(start: int, end: int) -> Error:
             kind = rng.choices(kinds, [1 / rank**1.5 for rank in range(1, len(kinds) + 1)])[0]
-            severity = rng.choices(severities, [1 / rank**2 for rank in range(1, len(severities) + 1)])[0]
             if kind.omission:
                 start = end = 0
-            return Error(start=start, end=end, type=kind.name, severity=severity)
+            return Error(start=start, end=end, type=kind.name, severity=self.settings.random_severity(rng))
 
         return [
             MqmAnswer(errors=[error(*span) for span in random_spans(item.output or "", quality, rng)])

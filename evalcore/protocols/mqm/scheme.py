@@ -5,21 +5,15 @@ from typing import Literal, Self
 
 from pydantic import Field, NonNegativeFloat, model_validator
 
-from evalcore.errors import InvalidInput, listing
-from evalcore.protocols.settings import Settings, Strict
+from evalcore.errors import listing
+from evalcore.protocols.settings import Strict
+from evalcore.protocols.spans import SpanSettings
 from evalcore.text import fold
 
 
-class Severity(Strict):
-    name: str = Field(min_length=1, max_length=100)
-    weight: NonNegativeFloat
-    description: str = ""
-    offered: bool = Field(True, description="False for one that only imported judgments use")
-
-
 class ErrorType(Strict):
-    name: str = Field(min_length=1, max_length=200, description="`Group/Type`, or a name on its own")
-    description: str = ""
+    name: str = Field(min_length=1, max_length=200, description="Group/Type, or a name on its own")
+    description: str = Field("", max_length=1000, description="Helps evaluators to choose")
     weights: dict[str, NonNegativeFloat] = Field({}, description="By severity, where not the usual weight")
     side: Literal["output", "source", "either"] = Field("output", description="Where it is marked")
     omission: bool = Field(False, description="Needs no marked words, and always has length 1")
@@ -30,20 +24,16 @@ class ErrorType(Strict):
         return self.name.partition("/")[0] if "/" in self.name else None
 
 
-class MqmSettings(Settings):
+class MqmSettings(SpanSettings):
     scoring: Literal["per_segment", "per_word"] = Field(
         description="A mean penalty per segment, or 100 minus the penalty per hundred words"
     )
-    severities: list[Severity] = Field(min_length=1, max_length=10)
-    error_types: list[ErrorType] = Field(min_length=1, max_length=200)
+    error_types: list[ErrorType] = Field(min_length=1, max_length=200, description="What can be wrong")
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
-        for named in (self.severities, self.error_types):
-            if len({fold(entry.name) for entry in named}) < len(named):
-                raise ValueError("two severities or two error types have the same name")
-        if not any(severity.offered for severity in self.severities):
-            raise ValueError("at least one severity must be offered")
+        if len({fold(kind.name) for kind in self.error_types}) < len(self.error_types):
+            raise ValueError("two error types have the same name")
         weighted = {name for kind in self.error_types for name in kind.weights}
         if unknown := weighted - {severity.name for severity in self.severities}:
             raise ValueError(f"an error type has a weight for an unknown severity: {listing(unknown)}")
@@ -62,10 +52,3 @@ class MqmSettings(Settings):
     def error_type(self, name: str) -> ErrorType:
         """A type outside the scheme, which only imports have, keeps its name and the usual weights."""
         return self._types.get(fold(name)) or ErrorType(name=name.strip() or "Other")
-
-    def severity(self, name: str) -> Severity:
-        for severity in self.severities:
-            if fold(severity.name) == fold(name):
-                return severity
-        known = listing(severity.name for severity in self.severities)
-        raise InvalidInput(f"The severity '{name}' has no weight in this scheme, which knows: {known}.")

@@ -1,0 +1,3 @@
+from evalcore.protocols.esa.protocol import Esa
+
+PROTOCOL = Esa

@@ -1,0 +1,77 @@
+"""Error Span Annotation: evaluators mark errors without types, then rate the whole output."""
+
+from collections.abc import Iterator, Sequence
+from random import Random
+
+from pydantic import Field
+
+from evalcore import text
+from evalcore.protocols.base import Item, Json, Measure, Part, Protocol
+from evalcore.protocols.ratings import Scale
+from evalcore.protocols.settings import Strict
+from evalcore.protocols.spans import MOST_ERRORS, Marked, SpanSettings, random_spans, settle, suggested_spans
+
+
+class EsaSettings(SpanSettings):
+    question: Scale = Field(description="Asked once the errors are marked")
+
+
+class EsaAnswer(Strict):
+    errors: list[Marked] = Field(max_length=MOST_ERRORS)
+    score: float
+
+
+class Esa(Protocol[EsaSettings, EsaAnswer]):
+    name = "esa"
+    label = "Error marking and rating (ESA)"
+    settings_type = EsaSettings
+    answer_type = EsaAnswer
+
+    def form(self) -> Json:
+        return self.settings.severity_form() | {"question": self.settings.question.model_dump() | {"name": "esa"}}
+
+    def show(self, items: Sequence[Item]) -> Json:
+        return self.texts(items, selectable=True)
+
+    def check(self, items: Sequence[Item], answers: Sequence[EsaAnswer]) -> list[EsaAnswer]:
+        return [
+            EsaAnswer(
+                errors=settle(item, [error.checked(item, self.settings) for error in answer.errors]), score=answer.score
+            )
+            for item, answer in zip(items, answers, strict=True)
+        ]
+
+    def suggest(self, answer: Json) -> Json:
+        """Spans only: the rating is always the evaluator's own."""
+        # Here an empty span says that something is missing, so other errors without a position are left out.
+        spans = suggested_spans(answer, self.settings)
+        return {
+            "errors": [s for s, kind in spans if s["start"] < s["end"] or not kind or "omission" in text.fold(kind)]
+        }
+
+    def score(self, item: Item, answer: EsaAnswer) -> Iterator[Part]:
+        self.settings.question.check(answer.score, "esa")
+        yield Part("esa", answer.score, 1, "rating")
+        yield Part("esa_penalty", 0, 1)
+        for error in answer.errors:
+            severity = self.settings.severity(error.severity)
+            missing = error.side == "source" or error.start == error.end
+            kind = "Missing content" if missing else "Marked words"
+            yield Part("esa_penalty", severity.weight, 0, "error", kind, severity.name, error.detail(item))
+
+    def measures(self) -> list[Measure]:
+        explanation = "Penalty points per segment for the marked errors. A worse error costs more, and 0 means none."
+        return [
+            *self.settings.question.measures("esa", "Rating", "esa"),
+            Measure(
+                "esa_penalty", "Error penalty", explanation, "esa_penalty", higher_is_better=False, has_errors=True
+            ),
+        ]
+
+    def simulate(self, items: Sequence[Item], qualities: Sequence[float], rng: Random) -> list[EsaAnswer]:
+        def answer(item: Item, quality: float) -> EsaAnswer:
+            spans = [(0, 0)] * (rng.random() < (1 - quality) / 4) + random_spans(item.output or "", quality, rng)
+            errors = [Marked(start=a, end=b, severity=self.settings.random_severity(rng)) for a, b in spans]
+            return EsaAnswer(errors=errors[:MOST_ERRORS], score=self.settings.question.simulate(quality, rng))
+
+        return [answer(item, quality) for item, quality in zip(items, qualities, strict=True)]

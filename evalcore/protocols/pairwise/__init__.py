@@ -1,0 +1,3 @@
+from evalcore.protocols.pairwise.protocol import Pairwise
+
+PROTOCOL = Pairwise

@@ -1,0 +1,3 @@
+from evalcore.protocols.pe.protocol import PostEditing
+
+PROTOCOL = PostEditing
