@@ -12,3 +12,10 @@ CREATE TABLE sessions (
     token VARCHAR NOT NULL,
     created_at TIMESTAMP NOT NULL
 );
+
+CREATE TABLE audit (
+    done_at TIMESTAMP NOT NULL,
+    actor VARCHAR NOT NULL,
+    action VARCHAR NOT NULL,
+    details JSON NOT NULL           -- the arguments, without secrets or the contents of files
+);

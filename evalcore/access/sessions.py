@@ -13,8 +13,8 @@ from evalcore.store.session import now
 class Identity:
     role: str
     name: str
-    evaluator_id: int | None
-    campaign_id: int | None
+    evaluator_id: int | None = None
+    campaign_id: int | None = None
 
 
 def _digest(cookie: str) -> str:

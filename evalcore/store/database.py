@@ -1,53 +1,93 @@
-"""Opens the file and hands out readers and the writer."""
+"""Hands out readers and the writer."""
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
-from typing import TypeVar
+from threading import Lock
+from typing import ClassVar, TypeVar
 
-import duckdb
-
-from evalcore.errors import StorageFailure
-from evalcore.store.migrations import migrate
+from evalcore.store.connection import Connection
 from evalcore.store.session import Session
 from evalcore.store.writer import Writer
 
 T = TypeVar("T")
 R = TypeVar("R")
 
+_notes: ContextVar[list[Callable[[Session], object]]] = ContextVar("notes")
+
 
 class Store:
     """Never open or copy `path` by other means while this is open: that would release DuckDB's lock."""
 
+    _open: ClassVar[dict[Path, "Store"]] = {}
+    _opening: ClassVar = Lock()
+
     def __init__(self, path: Path) -> None:
         self.path = path
-        try:
-            self._connection = duckdb.connect(path, config={"autoinstall_known_extensions": False})
-        except duckdb.Error as error:
-            raise StorageFailure(f"{path} cannot be opened: {error}") from None
-        self._writer = Writer(self._connection.cursor())
-        self.write(migrate)
+        self.connection = Connection(path)
+        self._writer = Writer(self.connection)
+        self._users = self._edited = 0
+
+    @classmethod
+    def shared(cls, path: Path) -> "Store":
+        """This process's one store for a file, so that there is one writer. Each user closes it once."""
+        with cls._opening:
+            store = cls._open[path] = cls._open.get(path) or cls(path)
+            store._users += 1
+            return store
 
     @property
     def version(self) -> int:
         """Changes with every commit, so a result computed at one version can be reused until the next."""
-        return self._writer.commits
+        return self.connection.version
+
+    @property
+    def edition(self) -> int:
+        """Like `version`, but unmoved by `write_grouped`, and so by the stream of judgments."""
+        return max(self._edited, self.connection.opened)
 
     @contextmanager
     def read(self) -> Iterator[Session]:
         """A consistent view of the data, for this thread alone."""
-        with self._connection.cursor() as cursor:
-            cursor.execute("BEGIN TRANSACTION READ ONLY")
-            yield Session(cursor)
+        with self.connection.cursor() as db:
+            db.run("BEGIN TRANSACTION READ ONLY")
+            yield db
 
     def write(self, change: Callable[[Session], R]) -> R:
         """Run one change on the writer thread, all or nothing, and return after its commit."""
-        return self._writer.submit(lambda db, _: [change(db)], None).result()
+        notes = _notes.get([])
+
+        def noted(db: Session, _: object) -> list[R]:
+            for note in notes:
+                note(db)
+            return [change(db)]
+
+        result = self._writer.submit(noted, None).result()
+        notes.clear()
+        self._edited = self.version
+        return result
 
     def write_grouped(self, handler: Callable[[Session, Sequence[T]], Sequence[R]], payload: T) -> Future[R]:
         return self._writer.submit(handler, payload)
 
+    @contextmanager
+    def noting(self, note: Callable[[Session], object]) -> Iterator[None]:
+        """Commit `note` with this thread's first write in the block, or after a block that wrote nothing."""
+        notes = [note]
+        token = _notes.set(notes)
+        try:
+            yield
+        finally:
+            _notes.reset(token)
+        if notes and self.connection.held:
+            self.write(note)
+
     def close(self) -> None:
-        self._writer.close()
-        self._connection.close()
+        with self._opening:
+            self._users -= 1
+            if self._users <= 0:
+                self._open.pop(self.path, None)
+                self._writer.close()
+                self.connection.close()

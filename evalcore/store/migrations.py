@@ -1,19 +1,50 @@
 """Brings a database up to this release's schema."""
 
+from hashlib import sha256
+from pathlib import Path
+
 from evalcore.errors import StorageFailure
 from evalcore.paths import ROOT
 from evalcore.store.session import Session, now
 
 
-def migrate(db: Session) -> None:
-    """Apply the numbered files that are new, then the views, which hold no data and are simply replaced."""
-    files = {int(path.name.partition("_")[0]): path for path in sorted(ROOT.glob("db/migrations/*.sql"))}
+def _files() -> dict[int, Path]:
+    return {int(path.name.partition("_")[0]): path for path in sorted(ROOT.glob("db/migrations/*.sql"))}
+
+
+def _views() -> tuple[str, str]:
+    """Their SQL, and its hash."""
+    sql = "\n".join(path.read_text(encoding="utf-8") for path in sorted(ROOT.glob("db/views/*.sql")))
+    return sql, sha256(sql.encode()).hexdigest()
+
+
+def applied(db: Session, path: Path) -> set[int]:
+    """The migrations that a database has had. Refuses one that is not ours to change."""
+    tables = db.column("SELECT table_name FROM duckdb_tables() WHERE database_name = current_database()")
+    # DuckDB opens a CSV or Parquet file as a database in memory, which would lose every write.
+    on_disk = db.value("SELECT path FROM duckdb_databases() WHERE database_name = current_database()")
+    if not on_disk or (tables and not {"migrations", "view_hash"} <= set(tables)):
+        raise StorageFailure(f"{path} is not an Evalcore database.")
+    versions = set(db.column("SELECT version FROM migrations")) if tables else set()
+    if versions - _files().keys():
+        raise StorageFailure(f"{path} was written by a newer Evalcore. Upgrade Evalcore to open it.")
+    return versions
+
+
+def pending(versions: set[int]) -> list[int]:
+    return sorted(_files().keys() - versions)
+
+
+def migrate(db: Session, versions: set[int]) -> None:
+    """Apply the files that are not among `versions`, then the views, all or nothing. Writes nothing if up to date."""
+    views, digest = _views()
+    if not pending(versions) and db.value("SELECT sha256 FROM view_hash") == digest:
+        return
+    db.run("BEGIN")
     db.run("CREATE TABLE IF NOT EXISTS migrations (version INTEGER PRIMARY KEY, applied_at TIMESTAMP)")
-    applied = set(db.column("SELECT version FROM migrations"))
-    if applied - files.keys():
-        raise StorageFailure("This database was written by a newer Evalcore. Upgrade Evalcore to open it.")
-    for version in sorted(files.keys() - applied):
-        db.run(files[version].read_text(encoding="utf-8"))
+    for version in pending(versions):
+        db.run(_files()[version].read_text(encoding="utf-8"))
         db.run("INSERT INTO migrations VALUES (?, ?)", version, now())
-    for path in sorted(ROOT.glob("db/views/*.sql")):
-        db.run(path.read_text(encoding="utf-8"))
+    db.run(views)
+    db.run("CREATE OR REPLACE TABLE view_hash AS SELECT ? AS sha256", digest)
+    db.run("COMMIT")

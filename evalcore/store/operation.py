@@ -3,8 +3,10 @@
 Arguments and results are plain picklable values, so a call can be carried to the server that holds the file.
 """
 
-from collections.abc import Callable
+import inspect
+from collections.abc import Callable, Mapping
 from functools import partial, update_wrapper
+from pathlib import Path
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast
 
 from evalcore.store.database import Store
@@ -39,6 +41,26 @@ class operation(Generic[P, R]):
             return self.function
         return cast(Callable[P, R], update_wrapper(partial(project.perform, self), self.function))
 
+    def anchored(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        """The arguments, with each string that stands for a `Path` made absolute, for use in another folder."""
+        bound = inspect.signature(self.function).bind(None, *args, **kwargs)
+        for name, value in bound.arguments.items():
+            if "Path" in str(bound.signature.parameters[name].annotation):
+                bound.arguments[name] = _absolute(value)
+        return bound.args[1:], bound.kwargs
 
-class action(operation[P, R]):
-    """An operation by which a manager changes something."""
+
+def _absolute(value: object) -> object:
+    if isinstance(value, Mapping):
+        return {key: _absolute(inner) for key, inner in value.items()}
+    if type(value) in (list, tuple):
+        return [_absolute(inner) for inner in cast(list[object], value)]
+    return Path(value).absolute() if isinstance(value, str) else value
+
+
+class confidential(operation[P, R]):
+    """An operation that viewers are refused, such as one that reads links."""
+
+
+class action(confidential[P, R]):
+    """An operation by which a manager changes something. It goes into the audit log."""

@@ -2,15 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from contextlib import suppress
 from itertools import groupby
 from queue import SimpleQueue
-from threading import Thread
+from threading import Lock, Thread
 from typing import Any, NamedTuple, TypeVar
 
-import duckdb
-
 from evalcore.errors import StorageFailure
+from evalcore.store.connection import Connection
 from evalcore.store.session import Session
 
 T = TypeVar("T")
@@ -25,10 +23,10 @@ class _Job(NamedTuple):
 
 
 class Writer:
-    def __init__(self, cursor: duckdb.DuckDBPyConnection) -> None:
-        self.commits = 0
-        self._session = Session(cursor)
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
         self._queue: SimpleQueue[_Job | None] = SimpleQueue()
+        self._closed, self._closing = False, Lock()
         self._thread = Thread(target=self._serve, name="evalcore-writer", daemon=True)
         self._thread.start()
 
@@ -37,11 +35,17 @@ class Writer:
         future: Future[R] = Future()
         # A caller that gives up must not cancel a write that is about to happen.
         future.set_running_or_notify_cancel()
-        self._queue.put(_Job(handler, payload, future))
+        with self._closing:
+            if self._closed:
+                raise StorageFailure("The database has been closed.")
+            self._queue.put(_Job(handler, payload, future))
         return future
 
     def close(self) -> None:
-        self._queue.put(None)
+        """Returns once everything that was submitted has been written."""
+        with self._closing:
+            self._closed = True
+            self._queue.put(None)
         self._thread.join()
 
     def _serve(self) -> None:
@@ -55,25 +59,17 @@ class Writer:
                 return
 
     def _commit(self, jobs: list[_Job]) -> None:
-        cursor = self._session.cursor
         try:
-            cursor.begin()
-            results = jobs[0].handler(self._session, [job.payload for job in jobs])
-            cursor.commit()
-        except Exception as error:
-            with suppress(duckdb.Error):  # a failed commit has already rolled back
-                cursor.rollback()
-            self._recover(jobs, error)
-            return
-        self.commits += 1
-        for job, result in zip(jobs, results, strict=True):
-            job.future.set_result(result)
-
-    def _recover(self, jobs: list[_Job], error: Exception) -> None:
-        if len(jobs) > 1:  # one bad row must not fail its group
-            for job in jobs:
-                self._commit([job])
-        elif isinstance(error, duckdb.OperationalError | duckdb.FatalException):
-            jobs[0].future.set_exception(StorageFailure(f"The database could not be written: {error}"))
+            with self._connection.transaction() as db:
+                results = jobs[0].handler(db, [job.payload for job in jobs])
+        # Streamlit stops a page by raising a BaseException from its progress bar, which must not end this thread.
+        except BaseException as error:
+            if len(jobs) > 1 and not isinstance(error, StorageFailure):
+                for job in jobs:  # one bad row must not fail its group
+                    self._commit([job])
+            else:
+                for job in jobs:
+                    job.future.set_exception(error)
         else:
-            jobs[0].future.set_exception(error)
+            for job, result in zip(jobs, results, strict=True):
+                job.future.set_result(result)

@@ -24,6 +24,6 @@ MIDDLEWARE = [Middleware(GZipMiddleware, compresslevel=6)]
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
-    with served() as project:
+    with served() as project, project.serving():
         print(f"Manager: {project.manager_link()}", flush=True)
         yield
