@@ -1,0 +1,99 @@
+"""95% BCa intervals (Efron 1987) for every cell of a table, from one set of stratified resamples."""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from evalcore.stats.sums import ALPHA, SEED, Floats, Statistic, cell_blocks, ratio, resample_batches, weighted_totals
+
+FEWEST_UNITS = 10  # for an interval at all
+ROUGH_BELOW = 30
+
+_MOST_KEPT_UNITS = 2000  # whose resamples are kept between calls: 20 MB
+_NORMAL = NormalDist()
+
+
+class Estimate(NamedTuple):
+    score: Floats
+    low: Floats
+    high: Floats
+
+
+def bca(sums: Floats, statistic: Statistic = ratio, strata: ArrayLike | None = None) -> Estimate:
+    """Each cell's score and interval, from sums of the shape (units, cells, k).
+
+    Units are resampled within their `strata`. A cell with under ten units, or no variation, gets NaN bounds.
+    """
+    sums = np.asarray(sums, dtype=np.float64)
+    score = np.asarray(statistic(sums.sum(axis=0)), dtype=np.float64)
+    bounds = np.full((2, sums.shape[1]), np.nan)
+    cells = np.flatnonzero((sums.any(axis=2).sum(axis=0) >= FEWEST_UNITS) & np.isfinite(score))
+    labels = np.zeros(len(sums)) if strata is None else np.asarray(strata)
+    sizes = tuple(np.unique(labels, return_counts=True)[1].tolist())
+    sums = sums[np.ix_(np.argsort(labels, kind="stable"), cells)]
+    for block in cell_blocks(sums):
+        bounds[:, cells[block]] = _bounds(sums[:, block], statistic, sizes)
+    return Estimate(score, *bounds)
+
+
+def _bounds(sums: Floats, statistic: Statistic, sizes: tuple[int, ...]) -> Floats:
+    totals = sums.sum(axis=0)
+    score = statistic(totals)
+    acceleration = _acceleration(statistic(totals - sums), score, sizes)
+    resampled = weighted_totals(sums, _surplus(sizes))
+    resampled += totals[:, None]
+    ordered = np.sort(statistic(resampled), axis=1)
+    return np.array([_percentiles(*cell) for cell in zip(ordered, score, acceleration, strict=True)]).T
+
+
+def _acceleration(jackknife: Floats, score: Floats, sizes: tuple[int, ...]) -> Floats:
+    """From the values without each unit in turn. NaN where they do not vary."""
+    counts = np.array(sizes)[:, None]
+    change = np.nan_to_num(jackknife - score)
+    means = np.add.reduceat(change, np.cumsum(sizes) - sizes) / counts
+    influence = (np.repeat(means, sizes, axis=0) - change) * np.repeat(1 - 1 / counts, sizes, axis=0)
+    squares = influence * influence
+    spread = np.sqrt(squares.sum(axis=0))
+    spread[spread <= 1e-12 * np.maximum(np.abs(score), 1e-3)] = np.nan
+    return np.asarray((squares * influence).sum(axis=0) / (6 * spread**3))
+
+
+def _percentiles(ordered: Floats, score: float, acceleration: float) -> tuple[float, float]:
+    ordered = ordered[: np.searchsorted(ordered, np.nan)]  # a resample may miss a small cell altogether
+    if np.isnan(acceleration):
+        return np.nan, np.nan
+    # Rounding must not decide whether a resample that ties with the score is below it.
+    below = int(np.searchsorted(ordered, score - 1e-6 * (ordered[-1] - ordered[0])))
+    bias = _NORMAL.inv_cdf(min(max(below, 0.5), len(ordered) - 0.5) / len(ordered))
+
+    def bound(level: float) -> float:
+        z = bias + _NORMAL.inv_cdf(level)
+        return float(ordered[round((len(ordered) - 1) * _NORMAL.cdf(bias + z / (1 - acceleration * z)))])
+
+    return bound(ALPHA / 2), bound(1 - ALPHA / 2)
+
+
+def _surplus(sizes: tuple[int, ...]) -> Iterable[NDArray[np.int8]]:
+    """How often each resample holds each unit, less one."""
+    return _kept(sizes) if sum(sizes) <= _MOST_KEPT_UNITS else _draw(sizes)
+
+
+@lru_cache(maxsize=3)
+def _kept(sizes: tuple[int, ...]) -> list[NDArray[np.int8]]:
+    return list(_draw(sizes))
+
+
+def _draw(sizes: tuple[int, ...]) -> Iterator[NDArray[np.int8]]:
+    units, bits = sum(sizes), np.random.PCG64(SEED)
+    size, start = np.repeat(sizes, sizes), np.repeat(np.cumsum(sizes) - sizes, sizes)
+    offsets = start + units * np.arange(next(resample_batches(units)))[:, None]
+    for batch in resample_batches(units):
+        # Scaling 32 random bits draws from every stratum at once, and is uniform to one part in 2^32 / size.
+        draws = bits.random_raw((batch * units + 1) // 2).view(np.uint32)[: batch * units].reshape(batch, units) * size
+        draws >>= 32
+        draws += offsets[:batch]
+        yield np.bincount(draws.ravel(), minlength=draws.size).astype(np.int8).reshape(batch, units) - np.int8(1)

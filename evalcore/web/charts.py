@@ -1,0 +1,120 @@
+"""What every chart shares: the palette, literal labels, and the layout. Plotly reads tags, so pass text to `label`."""
+
+from collections.abc import Callable, Iterable, Sequence
+from html import escape
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+# Okabe and Ito's colours, then Paul Tol's, without those that vanish on white or on near-black.
+COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#999933", "#aa4499", "#44aa99", "#8c8c8c")
+SYMBOLS = ("circle", "diamond", "square", "triangle-up", "x")
+ACCENT = "#14838a"
+NEUTRAL = "#8c969b"
+# See-through, so that the theme's own text colour stays readable on them in light and dark.
+SEQUENTIAL = [[0, "rgba(20,131,138,0.04)"], [1, "rgba(20,131,138,0.7)"]]
+DIVERGING = [[0, "rgba(213,94,0,0.6)"], [0.5, "rgba(140,150,155,0.1)"], [1, "rgba(0,114,178,0.6)"]]
+
+_LONGEST_TICK = 32
+
+
+class Palette:
+    """A colour and a marker for each name. Give it all of a campaign's models, so that filters change nothing."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._places = {name: place for place, name in enumerate(sorted(set(names)))}
+
+    def colour(self, name: str) -> str:
+        return COLOURS[self._places[name] % len(COLOURS)] if name in self._places else ACCENT
+
+    def symbol(self, name: str) -> str:
+        return SYMBOLS[self._places.get(name, 0) // len(COLOURS) % len(SYMBOLS)]
+
+
+def label(text: object) -> str:
+    """Text that Plotly shows as it is: no tags, no TeX and no template fields."""
+    return escape(str(text), quote=False).replace("$", "&#36;").replace("%{", "&#37;{")
+
+
+def direction(title: str, higher_is_better: bool) -> str:
+    """An axis title that says which way is better."""
+    return f"{label(title)} ({'higher' if higher_is_better else 'lower'} is better)"
+
+
+def named_axis(names: Sequence[object]) -> dict[str, Any]:
+    """An axis on which position i is named `names[i]`. Left to itself, Plotly reads some names as numbers or dates."""
+    ticks = [text if len(text) <= _LONGEST_TICK else f"{text[:19]}…{text[-12:]}" for text in map(str, names)]
+    return {
+        "tickmode": "array",
+        "tickvals": list(range(len(names))),
+        "ticktext": list(map(label, ticks)),
+        "range": [-0.5, len(names) - 0.5],
+        "showgrid": False,
+        "zeroline": False,
+    }
+
+
+def row_axis(names: Sequence[object]) -> dict[str, Any]:
+    """A `named_axis` that reads from the top down."""
+    return named_axis(names) | {"range": [len(names) - 0.5, -0.5]}
+
+
+def height(rows: int) -> int:
+    return max(190, 100 + 30 * rows)
+
+
+def whiskers(table: pd.DataFrame) -> dict[str, Any]:
+    """Error bars from the columns score, low and high."""
+    above, below = table["high"] - table["score"], table["score"] - table["low"]
+    return {"array": above.tolist(), "arrayminus": below.tolist(), "color": NEUTRAL, "thickness": 1.5, "width": 3}
+
+
+def hover(names: Iterable[object], table: pd.DataFrame) -> list[str]:
+    """Each row's name, score, interval and whichever counts it has."""
+
+    def lines(name: object, row: dict[Any, Any]) -> Iterable[str]:
+        yield f"<b>{label(name)}</b>: {row['score']:.3f}"
+        if pd.notna(row["low"]):
+            yield f"95% interval: {row['low']:.3f} to {row['high']:.3f}"
+        yield from (f"{count.capitalize()}: {row[count]:,}" for count in ("segments", "judgments") if count in row)
+
+    return ["<br>".join(lines(name, row)) for name, row in zip(names, table.to_dict("records"), strict=True)]
+
+
+def intervals(table: pd.DataFrame, by: str, title: str, palette: Palette | None = None) -> go.Figure:
+    """A dot and its interval for each row, from the top down. `title` comes from `direction` or `label`."""
+    names, palette = table[by].tolist(), palette or Palette(())
+    marker = {"size": 12, "color": list(map(palette.colour, names)), "symbol": list(map(palette.symbol, names))}
+    dots = go.Scatter(
+        x=table["score"].tolist(),
+        y=list(range(len(table))),
+        mode="markers",
+        marker=marker,
+        error_x=whiskers(table),
+        hovertext=hover(names, table),
+        hoverinfo="text",
+        customdata=[[row] for row in range(len(table))],
+    )
+    layout = {"xaxis": {"title": title, "showgrid": True}, "yaxis": row_axis(names), "height": height(len(table))}
+    return go.Figure(dots, layout)
+
+
+def show(figure: go.Figure, key: str, on_click: Callable[[int], object] | None = None) -> None:
+    """Draw a figure. `on_click` gets the first `customdata` value of the point that was clicked."""
+    figure.update_layout(
+        margin={"l": 8, "r": 8, "t": 24, "b": 8},
+        legend={"orientation": "h", "y": 1, "yanchor": "bottom", "x": 0},
+        uirevision=key,  # a live update keeps the viewer's hidden series
+        dragmode=False,  # a finger on the chart scrolls the page
+        hovermode="closest",
+    )
+    figure.update_xaxes(automargin=True).update_yaxes(automargin=True)
+    config = {"displaylogo": False, "modeBarButtons": [["toImage"]], "toImageButtonOptions": {"format": "svg"}}
+    if on_click is None:
+        st.plotly_chart(figure, key=key, config=config)
+        return
+    event = st.plotly_chart(figure, key=key, config=config, on_select="rerun", selection_mode="points")
+    if points := event["selection"]["points"]:
+        on_click(points[0]["customdata"][0])

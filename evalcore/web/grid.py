@@ -1,0 +1,92 @@
+"""The table of every dashboard. New rows arrive without disturbing the viewer's sort, filters or scroll."""
+
+import json
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+from st_aggrid import AgGrid, JsCode
+
+_ROW_HEIGHT = 34
+_MOST_VISIBLE_ROWS = 16
+# The time makes a second click on one cell a new value.
+_CLICKED = JsCode("({eventData: e}) => ({row: Number(e.node.id), column: Number(e.column.getId()), at: Date.now()})")
+
+
+def show(
+    table: pd.DataFrame,
+    key: str,
+    *,
+    labels: Mapping[str, str] | None = None,
+    decimals: int | Mapping[str, int] = 2,
+    on_click: Callable[[dict[Any, Any], str], object] | None = None,
+) -> None:
+    """Draw a table. `labels` renames headers, and `on_click` gets the clicked row and the name of the column."""
+    names = list(table.columns)
+    places = dict.fromkeys(names, decimals) if isinstance(decimals, int) else decimals
+    headers = [(labels or {}).get(name, _header(name)) for name in names]
+    # Positions stand in for names, in which AG Grid would read dots as paths.
+    data = pd.DataFrame({str(index): _cells(table.iloc[:, index]) for index in range(len(names))})
+    options = {
+        "columnDefs": [
+            _column(field, header, data[field], 0 if kind.kind in "iu" else places.get(name, 2))
+            for field, header, name, kind in zip(data.columns, headers, names, table.dtypes, strict=True)
+        ],
+        "defaultColDef": {"flex": 1, "cellDataType": False, "wrapHeaderText": True, "autoHeaderHeight": True},
+        "rowHeight": _ROW_HEIGHT,
+        "rowStyle": {"cursor": "pointer" if on_click else "auto"},
+        "enableCellTextSelection": True,
+        "animateRows": False,
+    }
+    # The component cannot change its theme or its way of sizing once drawn.
+    short = len(table) <= _MOST_VISIBLE_ROWS
+    key = f"{key}-{st.context.theme.type}-{short}"
+    AgGrid(
+        data,
+        options,
+        height=None if short else _ROW_HEIGHT * _MOST_VISIBLE_ROWS,
+        key=key,
+        data_return_mode="CUSTOM",
+        custom_jscode_for_grid_return=_CLICKED,
+        update_on=["cellClicked"] if on_click else [],
+        custom_css={".ag-center-cols-viewport": {"min-height": f"{_ROW_HEIGHT}px !important"}},
+    )
+    click = st.session_state.get(key)
+    if on_click and click and click != st.session_state.get(f"{key}-handled") and click["row"] < len(table):
+        st.session_state[f"{key}-handled"] = click
+        on_click(table.iloc[[click["row"]]].to_dict("records")[0], names[click["column"]])
+
+
+def _header(name: object) -> str:
+    text = str(name)
+    return text.replace("_", " ").capitalize() if text.isidentifier() and text.islower() else text
+
+
+def _cells(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Numbers, or else text: the component garbles lists and dates."""
+    column = column.reset_index(drop=True)
+    if column.dtype.kind in "iuf":
+        return column.astype(float)
+    if column.dtype.kind == "M":
+        column = column.dt.strftime("%Y-%m-%d %H:%M")
+    elif column.dtype.kind == "b":
+        column = column.map({True: "Yes", False: "No"})
+    return column.astype(object).fillna("").map(str).astype(object)
+
+
+def _column(field: str, header: str, cells: "pd.Series[Any]", places: int) -> dict[str, Any]:
+    # The component runs any option that holds its marker "::JSCODE::", so a name must not spell it.
+    column: dict[str, Any] = {"field": field, "headerName": header.replace("::", ":\u2060:")}
+    word = max(map(len, header.split()), default=0)
+    if cells.dtype.kind != "f":
+        # Rounded, so that a live update seldom changes the options and with them the viewer's column widths.
+        width = min(360, 60 * ((max(word + 4, *cells.str.len().head(500), 0) * 7 + 90) // 60))
+        return column | {"filter": "agTextColumnFilter", "tooltipField": field, "minWidth": width, "flex": width / 100}
+    digits = json.dumps({"minimumFractionDigits": places, "maximumFractionDigits": places, "signDisplay": "negative"})
+    return column | {
+        "type": "rightAligned",
+        "filter": "agNumberColumnFilter",
+        "minWidth": 64 + 7 * max(4, word),
+        "valueFormatter": JsCode(f"({{value}}) => value?.toLocaleString('en', {digits}) ?? ''"),
+    }
