@@ -148,6 +148,18 @@ class Protocol(ABC, Generic[S, A]):
     def measures(self) -> list[Measure]:
         """What can be reported, the default first."""
 
+    def weights(self) -> dict[str, float]:
+        """The usual weight of each severity, in the scheme's order."""
+        return {}
+
+    def error_types(self) -> list[str]:
+        """The types that a part can carry, marked yet or not."""
+        return []
+
+    def scheme(self) -> object:
+        """What must be equal for two campaigns' scores to be pooled. Wording is no part of it."""
+        return None
+
     def findings(self, parts: "pd.DataFrame") -> list[Finding]:
         """From the counted rows of the `measure_facts` view, narrowed by the viewer's filters."""
         return []

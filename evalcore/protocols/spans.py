@@ -38,6 +38,10 @@ class SpanSettings(Settings):
     def offered(self) -> list[Severity]:
         return [severity for severity in self.severities if severity.offered]
 
+    @property
+    def weights(self) -> dict[str, float]:
+        return {severity.name: severity.weight for severity in self.severities}
+
     def severity(self, name: str) -> Severity:
         for severity in self.severities:
             if text.fold(severity.name) == text.fold(name):

@@ -63,6 +63,9 @@ class DirectAssessment(Protocol[DaSettings, DaAnswer]):
             measures += question.measures("da" if single else name, label, name)
         return measures
 
+    def scheme(self) -> object:
+        return {name: question.bounds for name, question in self.questions.items()}
+
     def simulate(self, items: Sequence[Item], qualities: Sequence[float], rng: Random) -> list[DaAnswer]:
         return [
             DaAnswer(scores={name: asked.simulate(quality, rng) for name, asked in self.questions.items()})

@@ -11,6 +11,8 @@ from evalcore.protocols.ratings import Scale
 from evalcore.protocols.settings import Strict
 from evalcore.protocols.spans import MOST_ERRORS, Marked, SpanSettings, random_spans, settle, suggested_spans
 
+_MARKED, _MISSING = "Marked words", "Missing content"
+
 
 class EsaSettings(SpanSettings):
     question: Scale = Field(description="Asked once the errors are marked")
@@ -56,7 +58,7 @@ class Esa(Protocol[EsaSettings, EsaAnswer]):
         for error in answer.errors:
             severity = self.settings.severity(error.severity)
             missing = error.side == "source" or error.start == error.end
-            kind = "Missing content" if missing else "Marked words"
+            kind = _MISSING if missing else _MARKED
             yield Part("esa_penalty", severity.weight, 0, "error", kind, severity.name, error.detail(item))
 
     def measures(self) -> list[Measure]:
@@ -67,6 +69,15 @@ class Esa(Protocol[EsaSettings, EsaAnswer]):
                 "esa_penalty", "Error penalty", explanation, "esa_penalty", higher_is_better=False, has_errors=True
             ),
         ]
+
+    def weights(self) -> dict[str, float]:
+        return self.settings.weights
+
+    def error_types(self) -> list[str]:
+        return [_MARKED, _MISSING]
+
+    def scheme(self) -> object:
+        return self.weights(), self.settings.question.bounds
 
     def simulate(self, items: Sequence[Item], qualities: Sequence[float], rng: Random) -> list[EsaAnswer]:
         def answer(item: Item, quality: float) -> EsaAnswer:

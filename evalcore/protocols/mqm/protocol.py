@@ -104,6 +104,16 @@ class Mqm(Protocol[MqmSettings, MqmAnswer]):
             for group in groups
         ]
 
+    def weights(self) -> dict[str, float]:
+        return self.settings.weights
+
+    def error_types(self) -> list[str]:
+        return [kind.name for kind in self.settings.error_types]
+
+    def scheme(self) -> object:
+        kinds = {kind.name: (kind.weights, kind.omission) for kind in self.settings.error_types}
+        return self.settings.scoring, self.weights(), kinds
+
     def simulate(self, items: Sequence[Item], qualities: Sequence[float], rng: Random) -> list[MqmAnswer]:
         kinds = [kind for kind in self.settings.error_types if kind.side != "source" or kind.omission]
 
