@@ -1,0 +1,23 @@
+ALTER TABLE imports ADD COLUMN format VARCHAR;
+ALTER TABLE imports ADD COLUMN target VARCHAR;      -- the dataset or campaign that was named
+ALTER TABLE imports ADD COLUMN added VARCHAR;       -- in words: "12 segments, 24 outputs"
+
+-- The file's own name for the dataset, by which a later file finds it again.
+ALTER TABLE datasets ADD COLUMN part VARCHAR;
+
+-- Texts that an import supplied for rows that were already there, so that undoing it can take them back.
+CREATE TABLE import_fills (
+    import_id BIGINT NOT NULL,
+    segment_id BIGINT NOT NULL,
+    field VARCHAR NOT NULL,         -- a column of `segments`, or `text` for an output
+    model VARCHAR
+);
+
+-- Per-segment scores computed elsewhere, such as COMET's.
+CREATE TABLE outside_scores (
+    segment_id BIGINT NOT NULL,
+    model VARCHAR NOT NULL,
+    metric VARCHAR NOT NULL,
+    score DOUBLE NOT NULL,
+    import_id BIGINT
+);
