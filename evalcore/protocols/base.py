@@ -1,10 +1,10 @@
 """What a protocol provides. Planning, storage, reports and SQL are shared and know no protocol by name."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from random import Random
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, Self, TypeVar
 
 from pydantic import BaseModel
 
@@ -45,6 +45,7 @@ class Segment:
     references: Sequence[str]
     translator: str | None
     outputs: Mapping[str, str]
+    layout: Json | None = None
 
 
 class Slot(NamedTuple):
@@ -158,6 +159,10 @@ class Protocol(ABC, Generic[S, A]):
 
     def scheme(self) -> object:
         """What must be equal for two campaigns' scores to be pooled. Wording is no part of it."""
+        return None
+
+    def conflict(self, before: Self, marked: Collection[str]) -> str | None:
+        """Why answers given under `before`, with errors of the `marked` types, would mean something else here."""
         return None
 
     def findings(self, parts: "pd.DataFrame") -> list[Finding]:
