@@ -1,0 +1,45 @@
+"""The relations that may leave the database. Whatever is not listed here, such as links and sessions, never does."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import duckdb
+import pandas as pd
+
+from evalcore.errors import StorageFailure
+from evalcore.store.database import Store
+
+VIEWS = {
+    "judgments": "One evaluator's latest answer for one item. Scores use the rows where counted is true.",
+    "workload": "Every item given to an evaluator, in the order that they see them.",
+    "outputs": "Each model's text for each segment, with the source and references.",
+    "errors": "Every marked error, with its type, severity, penalty and words.",
+    "ratings": "Every rating, one row for each question.",
+    "gaps": "Every filled gap, with its key and whether the answer was right.",
+    "edits": "Every post-edit, with its edit rate, time and keystrokes.",
+    "progress": "Items assigned and done, and time spent, for each evaluator and dataset.",
+}
+
+
+def schema(store: Store) -> pd.DataFrame:
+    """The columns and types of every view that a query can read."""
+    with store.read() as db:
+        columns = [
+            (view, column, kind) for view in VIEWS for column, kind, *_ in db.run(f"FROM {view} LIMIT 0").description
+        ]
+    return pd.DataFrame(columns, columns=["view", "column", "type"]).astype(str)
+
+
+def export(store: Store, views: Iterable[str], folder: Path) -> dict[str, str]:
+    """Copy views as of one moment, and return each one's file.
+
+    To Parquet, since a full disk under an attached DuckDB file could take the live database down with it.
+    """
+    files = {view: str(folder / f"{view}.parquet") for view in views}
+    try:
+        with store.read() as db:
+            for view, file in files.items():
+                db.run(f"COPY (FROM {view}) TO ?", file)
+    except duckdb.IOException as error:
+        raise StorageFailure(f"A temporary copy of the data could not be written: {error}") from None
+    return files
