@@ -1,5 +1,103 @@
 """The routes behind the annotation screen."""
 
-from starlette.routing import BaseRoute
+from collections.abc import Callable
+from typing import Any
 
-ROUTES: list[BaseRoute] = []
+from pydantic import BaseModel, Field, ValidationError
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.routing import Route
+
+from evalcore.errors import EvalcoreError, InvalidInput, NotAllowed, StorageFailure
+from evalcore.protocols.base import Json
+from evalcore.protocols.settings import parse
+from evalcore.web import auth
+from evalcore.web.annotation import assets
+from evalcore.web.state import served
+
+MOST_BYTES = 4_000_000
+MOST_SUBMISSIONS = 100
+_LAST_POSITION = 2**31 - 1
+
+
+class TooLarge(InvalidInput):
+    pass
+
+
+_STATUS: dict[type[EvalcoreError], int] = {NotAllowed: 403, TooLarge: 413, StorageFailure: 503}
+
+
+class Query(BaseModel):
+    evaluator: int
+    after: int = Field(0, ge=0, le=_LAST_POSITION)
+    before: int = Field(_LAST_POSITION, ge=0, le=_LAST_POSITION)
+
+
+class Batch(BaseModel):
+    submissions: list[Json] = Field(max_length=MOST_SUBMISSIONS)
+
+
+def _work(query: Query, body: bytes) -> Json:
+    return served().next_tasks(query.evaluator, query.after)
+
+
+def _earlier(query: Query, body: bytes) -> Json:
+    return {"tasks": served().earlier_tasks(query.evaluator, query.before)}
+
+
+def _submit(query: Query, body: bytes) -> Json:
+    try:
+        batch = Batch.model_validate_json(body)
+    except ValidationError:
+        raise InvalidInput(f"Send JSON with a list `submissions` of at most {MOST_SUBMISSIONS} objects.") from None
+    return {"acknowledgements": served().submit(query.evaluator, batch.submissions)}
+
+
+def _own_query(request: Request) -> Query:
+    """On a shared computer the cookie may by now be a colleague's, so each request says whose it is."""
+    identity = auth.route_evaluator(request)
+    query = parse(Query, dict(request.query_params), "This request cannot be used")
+    if query.evaluator != identity.evaluator_id:
+        raise NotAllowed("Someone else is signed in here. Open your own link again.")
+    return query
+
+
+async def _body(request: Request) -> bytes:
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > MOST_BYTES:
+            raise TooLarge("This answer is too large to save.")
+    return bytes(body)
+
+
+def _route(path: str, method: str, handle: Callable[[Query, bytes], Json]) -> Route:
+    async def endpoint(request: Request) -> Response:
+        headers: dict[str, Any] = {"Cache-Control": "no-store"}
+        try:
+            query = await run_in_threadpool(_own_query, request)
+            return JSONResponse(await run_in_threadpool(handle, query, await _body(request)), headers=headers)
+        except EvalcoreError as error:
+            status = next((code for kind, code in _STATUS.items() if isinstance(error, kind)), 400)
+            # A storage failure's own words name files on the server.
+            message = "The server cannot reach its database just now." if status == 503 else str(error)
+            return JSONResponse({"error": message}, status, headers)
+
+    return Route(path, endpoint, methods=[method])
+
+
+async def _asset(request: Request) -> Response:
+    path = assets.files().get(request.path_params["name"])
+    if path is None:
+        return JSONResponse({"error": "There is no such file."}, 404)
+    keep = {"Cache-Control": "public, max-age=31536000, immutable"}
+    return FileResponse(path, headers=keep, media_type=assets.MEDIA_TYPES[path.suffix])
+
+
+ROUTES = [
+    _route("/api/work", "GET", _work),
+    _route("/api/earlier", "GET", _earlier),
+    _route("/api/submit", "POST", _submit),
+    Route("/screen/{version}/{name:path}", _asset),
+]

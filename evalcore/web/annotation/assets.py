@@ -1,0 +1,33 @@
+"""The browser code: the shared frame, and each protocol's form."""
+
+import json
+import re
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+
+from evalcore import protocols
+
+FRAME = Path(__file__).with_name("frame")
+MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css"}
+_TRANSLATED = re.compile(r'\bt\(\s*("(?:[^"\\]|\\.)*")')
+
+
+@cache
+def files() -> dict[str, Path]:
+    """By the name in their URL, such as `frame/outbox.js` or `mqm/form.js`. Nothing else is served."""
+    found = [*sorted(FRAME.iterdir()), *sorted(protocols.FOLDER.glob("*/*"))]
+    return {f"{path.parent.name}/{path.name}": path for path in found if path.suffix in MEDIA_TYPES}
+
+
+@cache
+def version() -> str:
+    """Part of every URL, so that browsers can keep the files for good and still see an upgrade."""
+    return sha256(b"".join(path.read_bytes() for path in files().values())).hexdigest()[:12]
+
+
+def interface_strings(protocol: str | None = None) -> list[str]:
+    """What the setting `wording` can translate: the frame's strings, and one protocol's or all."""
+    scripts = [path for name, path in files().items() if protocol is None or name.split("/")[0] in ("frame", protocol)]
+    quoted = (found for path in scripts for found in _TRANSLATED.findall(path.read_text(encoding="utf-8")))
+    return list(dict.fromkeys(map(json.loads, quoted)))

@@ -1,0 +1,38 @@
+// Texts, and the labelled boxes that hold them.
+
+import { el, fill } from "./dom.js";
+import { drawLayout } from "./layout.js";
+import { t } from "./words.js";
+
+// `write(element, {start, end})` fills each stretch. Offsets count code points, as the server's do.
+export function passage({ text, lang, dir, layout }, write) {
+  const letters = Array.from(text);
+  write ??= (element, { start, end }) => fill(element, letters.slice(start, end).join(""));
+  const element = el("div", { class: layout ? "data" : "text", lang, dir, translate: "no" });
+  if (!layout) return write(element, { start: 0, end: letters.length });
+  element.tabIndex = 0; // a wide table scrolls
+  return fill(element, drawLayout(layout, write));
+}
+
+export const card = (label, ...children) =>
+  el("div", { class: "card", role: "group", "aria-label": label }, el("h2", {}, label), children);
+
+export function judged(label, text, ...children) {
+  const empty = text.text.trim() ? null : el("p", { class: "muted" }, t("This text is empty."));
+  const box = card(label, empty, children);
+  box.classList.add("judged");
+  return box;
+}
+
+// With several outputs, what they are judged against stays in view.
+export function inputs({ source, reference, outputs = [] }, drawnSource = source && passage(source)) {
+  const pinned = outputs.length > 1;
+  return el(
+    "div",
+    { class: pinned ? "inputs pinned" : "inputs", tabindex: pinned && -1 },
+    source && card(source.is_data ? t("Data") : t("Source"), drawnSource),
+    reference && card(t("Reference"), passage(reference)),
+  );
+}
+
+export const outputLabel = (index, count) => (count > 1 ? t("Text {n}", { n: index + 1 }) : t("Text to judge"));

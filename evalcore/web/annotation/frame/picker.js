@@ -1,0 +1,130 @@
+// Sets an error's type and severity in one action: each type has a button for each severity.
+
+import { clamp, el, fill, isEnter, withControl } from "./dom.js";
+import { outputLabel } from "./passage.js";
+import { t } from "./words.js";
+
+const split = (name) => (name.includes("/") ? name.split(/\/(.*)/s, 2) : ["", name]);
+export const typeLabel = (name) => split(name)[1];
+export const level = (severities, name) => {
+  const rank = Math.max(0, severities.findIndex((severity) => severity.name === name));
+  return severities.length > 3 ? Math.floor((3 * rank) / severities.length) : rank;
+};
+
+// `types` is null where errors have none. `among` is the number of outputs, if the evaluator must say which are meant.
+export function picker({ types, severities, current, among, words, narrow, pick, close }) {
+  const meant = new Set();
+  const quote = el("q", { dir: "auto" }, words());
+  const hint = el("p", { class: "hint", dir: "auto", "aria-live": "polite" });
+  const rows = (types ?? [{ description: "" }]).map(row);
+  let shown = rows;
+  let active = null;
+
+  function choose(type, severity) {
+    if (!among || meant.size) return pick({ type: type.name, severity: severity.name }, [...meant]);
+    which.classList.add("wanted");
+    hint.textContent = t("First say which text this is about.");
+    which.querySelector("button").focus();
+  }
+
+  function row(type) {
+    const name = type.name && typeLabel(type.name);
+    const button = (severity, index) =>
+      el(
+        "button",
+        {
+          class: `level-${level(severities, severity.name)}`,
+          tabindex: types && -1,
+          "aria-label": name && `${name}: ${severity.name}`,
+          "aria-current": current?.type === type.name && current?.severity === severity.name,
+          onclick: () => choose(type, severity),
+          onpointerenter: () => explain(type, severity),
+        },
+        index < 9 && el("kbd", { "aria-hidden": true }, `${index + 1}`),
+        severity.name,
+      );
+    const label = name && el("span", { class: "name", onclick: () => activate(made) }, name);
+    const element = el("div", { class: "type", onpointermove: () => active === made || activate(made) }, label, severities.map(button));
+    const made = { type, element };
+    return made;
+  }
+
+  function explain(...named) {
+    const sentences = named.filter((one) => one?.description).map((one) => `${typeLabel(one.name)}: ${one.description}`);
+    hint.textContent = sentences.join(" ");
+  }
+
+  function activate(next) {
+    active?.element.classList.remove("active");
+    active = next;
+    active?.element.classList.add("active");
+    if (types) explain(active?.type);
+  }
+
+  function filter(typed) {
+    const sought = typed.trim().toLocaleLowerCase();
+    const has = (text) => text.toLocaleLowerCase().includes(sought);
+    shown = rows.filter(({ type }) => has(type.name ?? ""));
+    const groups = Map.groupBy(shown, ({ type }) => split(type.name ?? "")[0]);
+    const group = ([title, members]) =>
+      el("div", { class: "group" }, title ? el("h3", {}, title) : null, members.map((member) => member.element));
+    fill(list, shown.length ? el("div", { class: "groups" }, [...groups].map(group)) : el("p", { class: "muted" }, t("No error type matches.")));
+    shown = [...groups.values()].flat();
+    const named = (test) => shown.find(({ type }) => type.name && test(typeLabel(type.name).toLocaleLowerCase(), type));
+    const best = sought ? named((name) => name.startsWith(sought)) : named((_, type) => type.name === current?.type);
+    activate(best ?? shown[0]);
+  }
+
+  function trim(edge) {
+    narrow(edge);
+    quote.textContent = words();
+  }
+
+  function onkeydown(event) {
+    if (withControl(event) && !event.altKey) return;
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    const edge = { "[": "start", "]": "end" }[event.key];
+    if (event.isComposing) return;
+    if (/^[1-9]$/.test(event.key)) active && severities[event.key - 1] && choose(active.type, severities[event.key - 1]);
+    else if (edge && narrow) trim(edge);
+    else if (step && active) {
+      activate(shown[clamp(shown.indexOf(active) + step, 0, shown.length - 1)]);
+      active.element.scrollIntoView({ block: "nearest" });
+    } else if (isEnter(event) && event.target === search) hint.textContent = t("Press the number of a severity.");
+    else return;
+    event.preventDefault();
+  }
+
+  function toggle(index) {
+    const onclick = ({ currentTarget }) => {
+      if (!meant.delete(index)) meant.add(index);
+      currentTarget.ariaPressed = meant.has(index);
+      which.classList.remove("wanted");
+    };
+    return el("button", { "aria-pressed": false, onclick }, outputLabel(index, among));
+  }
+
+  const tool = (label, sign, onclick) => el("button", { class: "quiet", title: label, "aria-label": label, onclick }, sign);
+  const which = among && el("div", { class: "which" }, t("In which text?"), Array.from({ length: among }, (_, index) => toggle(index)));
+  const list = el("div", { class: "types", tabindex: types && 0, role: "group", "aria-label": t("Kind of error") });
+  const find = t("Find an error type");
+  const search = types?.length > 1 && el("input", { type: "text", placeholder: find, "aria-label": find, oninput: () => filter(search.value) });
+  const element = el(
+    "div",
+    { class: `picker${rows.length > 10 ? " wide" : ""}${types ? "" : " untyped"}`, role: "dialog", "aria-label": t("Mark an error"), tabindex: -1, onkeydown },
+    el(
+      "div",
+      { class: "top" },
+      words() ? quote : el("strong", {}, t("Something is missing")),
+      narrow && [tool(t("Drop the first letter"), "[›", () => trim("start")), tool(t("Drop the last letter"), "‹]", () => trim("end"))],
+      search,
+      tool(t("Cancel"), "✕", close),
+    ),
+    which || null,
+    list,
+    hint,
+  );
+  filter("");
+  // Focusing the search on a phone would raise a keyboard over the list.
+  return { element, focus: (how) => ((how !== "touch" && search) || element).focus({ preventScroll: true }) };
+}
