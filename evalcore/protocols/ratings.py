@@ -11,11 +11,11 @@ from evalcore.protocols.settings import Strict
 
 
 class Scale(Strict):
-    text: str = Field(max_length=1000, description="What the evaluator is asked")
-    low: str = Field("Not at all", max_length=200, description="The label at a slider's low end")
-    high: str = Field("Completely", max_length=200, description="The label at a slider's high end")
+    text: str = Field(min_length=1, max_length=1000, title="Question or statement", description="What the evaluator is asked")
+    low: str = Field("Not at all", max_length=200, title="Label at the slider's low end")
+    high: str = Field("Completely", max_length=200, title="Label at the slider's high end")
     choices: list[str] = Field(
-        [], max_length=11, description="Likert labels, worst first, scored from 1. With none, a slider from 0 to 100"
+        [], max_length=11, title="Choices in place of a slider (a Likert scale)", description="Worst first. They score from 1"
     )
 
     @model_validator(mode="after")
@@ -33,6 +33,12 @@ class Scale(Strict):
         if not low <= score <= high:
             raise InvalidInput(f"The rating {score:g} for '{name}' is outside {low} to {high}.")
 
+    def conflict(self, before: "Scale") -> str | None:
+        """A 4 out of 5 is no 4 out of 100."""
+        if self.bounds == before.bounds:
+            return None
+        return f"'{before.text}' was answered from {before.bounds[0]} to {before.bounds[1]}, so its scale cannot change."
+
     def simulate(self, quality: float, rng: Random) -> float:
         low, high = self.bounds
         return round(low + (high - low) * min(1, max(0, rng.gauss(quality, 0.12))))
@@ -47,4 +53,4 @@ class Scale(Strict):
 
 
 class Question(Scale):
-    name: str = Field(min_length=1, max_length=100, description="The measure's name in reports")
+    name: str = Field(min_length=1, max_length=100, title="Name in reports")

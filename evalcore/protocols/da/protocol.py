@@ -1,6 +1,6 @@
 """Direct Assessment: evaluators rate each output on one or more scales."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from random import Random
 from typing import Self
 
@@ -65,6 +65,10 @@ class DirectAssessment(Protocol[DaSettings, DaAnswer]):
 
     def scheme(self) -> object:
         return {name: question.bounds for name, question in self.questions.items()}
+
+    def conflict(self, before: Self, marked: Collection[str]) -> str | None:
+        kept = (asked.conflict(before.questions[n]) for n, asked in self.questions.items() if n in before.questions)
+        return next(filter(None, kept), None)
 
     def simulate(self, items: Sequence[Item], qualities: Sequence[float], rng: Random) -> list[DaAnswer]:
         return [

@@ -1,7 +1,8 @@
 """Error Span Annotation: evaluators mark errors without types, then rate the whole output."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from random import Random
+from typing import Self
 
 from pydantic import Field
 
@@ -15,7 +16,7 @@ _MARKED, _MISSING = "Marked words", "Missing content"
 
 
 class EsaSettings(SpanSettings):
-    question: Scale = Field(description="Asked once the errors are marked")
+    question: Scale = Field(title="Rating", description="Asked once the errors are marked")
 
 
 class EsaAnswer(Strict):
@@ -45,11 +46,13 @@ class Esa(Protocol[EsaSettings, EsaAnswer]):
 
     def suggest(self, answer: Json) -> Json:
         """Spans only: the rating is always the evaluator's own."""
-        # Here an empty span says that something is missing, so other errors without a position are left out.
-        spans = suggested_spans(answer, self.settings)
-        return {
-            "errors": [s for s, kind in spans if s["start"] < s["end"] or not kind or "omission" in text.fold(kind)]
-        }
+        errors = []
+        for span, kind in suggested_spans(answer, self.settings):
+            if span["side"] == "output" and span["start"] < span["end"]:
+                errors.append(span)
+            elif not kind or "omission" in text.fold(kind):  # a fault in the source is no missing content
+                errors.append(span | {"side": "output", "start": 0, "end": 0})
+        return {"errors": errors}
 
     def score(self, item: Item, answer: EsaAnswer) -> Iterator[Part]:
         self.settings.question.check(answer.score, "esa")
@@ -78,6 +81,9 @@ class Esa(Protocol[EsaSettings, EsaAnswer]):
 
     def scheme(self) -> object:
         return self.weights(), self.settings.question.bounds
+
+    def conflict(self, before: Self, marked: Collection[str]) -> str | None:
+        return self.settings.question.conflict(before.settings.question)
 
     def simulate(self, items: Sequence[Item], qualities: Sequence[float], rng: Random) -> list[EsaAnswer]:
         def answer(item: Item, quality: float) -> EsaAnswer:

@@ -1,13 +1,14 @@
 """Multidimensional Quality Metrics: evaluators mark errors, and each has a type and a severity."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from random import Random
+from typing import Self
 
 from pydantic import Field
 
 from evalcore import text
-from evalcore.errors import InvalidInput
+from evalcore.errors import InvalidInput, listing
 from evalcore.protocols.base import Item, Json, Measure, Part, Protocol
 from evalcore.protocols.mqm.scheme import ErrorType, MqmSettings
 from evalcore.protocols.settings import Strict
@@ -92,17 +93,15 @@ class Mqm(Protocol[MqmSettings, MqmAnswer]):
         else:
             explanation = "100 minus the penalty points per hundred words, so 100 means no errors."
             whole = Measure("mqm", "Quality score", explanation, "mqm", scale=-100, offset=100, has_errors=True)
-        groups = dict.fromkeys(kind.group for kind in self.settings.error_types if kind.group)
-        return [whole] + [
-            replace(
-                whole,
-                name=group.lower().replace(" ", "_"),
-                label=f"{whole.label}: {group}",
-                explanation=f"{explanation} Only {group} errors count here.",
-                error_group=group,
-            )
-            for group in groups
-        ]
+        measures = {"mqm": whole}
+        for group in dict.fromkeys(kind.group for kind in self.settings.error_types if kind.group):
+            name = group.lower().replace(" ", "_")
+            while name in measures:
+                name += "_"
+            only = f"{explanation} Only {group} errors count here."
+            label = f"{whole.label}: {group}"
+            measures[name] = replace(whole, name=name, label=label, explanation=only, error_group=group)
+        return list(measures.values())
 
     def weights(self) -> dict[str, float]:
         return self.settings.weights
@@ -113,6 +112,12 @@ class Mqm(Protocol[MqmSettings, MqmAnswer]):
     def scheme(self) -> object:
         kinds = {kind.name: (kind.weights, kind.omission) for kind in self.settings.error_types}
         return self.settings.scoring, self.weights(), kinds
+
+    def conflict(self, before: Self, marked: Collection[str]) -> str | None:
+        kept = self.settings.error_types
+        if lost := [n for n in before.error_types() if n in marked and self.settings.error_type(n) not in kept]:
+            return f"Errors were marked as {listing(lost)}. To rename or merge a type, list its old name under the new one's other names."
+        return None
 
     def simulate(self, items: Sequence[Item], qualities: Sequence[float], rng: Random) -> list[MqmAnswer]:
         kinds = [kind for kind in self.settings.error_types if kind.side != "source" or kind.omission]

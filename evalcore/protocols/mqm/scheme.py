@@ -14,10 +14,10 @@ from evalcore.text import fold
 class ErrorType(Strict):
     name: str = Field(min_length=1, max_length=200, description="Group/Type, or a name on its own")
     description: str = Field("", max_length=1000, description="Helps evaluators to choose")
-    weights: dict[str, NonNegativeFloat] = Field({}, description="By severity, where not the usual weight")
-    side: Literal["output", "source", "either"] = Field("output", description="Where it is marked")
+    weights: dict[str, NonNegativeFloat] = Field({}, title="Own weights", description="By severity, where not the usual weight")
+    side: Literal["output", "source", "either"] = Field("output", title="Marked in")
     omission: bool = Field(False, description="Needs no marked words, and always has length 1")
-    aliases: list[str] = Field([], description="Other spellings in imported files")
+    aliases: list[str] = Field([], title="Other names", description="Earlier names, and spellings in imported files")
 
     @property
     def group(self) -> str | None:

@@ -1,0 +1,61 @@
+"""Lays out the scheme editor: the texts, the protocol's own settings, translations and a preview."""
+
+import hashlib
+import json
+import re
+from collections.abc import Sequence
+
+import pandas as pd
+import streamlit as st
+
+from evalcore.protocols.base import AnyProtocol, Item, Json
+from evalcore.protocols.settings import Settings, parse
+from evalcore.web import annotation, widgets
+from evalcore.web.scheme.fields import edit
+from evalcore.web.scheme.schema import fields_of
+
+_TEXTS = ("title", "instructions")
+
+
+def scheme_editor(protocol: AnyProtocol, key: str, example: Sequence[Item] = ()) -> Json:
+    """The settings that the manager has changed. `example` holds the items of one screen, for the preview.
+
+    Changes that cannot be used are explained here and returned too, so that saving refuses them and does not skip them.
+    """
+    fields = fields_of(protocol.settings_type)
+    own = [name for name in fields if name not in Settings.model_fields]
+    before = protocol.settings.model_dump(include={*_TEXTS, *own, "wording"})
+    # Another preset, or a saved change, starts the widgets afresh.
+    key += hashlib.sha256(json.dumps([protocol.name, before]).encode()).hexdigest()[:12]
+
+    after: Json = {}
+    texts, scheme, translation = st.tabs(["Instructions", "Questions and scoring", "Translation"])
+    for tab, names in ((texts, _TEXTS), (scheme, own)):
+        with tab:
+            after |= {name: edit(fields[name], before[name], f"{key}.{name}") for name in names}
+    with translation:
+        after["wording"] = _wording(protocol, f"{key}.wording")
+
+    changes = {name: value for name, value in after.items() if value != before[name]}
+    with widgets.explained():
+        settings = parse(protocol.settings_type, protocol.settings.model_dump() | changes, "This cannot be used yet")
+        changes = settings.model_dump(include=set(changes))
+        if example and st.toggle("Show what evaluators will see", key=f"{key}.previewing"):
+            annotation.preview(type(protocol)(settings), example, f"{key}.preview")
+    return changes
+
+
+def _wording(protocol: AnyProtocol, key: str) -> dict[str, str]:
+    st.caption(
+        "The buttons and messages on evaluators' screens. Type each in their language, or paste a column from a "
+        "spreadsheet. Whatever you leave empty stays in English. For “en”, give their language’s code, such as fr."
+    )
+    wording: dict[str, str] = protocol.settings.wording
+    english = list(dict.fromkeys([*annotation.interface_strings(protocol.name), *wording]))
+    table = pd.DataFrame({"English": english, "Translation": [wording.get(string, "") for string in english]})
+    typed = st.data_editor(table, key=key, hide_index=True, disabled=["English"], placeholder="")
+    translated = {string: said for string, said in zip(english, typed["Translation"].fillna(""), strict=True) if said.strip()}
+    for string, said in translated.items():
+        if lost := [blank for blank in re.findall(r"\{\w+\}", string) if blank not in said]:
+            st.warning(widgets.plain(f"Keep {' and '.join(lost)} in the translation of “{string}”: it is filled in."))
+    return translated
