@@ -1,5 +1,110 @@
 """Importing and exporting."""
 
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from evalcore.cli.shared import AsCsv, AsJson, Db, open_project, progress_bar, say, show
+from evalcore.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from evalcore.exchange.storing import Imported
+
 app = typer.Typer()
+importing = typer.Typer(help="Import texts, judgments or outside metrics' scores.", no_args_is_help=True)
+app.add_typer(importing, name="import")
+
+Language = Annotated[str | None, typer.Option(help="Such as en-de, or en for data-to-text.")]
+Format = Annotated[str | None, typer.Option(help="Where it is not recognised from the file.")]
+Encoding = Annotated[str | None, typer.Option(help="Where it is not recognised from the file.")]
+Sheet = Annotated[str | None, typer.Option(help="The sheet of a workbook.")]
+Columns = Annotated[list[str] | None, typer.Option("--column", metavar="NAME=ROLE", help="Say what a column holds.")]
+Models = Annotated[list[str] | None, typer.Option("--model", metavar="NAME=FILE", help="A model's outputs.")]
+Sources = Annotated[Path | None, typer.Option("--source", help="The inputs, one a line.")]
+
+
+def _pairs(given: list[str] | None, option: str, form: str) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for entry in given or ():
+        # A file's path or a column's name may itself hold an equals sign.
+        name, equals, value = entry.partition("=") if form == "NAME=FILE" else entry.rpartition("=")
+        if not (name and equals and value) or name in pairs:
+            raise InvalidInput(f"Write {option} {form}, with each name once. '{entry}' does not fit.")
+        pairs[name] = value
+    return pairs
+
+
+def _columns(given: list[str] | None) -> dict[str, str]:
+    return _pairs(given, "--column", "NAME=ROLE")
+
+
+def _models(given: list[str] | None) -> dict[str, Path]:
+    return {name: Path(path).expanduser() for name, path in _pairs(given, "--model", "NAME=FILE").items()}
+
+
+def _tell(result: "Imported") -> None:
+    for line in (result, *result.notes):
+        say(str(line))
+
+
+@importing.command("dataset")
+def import_dataset(
+    name: Annotated[str, typer.Option(help="A new dataset, or one to add to.")],
+    file: Annotated[Path | None, typer.Argument(help="A table, or a data-to-text corpus.")] = None,
+    language: Language = None,
+    source: Sources = None,
+    reference: Annotated[list[Path] | None, typer.Option(help="References, one a line.")] = None,
+    model: Models = None,
+    column: Columns = None,
+    format: Format = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+    db: Db = None,
+) -> None:
+    """Import inputs, references and outputs."""
+    with open_project(db) as project, progress_bar() as progress:
+        result = project.import_dataset(
+            file, name, language, source=source, references=reference or (), models=_models(model),
+            columns=_columns(column), format=format, encoding=encoding, sheet=sheet, progress=progress,
+        )  # fmt: skip
+    _tell(result)
+
+
+@importing.command("judgments")
+def import_judgments(
+    file: Annotated[Path, typer.Argument(help="WMT MQM or DA, an Appraise export, or a plain table.")],
+    campaign: Annotated[str, typer.Option(help="A new campaign, or an imported one to add to.")],
+    preset: Annotated[str | None, typer.Option(help="How to score them; else as suits the file.")] = None,
+    language: Language = None,
+    dataset: Annotated[str | None, typer.Option(help="The dataset's name; else the campaign's.")] = None,
+    settings: Annotated[Path | None, typer.Option(help="A TOML file that changes the preset.")] = None,
+    model_labelled: Annotated[bool, typer.Option("--model-labelled", help="A model made them, not people.")] = False,
+    evaluator: Annotated[str | None, typer.Option(help="Who judged, if the file does not say.")] = None,
+    batches: Annotated[Path | None, typer.Option(help="The batches of an Appraise export.")] = None,
+    source: Sources = None,
+    model: Models = None,
+    column: Columns = None,
+    format: Format = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+    db: Db = None,
+) -> None:
+    """Import judgments as a campaign. With --model, FILE has that model's post-edits, one a line."""
+    from evalcore.campaigns import settings_file
+
+    named, changes = settings_file.read(settings.read_bytes()) if settings else (None, None)
+    with open_project(db) as project, progress_bar() as progress:
+        result = project.import_judgments(
+            file, campaign, preset or named, language, dataset=dataset, settings=changes, evaluator=evaluator,
+            origin="model-labelled" if model_labelled else "imported", source=source, models=_models(model),
+            batches=batches, columns=_columns(column), format=format, encoding=encoding, sheet=sheet, progress=progress,
+        )  # fmt: skip
+    _tell(result)
+
+
+@app.command()
+def datasets(as_json: AsJson = False, as_csv: AsCsv = False, db: Db = None) -> None:
+    """List the datasets."""
+    with open_project(db) as project:
+        show(project.datasets(), as_json, as_csv)

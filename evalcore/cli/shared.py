@@ -1,6 +1,7 @@
 """What every command shares: opening the database, and printing."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from evalcore.errors import InvalidInput
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,6 +21,9 @@ if TYPE_CHECKING:
 Db = Annotated[Path | None, typer.Option("--db", help="The database; else EVALCORE_DB, else ./evalcore.duckdb.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print a list of objects, unrounded.")]
 AsCsv = Annotated[bool, typer.Option("--csv", help="Print CSV, unrounded.")]
+To = Annotated[
+    Path | None, typer.Option("--to", help="Write a file instead: .xlsx, .csv, .jsonl, .parquet, .tex or .md.")
+]
 
 
 def choose_database(db: Path | None) -> None:
@@ -33,7 +39,8 @@ def open_project(db: Path | None) -> "Project":
 
 
 def say(message: str) -> None:
-    print(message, file=sys.stderr)
+    """A message may quote a file, whose escapes must not reach the terminal."""
+    print(re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", message), file=sys.stderr)
 
 
 @contextmanager
@@ -47,7 +54,21 @@ def progress_bar() -> Iterator["Progress"]:
         yield lambda share, doing: bar.update(task, completed=share, description=escape(doing))
 
 
-def show(table: "pd.DataFrame", as_json: bool = False, as_csv: bool = False) -> None:
-    from evalcore.formats import printing
+def show(table: "pd.DataFrame", as_json: bool = False, as_csv: bool = False, to: Path | None = None) -> None:
+    from evalcore.formats import printing, table_writers
 
-    sys.stdout.write((printing.as_json if as_json else printing.as_csv if as_csv else printing.as_text)(table))
+    if as_json and as_csv:
+        raise InvalidInput("Choose one of --json and --csv.")
+    if to:
+        save(to, table_writers.write(table, table_writers.format_of(to)))
+    else:
+        sys.stdout.write((printing.as_json if as_json else printing.as_csv if as_csv else printing.as_text)(table))
+
+
+def save(path: Path, data: bytes) -> None:
+    if path.is_file():
+        with path.open("rb") as existing:
+            if existing.read(12)[8:] == b"DUCK":
+                raise InvalidInput(f"{path} is a database, and would be lost. Choose another file.")
+    path.write_bytes(data)
+    say(f"Wrote {path}.")

@@ -1,22 +1,41 @@
 """A table as the command line prints it."""
 
-import json
+import re
 
 import pandas as pd
-import pyarrow as pa
+from rich.cells import cell_len
+
+from evalcore.formats.table_writers import csv_text, numeric, rounded, rows, to_json
+
+# Control characters move the cursor or start an escape, and these marks turn the rest of a line around.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_WIDEST = 100  # a longer cell pushes its own row out, and pads no other
 
 
 def as_json(table: pd.DataFrame) -> str:
-    # pandas' own `to_json` rounds.
-    rows = pa.Table.from_pandas(table, preserve_index=False).to_pylist()
-    return json.dumps(rows, ensure_ascii=False, indent=1, default=str) + "\n"
+    names = list(map(str, table.columns))
+    return to_json([dict(zip(names, row, strict=True)) for row in rows(table)], indent=1) + "\n"
 
 
-def as_csv(table: pd.DataFrame) -> str:
-    return table.to_csv(index=False, lineterminator="\n")
+as_csv = csv_text
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def as_text(table: pd.DataFrame) -> str:
     if table.empty:
         return "No rows.\n"
-    return table.to_string(index=False, na_rep="", float_format="{:.3f}".format) + "\n"
+    lines = [[printable(rounded(value)) for value in row] for row in (list(table.columns), *rows(table))]
+    widths = [min(_WIDEST, max(map(cell_len, column))) for column in zip(*lines, strict=True)]
+    sides = numeric(table)
+    return "".join("  ".join(map(_padded, line, widths, sides)).rstrip() + "\n" for line in lines)
+
+
+def _padded(text: str, width: int, right: bool) -> str:
+    room = " " * (width - cell_len(text))
+    if _RIGHT_TO_LEFT.search(text):  # isolated, or a terminal would swap it with the numbers beside it
+        text = f"\u2068{text}\u2069"
+    return room + text if right else text + room

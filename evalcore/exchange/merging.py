@@ -1,0 +1,157 @@
+"""Fits a file's segments and outputs into the datasets of that name, which may already exist."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from itertools import chain
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from evalcore import languages
+from evalcore.errors import InvalidInput
+from evalcore.exchange.staging import Staging
+from evalcore.formats.bundle import Bundle, Part, Segment
+from evalcore.store.session import Session, from_json, to_json
+
+# A column of `segments`, and the attribute of a `Segment` that holds it.
+FACTS = {
+    "document": "document",
+    "translator": "translator",
+    "source": "source",
+    "layout": "layout",
+    "refs": "references",
+}
+
+
+class Dataset(NamedTuple):
+    id: int
+    name: str
+    language: str
+    part: str | None
+
+
+def family(db: Session, name: str) -> list[Dataset]:
+    query = """SELECT id, name, language, part FROM datasets
+               WHERE name = $name OR starts_with(name, $name || '/') ORDER BY id"""
+    return [Dataset(*row) for row in db.rows(query, name=name)]
+
+
+def match(part: Part, parts: Collection[Part], existing: list[Dataset]) -> Dataset | None:
+    """The dataset that these rows belong to. What either side leaves unsaid is no difference, if only one fits."""
+
+    def fits(one: Part, dataset: Dataset) -> bool:
+        language = one.language == dataset.language or languages.UNKNOWN in (one.language, dataset.language)
+        return language and (one.dataset in (dataset.part, dataset.name) or None in (one.dataset, dataset.part))
+
+    found = [dataset for dataset in existing if fits(part, dataset)]
+    for dataset in found:
+        if dataset.language == part.language and part.dataset in (dataset.part, dataset.name):
+            return dataset
+    if len(found) > 1:
+        raise InvalidInput(
+            f"These rows could belong to '{found[0].name}' or to '{found[1].name}'. "
+            "Name one of them, or give the language or a dataset column."
+        )
+    return found[0] if found and sum(fits(other, found[0]) for other in parts) == 1 else None
+
+
+def stored_segments(db: Session, dataset: Dataset, part: Part) -> dict[str, Segment]:
+    rows = db.rows(
+        """SELECT s.id, s.name, s.document, s.translator, s.source, s.layout, s.refs, o.outputs
+           FROM segments s
+           LEFT JOIN (SELECT segment_id, list((model, text)) AS outputs FROM model_outputs
+                      WHERE segment_id IN (SELECT id FROM segments WHERE dataset_id = $id)
+                      GROUP BY ALL) o ON o.segment_id = s.id
+           WHERE s.dataset_id = $id ORDER BY s.id""",
+        id=dataset.id,
+    )
+    return {
+        name: Segment(part, name, None, document, translator, source, from_json(layout), refs, dict(outputs or ()), id_)
+        for id_, name, document, translator, source, layout, refs, outputs in rows
+    }
+
+
+class Merge:
+    """Afterwards each of the bundle's segments has its id, and any texts that only the database knew."""
+
+    def __init__(self, db: Session, bundle: Bundle, name: str, staging: Staging) -> None:
+        self.staging = staging
+        self.fills: dict[str, list[dict[str, object]]] = defaultdict(list)
+        self.datasets: dict[Part, Dataset] = {}
+        parts = dict.fromkeys(one.part for one in chain(bundle.segments.values(), bundle.judgments, bundle.tasks))
+        existing = family(db, name)
+        stored: dict[Part, dict[str, Segment]] = defaultdict(dict)
+        for part in parts:
+            if found := match(part, parts, existing):
+                stored[part] = stored_segments(db, found, part)
+            self.datasets[part] = found or self._create(name, part, parts, existing)
+        numbered = [(segment.row or 0, segment) for segment in bundle.segments.values()]
+        for segment in bundle.file.walk(numbered, "Storing"):
+            known = stored[segment.part].get(segment.name)
+            if known:
+                self._extend(known, segment)
+            else:
+                self._add(segment)
+
+    def _create(self, name: str, part: Part, parts: Collection[Part], existing: list[Dataset]) -> Dataset:
+        others = [Part(d.part, d.language) for d in existing] + [other for other in parts if other != part]
+        if part.dataset and any(other.dataset != part.dataset for other in others):
+            name += f"/{part.dataset}"
+            others = [other for other in others if other.dataset == part.dataset]
+        if others:
+            name += f"/{part.language}"
+        if name in [dataset.name for dataset in (*existing, *self.datasets.values())]:
+            raise InvalidInput(f"There is already a dataset '{name}', in another language. Choose another name.")
+        dataset = Dataset(self.staging.new_id(), name, part.language, part.dataset)
+        self.staging.add("datasets", *dataset)
+        return dataset
+
+    def _add(self, s: Segment) -> None:
+        s.id = self.staging.new_id()
+        described = (s.name, s.document, s.source, to_json(s.layout), s.references, s.translator)
+        self.staging.add("segments", s.id, self.datasets[s.part].id, *described)
+        for model, text in s.outputs.items():
+            self.staging.add("model_outputs", s.id, model, text)
+
+    def _extend(self, known: Segment, new: Segment) -> None:
+        lacked = [column for column, fact in FACTS.items() if getattr(new, fact) and not getattr(known, fact)]
+        had = len(known.references)
+        try:
+            known.describe(document=new.document, translator=new.translator, source=new.source)
+            known.add_references(new.references)
+            if 0 < had < len(known.references):
+                raise known.conflict("reference", known.references[0], known.references[had])
+            self._add_outputs(known, new)
+        except InvalidInput as error:
+            raise InvalidInput(f"'{self.datasets[new.part].name}' exists and differs. {error}") from None
+        for column in lacked:
+            value = getattr(new, FACTS[column])
+            self._fill(known, column, to_json(value) if column == "layout" else value)
+        new.id, new.source, new.references, new.outputs = known.id, known.source, known.references, known.outputs
+
+    def _add_outputs(self, known: Segment, new: Segment) -> None:
+        for model, text in new.outputs.items():
+            if model not in known.outputs:
+                self.staging.add("model_outputs", known.id, model, text)
+            elif known.outputs[model] is None and text is not None:
+                self._fill(known, "text", text, model)
+            known.add_output(model, text)
+
+    def _fill(self, segment: Segment, field: str, value: object, model: str | None = None) -> None:
+        self.staging.add("import_fills", segment.id, field, model)
+        self.fills[field].append({"id": segment.id, "model": model, "value": value})
+
+    def finish(self, db: Session) -> None:
+        """On the writer: supplies the texts that stored rows lacked."""
+        ids = [dataset.id for dataset in self.datasets.values() if dataset.id > 0]
+        if db.value("SELECT count(*) FROM datasets WHERE list_contains(?::BIGINT[], id)", ids) < len(set(ids)):
+            raise InvalidInput("The dataset was removed during the import. Import the file again.")
+        for field, rows in self.fills.items():
+            table, same = (
+                ("model_outputs", "t.segment_id = f.id AND t.model = f.model")
+                if field == "text"
+                else ("segments", "t.id = f.id")
+            )
+            db.cursor.register("f", pa.Table.from_pylist(rows))
+            db.run(f"UPDATE {table} t SET {field} = f.value FROM f WHERE {same}")
+            db.cursor.unregister("f")

@@ -1,0 +1,170 @@
+"""Stores what a reader found, all or nothing, and says what was new."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from threading import Lock
+from typing import Any
+
+from evalcore import languages
+from evalcore.errors import InvalidInput, listing
+from evalcore.exchange import judging, launching
+from evalcore.exchange.merging import Merge
+from evalcore.exchange.staging import Staging
+from evalcore.formats.bundle import Bundle
+from evalcore.store.database import Store
+from evalcore.store.records import Campaign, load_campaign
+from evalcore.store.session import Session, now
+from evalcore.text import fold
+
+# An import is planned against what is stored, so no other import or undo may come between plan and commit.
+ONE_AT_A_TIME = Lock()
+_COUNTED = {
+    "segments": "segment", "model_outputs": "output", "import_fills": "missing text", "answers": "judgment",
+    "outside_scores": "score",
+}  # fmt: skip
+
+
+@dataclass
+class Imported:
+    """What an import added. `id` is None when it added nothing; `added` counts by the singular noun."""
+
+    file: str
+    format: str
+    datasets: list[str]
+    notes: list[str]
+    id: int | None = None
+    campaign: str | None = None
+    preset: str | None = None
+    added: dict[str, int] = field(default_factory=dict)
+
+    def counts(self) -> str:
+        return ", ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in self.added.items())
+
+    def __str__(self) -> str:
+        where = f"campaign '{self.campaign}'" if self.campaign else listing(f"'{name}'" for name in self.datasets)
+        if self.id is None:
+            return f"Nothing was added: {where} already has everything in {self.file}."
+        return f"Added {self.counts()} to {where}{f', with the preset {self.preset}' if self.preset else ''}."
+
+
+def store_dataset(store: Store, bundle: Bundle, name: str) -> Imported:
+    if bundle.tasks:
+        return store_ready(store, bundle, name, name, None, {})
+    if not bundle.segments:
+        raise InvalidInput("It holds no segments.")
+    with ONE_AT_A_TIME:
+        with store.read() as db:
+            merge = Merge(db, bundle, name, Staging())
+        return commit(store, bundle, merge.staging, name, _begun(bundle, merge), lambda db, _: merge.finish(db))
+
+
+def store_ready(
+    store: Store, bundle: Bundle, name: str, dataset: str, preset: str | None, settings: Mapping[str, Any]
+) -> Imported:
+    with ONE_AT_A_TIME:
+        with store.read() as db:
+            merge = Merge(db, bundle, dataset, Staging())
+            query = "SELECT i.sha256 FROM campaigns c JOIN imports i ON i.id = c.import_id WHERE c.name = ?"
+            is_known = db.value(query, name) == _digest(bundle)
+        result = _begun(bundle, merge)
+        result.campaign, result.preset = name, preset or bundle.preset
+        if is_known:
+            return result
+        result.added["screen"] = len(bundle.tasks)
+
+        def finish(db: Session, import_id: int) -> None:
+            merge.finish(db)
+            launching.launch(db, bundle, merge, name, str(result.preset), settings, import_id)
+
+        return commit(store, bundle, merge.staging, name, result, finish)
+
+
+def store_judgments(
+    store: Store, bundle: Bundle, name: str, dataset: str, preset: str | None, settings: Mapping[str, Any], origin: str
+) -> Imported:
+    if not bundle.judgments:
+        raise InvalidInput("It holds no judgments.")
+    with ONE_AT_A_TIME:
+        with store.read() as db:
+            known = judging.imported_campaign(db, name)
+            if known and (settings or preset not in (None, known.preset) or bundle.protocol != known.protocol.name):
+                _refuse_other_scoring(known, bundle, preset, settings)
+            preset, protocol = judging.choose_protocol(bundle, known.preset if known else preset, settings)
+            merge = Merge(db, bundle, dataset, Staging())
+            campaign = known or Campaign(
+                merge.staging.new_id(), name, preset, "closed", protocol=protocol, created_at=now()
+            )
+            judging.Judging(db, bundle, merge, campaign, origin)
+        result = _begun(bundle, merge)
+        result.campaign, result.preset = name, preset
+
+        def finish(db: Session, _: int) -> None:
+            if known and load_campaign(db, name).protocol.settings != known.protocol.settings:
+                raise InvalidInput("The campaign's settings were changed during the import. Import the file again.")
+            merge.finish(db)
+
+        return commit(store, bundle, merge.staging, name, result, finish)
+
+
+def _refuse_other_scoring(known: Campaign, bundle: Bundle, preset: str | None, settings: Mapping[str, Any]) -> None:
+    if bundle.protocol == known.protocol.name and preset in (None, known.preset):
+        wanted = judging.choose_protocol(bundle, known.preset, settings)[1].settings
+        if all(getattr(wanted, name) == getattr(known.protocol.settings, name) for name in settings):
+            return
+    raise InvalidInput(
+        f"The campaign '{known.name}' has the preset {known.preset} and settings of its own, which this import "
+        "does not share. Choose another name."
+    )
+
+
+def _begun(bundle: Bundle, merge: Merge) -> Imported:
+    spoken = dict.fromkeys(dataset.language for dataset in merge.datasets.values())
+    given, notes = bundle.file.reading.language, bundle.notes
+    if languages.UNKNOWN in spoken:
+        notes.append("The language is not known. Giving it (--language) lets words be counted and shown properly.")
+    elif given and list(spoken) != [languages.normalise(given)]:
+        notes.append(f"The file names its own languages, which were kept: {listing(spoken)}.")
+    notes += _look_alikes("models", {model for segment in bundle.segments.values() for model in segment.outputs})
+    notes += _look_alikes("evaluators", {judgment.evaluator for judgment in bundle.judgments})
+    return Imported(bundle.file.name, bundle.format, [dataset.name for dataset in merge.datasets.values()], notes)
+
+
+def _look_alikes(what: str, names: Iterable[str]) -> list[str]:
+    first: dict[str, str] = {}
+    twins = [f"{first[fold(n)]} and {n}" for n in sorted(names) if first.setdefault(fold(n), n) != n]
+    return [f"These {what} differ only in capitals, and were kept apart: {listing(twins, 5)}."] if twins else []
+
+
+def _digest(bundle: Bundle) -> str:
+    return hashlib.sha256(bundle.file.data).hexdigest()
+
+
+def commit(
+    store: Store,
+    bundle: Bundle,
+    staging: Staging,
+    target: str,
+    result: Imported,
+    finish: Callable[[Session, int], None],
+) -> Imported:
+    bundle.file.progress(1, "Saving")
+    staging.seal()
+    result.added = {
+        noun: staging.counts[table] for table, noun in _COUNTED.items() if staging.counts[table]
+    } | result.added
+    if not result.added:
+        return result
+    record = {"name": result.file, "sha256": _digest(bundle), "format": result.format, "target": target}
+
+    def write(db: Session) -> int:
+        (id_,) = db.new_ids(1)
+        if staging.counts["campaigns"] and db.value("SELECT 1 FROM campaigns WHERE name = ?", target):
+            raise InvalidInput(f"There is already a campaign '{target}'. Choose another name.")
+        db.insert("imports", [record | {"id": id_, "imported_at": now(), "added": result.counts()}])
+        staging.insert(db, id_)
+        finish(db, id_)
+        return id_
+
+    result.id = store.write(write)
+    return result

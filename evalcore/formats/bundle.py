@@ -1,0 +1,171 @@
+"""What every reader gives: segments with their outputs, and any judgments or scores of them."""
+
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import NamedTuple
+
+from evalcore import languages
+from evalcore.errors import InvalidInput
+from evalcore.formats import limits
+from evalcore.formats.source import Source
+from evalcore.formats.table import Cell
+from evalcore.protocols.base import Json
+from evalcore.protocols.tables import Judged
+
+
+class Part(NamedTuple):
+    """The rows of a file that make one dataset."""
+
+    dataset: str | None
+    language: str
+
+
+@dataclass(slots=True, eq=False)
+class Segment:
+    part: Part
+    name: str
+    row: int | None = None
+    document: str | None = None
+    translator: str | None = None
+    source: str | None = None
+    layout: Json | None = None
+    references: list[str] = field(default_factory=list)
+    outputs: dict[str, str | None] = field(default_factory=dict)
+    id: int = 0
+
+    def describe(self, **facts: Cell) -> None:
+        """Set its document, translator or source. A later row may leave them out, but not change them."""
+        for fact, value in facts.items():
+            if value and value != (known := getattr(self, fact)):
+                if known and known.strip() != as_text(value).strip():
+                    raise self.conflict(fact, known, value)
+                setattr(self, fact, known or as_text(value))
+
+    def add_references(self, texts: Iterable[Cell]) -> None:
+        """Equal references given together are all kept, as BLEU's signature counts them."""
+        known = {text.strip() for text in self.references}
+        self.references += [text for text in texts if text and as_text(text).strip() and text.strip() not in known]
+
+    def add_output(self, model: str, text: Cell) -> None:
+        known = self.outputs.get(model)
+        if known is None:
+            self.outputs[model] = None if text is None else as_text(text)
+        elif text is not None and text != known:
+            raise self.conflict(f"output of '{model}'", known, as_text(text))
+
+    def conflict(self, what: str, earlier: str, later: str) -> InvalidInput:
+        differs = next((i for i, (a, b) in enumerate(zip(earlier, later, strict=False)) if a != b), len(later))
+        one, other = (excerpt(text, max(0, differs - 20)) for text in (earlier, later))
+        return InvalidInput(
+            f"Segment '{self.name}' already has another {what}: {one}, not {other}. "
+            "Make the texts agree, or give each segment an id of its own."
+        )
+
+
+@dataclass(slots=True)
+class Judgment:
+    """One evaluator's answers on one screen. `texts` are those shown in place of the dataset's."""
+
+    row: int | None
+    part: Part
+    segment: Segment | None
+    evaluator: str
+    judged: Sequence[Judged]
+    purpose: str = "test"
+    control: str | None = None
+    texts: Json | None = None
+    seconds: float | None = None
+    submitted_at: datetime | None = None
+    origin: str | None = None
+
+
+class Task(NamedTuple):
+    """A screen of a campaign that is still to be run."""
+
+    part: Part
+    segment: Segment | None
+    model: str | None
+    purpose: str
+    texts: Json | None = None
+    setup: Json | None = None
+
+
+class Bundle:
+    def __init__(self, file: Source, format: str) -> None:
+        self.file, self.format, self.notes = file, format, file.notes
+        self.title = file.name  # of whatever gave the segments
+        self.segments: dict[tuple[Part, str], Segment] = {}
+        self.roles: dict[str, str] = {}  # of a table's columns
+        self.judgments: list[Judgment] = []
+        self.protocol: str | None = None
+        self.preset: str | None = None  # where the format implies one
+        self.settings: Json = {}
+        self.rates_twice = False  # whether the format lets one evaluator answer twice for one output
+        self.tasks: list[Task] = []
+        self.evaluators: list[str] = []
+
+    def part(self, language: Cell = None, dataset: Cell = None) -> Part:
+        """The file's own word on the language comes before the user's."""
+        return _part(as_text(language or ""), as_text(dataset or ""), self.file.reading.language)
+
+    def segment(self, name: Cell, part: Part | None = None) -> Segment:
+        key = (part or self.part(), as_name(name, "segment"))
+        if key not in self.segments:
+            self.segments[key] = Segment(*key, self.file.row)
+        return self.segments[key]
+
+    def part_of(self, row: Mapping[str, Cell]) -> Part:
+        sides = [row.get("source_language"), row.get("target_language")]
+        return self.part(row.get("language") or " ".join(map(as_text, filter(None, sides))), row.get("dataset"))
+
+    def judge(self, judgment: Judgment) -> None:
+        if judgment.segment:
+            own_text = judgment.texts and "output" in judgment.texts
+            for judged in judgment.judged:
+                if judged.model is not None and not own_text and judgment.control != "reference":
+                    judgment.segment.add_output(judged.model, judged.output)
+        self.judgments.append(judgment)
+
+    def sort_numbered(self) -> None:
+        """Judgments come in any order, and numbered segments then tell that of the documents."""
+        if all(name.isdecimal() for _, name in self.segments):
+            self.segments = dict(sorted(self.segments.items(), key=lambda entry: int(entry[0][1])))
+
+
+@lru_cache(maxsize=4096)
+def _part(language: str, dataset: str, given: str | None) -> Part:
+    fallback = languages.normalise(given) if given else languages.UNKNOWN
+    found = languages.normalise(language) if language.strip() else fallback
+    if found in (languages.UNKNOWN, languages.target(fallback)):
+        found = fallback
+    return Part(as_name(dataset, "dataset") if dataset.strip() else None, found)
+
+
+def as_text(cell: Cell) -> str:
+    if not isinstance(cell, str):
+        raise InvalidInput(f"A list or an object stands where text should be: {excerpt(str(cell))}.")
+    limits.check(len(cell), limits.TEXT, "characters in one text")
+    return cell
+
+
+def as_name(cell: Cell, what: str) -> str:
+    """Stray spaces, or another way of composing an accent, do not make another name."""
+    name = unicodedata.normalize("NFC", as_text(cell or "").strip())
+    if not name:
+        raise InvalidInput(f"The {what} is empty. Fill it in, or remove the row.")
+    limits.check(len(name), limits.NAME, "characters in a name")
+    return name
+
+
+def as_time(seconds: float) -> datetime:
+    try:
+        return datetime.fromtimestamp(seconds, UTC).replace(tzinfo=None)
+    except (ValueError, OverflowError, OSError):
+        raise InvalidInput(f"{seconds:g} is not a time in seconds since 1970.") from None
+
+
+def excerpt(text: str, start: int = 0) -> str:
+    return repr("…" * bool(start) + text[start : start + 60] + "…" * (len(text) > start + 60))

@@ -1,0 +1,137 @@
+"""A dataset as a plain table: long, with a model column, or wide, with a column for each model."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+
+from evalcore import languages
+from evalcore.errors import InvalidInput, listing
+from evalcore.formats import columns, layouts
+from evalcore.formats.bundle import Bundle, Segment, as_name, as_text
+from evalcore.formats.source import Source
+from evalcore.formats.table import Cell
+
+_SPELLINGS = {role: names for role, names in columns.USUAL.items() if role != "evaluator"} | {"field": ""}
+_SEVERAL = ("reference", "output", "field")
+# Either the reference or the output, depending on what else there is.
+_TARGET = ("target", "tgt", "trg", "translation", "targettext", "text")
+_NO_MODEL = re.compile(
+    r"\(column \d+\)|unnamed.*|__index.*|(notes?|comments?|remarks?|url|link|date|domain|genre|topic|category|status"
+    r"|split|author|section|title|orig_mr|gem_id)",
+    re.IGNORECASE,
+)
+_NUMBER_OR_DATE = re.compile(r"[-+\d.,:/%T\s]*|true|false|https?://\S+", re.IGNORECASE)
+
+
+def guess_roles(file: Source) -> dict[str, str]:
+    """A role for every column."""
+    table = file.table
+    roles = columns.assign(table.header, _SPELLINGS, file.reading.columns, _SEVERAL)
+    for name in table.header:
+        if name not in roles and columns.key(name) in _TARGET:
+            found = set(roles.values())
+            roles[name] = "output" if "output" not in found and found & {"model", "reference"} else "reference"
+    found = set(roles.values())
+    is_record = file.container == "json" and "source" not in found and not _is_translation(file, found)
+    for name in table.header:
+        if name not in roles:
+            roles[name] = "field" if is_record else "output" if _is_model(file, name, found) else columns.IGNORE
+    return {name: roles[name] for name in table.header}
+
+
+def _is_translation(file: Source, found: set[str]) -> bool:
+    given = file.reading.language
+    return "source_language" in found or bool(given and languages.is_pair(languages.normalise(given)))
+
+
+def _is_model(file: Source, name: str, found: set[str]) -> bool:
+    if "model" in found or _NO_MODEL.fullmatch(name) or columns.known([name]):
+        return False
+    cells = file.table.column(name)
+    return not all(cell is None or not isinstance(cell, str) or _NUMBER_OR_DATE.fullmatch(cell) for cell in cells)
+
+
+def read(file: Source) -> Bundle:
+    bundle = Bundle(file, "table")
+    header, roles = file.table.header, guess_roles(file)
+    bundle.roles = roles
+    many = {role: [index for index, name in enumerate(header) if roles[name] == role] for role in _SEVERAL}
+    single = {role: header.index(name) for name, role in roles.items() if role not in (*_SEVERAL, columns.IGNORE)}
+    if not many["reference"] and not many["field"] and not ("segment" in single and many["output"]):
+        columns.require(header, roles, "source")
+    if "model" in single:
+        columns.require(header, roles, "output")
+        if len(many["output"]) > 1:
+            both = listing(header[index] for index in many["output"])
+            raise InvalidInput(f"With a model column, only one column can be the output, not all of: {both}.")
+    # E2E gives an input again for each of its references.
+    by_input = "source" in single and columns.key(header[single["source"]]) == "mr"
+    numbering = _Numbering(by_input)
+    for cells in file.walk(file.table.rows):
+        row = {role: cells[index] for role, index in single.items()}
+        layout = None
+        if many["field"]:
+            names = [*many["field"], *([single["source"]] if "source" in single else [])]
+            row["source"] = {header[index]: cells[index] for index in sorted(names)}
+        if isinstance(row.get("source"), dict | list):
+            row["source"], layout = layouts.record(row["source"])
+        references = [text for index in many["reference"] for text in _listed(cells[index])]
+        part = bundle.part_of(row)
+        segment = bundle.segment(row["segment"] if "segment" in row else numbering.name(part, row, references), part)
+        describe(segment, row)
+        segment.layout = segment.layout or layout or (None if languages.is_pair(part.language) else _slots(segment))
+        model = as_name(row["model"], "model") if "model" in row else None
+        if by_input and not model:
+            segment.references += [text for text in references if text and as_text(text).strip()]
+        else:
+            _add_references(segment, references, again=not model or model in segment.outputs)
+        for index in many["output"]:
+            if cells[index] is not None:
+                segment.add_output(model or as_name(header[index], "model"), cells[index])
+    if ignored := [name for name in header if roles[name] == columns.IGNORE and name not in file.reading.columns]:
+        bundle.notes.append(f"Columns left out: {listing(ignored)}.")
+    return bundle
+
+
+def describe(segment: Segment, row: Mapping[str, Cell]) -> None:
+    document, translator = row.get("document"), row.get("translator")
+    segment.describe(
+        source=row.get("source"),
+        document=document and as_text(document).strip(),
+        translator=translator and as_text(translator).strip(),
+    )
+
+
+def _slots(segment: Segment) -> dict[str, Cell] | None:
+    return layouts.slots(segment.source) if segment.source else None
+
+
+def _listed(cell: Cell) -> list[Cell]:
+    return cell if isinstance(cell, list) else [cell]
+
+
+def _add_references(segment: Segment, references: list[Cell], *, again: bool) -> None:
+    """A repeated row brings more references. One that differs from model to model is a shifted column."""
+    known = len(segment.references)
+    segment.add_references(references)
+    if 0 < known < len(segment.references) and not again:
+        raise segment.conflict("reference", segment.references[0], segment.references[known])
+
+
+class _Numbering:
+    """Names segments 1, 2, 3 where there are no ids. A model's nth row with one input is its nth such segment."""
+
+    def __init__(self, by_input: bool) -> None:
+        self.by_input = by_input
+        self.seen: Counter[object] = Counter()
+        self.names: dict[object, str] = {}
+        self.counts: Counter[object] = Counter()
+
+    def name(self, part: object, row: Mapping[str, Cell], references: list[Cell]) -> str:
+        key = (part, str(row.get("document")), as_text(row.get("source") or "").strip() or str(references))
+        turn = (key, str(row.get("model")).strip())
+        self.seen[turn] += not self.by_input
+        if (key, self.seen[turn]) not in self.names:
+            self.counts[part] += 1
+            self.names[key, self.seen[turn]] = str(self.counts[part])
+        return self.names[key, self.seen[turn]]

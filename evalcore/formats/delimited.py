@@ -1,0 +1,96 @@
+"""CSV and TSV. Half of the TSV files in the field quote their cells and half do not, so a quote needs evidence."""
+
+import csv
+from collections import Counter
+from contextlib import suppress
+
+from evalcore.errors import InvalidInput
+from evalcore.formats import columns, limits
+from evalcore.formats.table import TOP, Grid, header_row
+
+csv.field_size_limit(limits.BYTES)
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines, each with any carriage returns still at its end. Form feeds and U+2028 are text."""
+    end = "\n" if "\n" in text else "\r"
+    limits.check(text.count(end), limits.ROWS, "lines")
+    return text.removesuffix(end).split(end) if text else []
+
+
+def read(text: str, separator: str | None = None, quoted: bool | None = None) -> Grid:
+    lines = split_lines(text)
+    separator = separator or _separator(lines[:TOP])
+    if quoted is False or '"' not in text:
+        return _literal(lines, separator)
+    try:
+        grid = _quoted(lines, separator)
+    except InvalidInput:
+        if quoted or not _is_regular(lines, separator):
+            raise
+        return _literal(lines, separator)
+    if quoted or _means_its_quotes(lines, grid, separator):
+        return grid
+    return _literal(lines, separator)
+
+
+def _separator(top: list[str]) -> str:
+    def fit(separator: str) -> tuple[int, int, int]:
+        rows: list[list[str]] = []
+        with suppress(csv.Error):
+            rows += csv.reader((line[:10_000] for line in top), delimiter=separator)
+        width, count = next(iter(Counter(len(row) for row in rows if len(row) > 1).most_common()), (0, 0))
+        return max((columns.known(row) for row in rows if len(row) > 1), default=0), count, width
+
+    return max("\t,;|", key=fit)
+
+
+def _literal(lines: list[str], separator: str) -> Grid:
+    return [(number, line.rstrip("\r").split(separator)) for number, line in enumerate(lines, 1)]
+
+
+def _quoted(lines: list[str], separator: str) -> Grid:
+    # Someone who types a space after each comma does so in the header too.
+    spaced = any(
+        line.count(separator) == line.count(separator + " ") > 0 for line in _from_header(lines, separator)[:1]
+    )
+    reader = csv.reader((line + "\n" for line in lines), delimiter=separator, strict=True, skipinitialspace=spaced)
+    grid: Grid = []
+    try:
+        grid.extend(enumerate(reader, 1))
+    except csv.Error:
+        raise InvalidInput(
+            f"Row {len(grid) + 1} has a quote that is not closed where its cell ends, or a stray line break. "
+            'Put quotes around the whole cell, and double those inside it ("").'
+        ) from None
+    return grid
+
+
+def _from_header(lines: list[str], separator: str) -> list[str]:
+    return lines[header_row([line.split(separator) for line in lines[:TOP]]) :]
+
+
+def _is_regular(lines: list[str], separator: str) -> bool:
+    """Whether every line is a whole row when quotes are taken as text."""
+    header, *body = _from_header(lines, separator)
+    widths = {line.count(separator) for line in body if line.strip()}
+    return not header.startswith('"') and len(widths) == 1 and 0 < widths.pop() <= header.count(separator)
+
+
+def _means_its_quotes(lines: list[str], grid: Grid, separator: str) -> bool:
+    if len(grid) < len(lines):
+        # A line break inside quotes, unless two stray quotes have swallowed the whole rows between them.
+        return not _is_regular(lines, separator)
+    if separator != "\t":
+        return True
+    plain = [cells for _, cells in _literal(_from_header(lines, separator), separator) if len(cells) > 1]
+    wrapped = [cell[1:-1] for cells in plain for cell in cells if cell.startswith('"')]
+    bare = [cell for cells in plain for cell in cells if not cell.startswith('"')]
+    if not wrapped or not _is_regular(lines, separator):
+        return True
+    if any('"' in cell for cell in bare):
+        return False
+    whole_column = len(plain) > 2 and any(all(cell.startswith('"') for cell in c) for c in zip(*plain[1:], strict=True))
+    # Excel also quotes every cell that has a comma.
+    like_excel = all("," in cell for cell in wrapped) and not any("," in cell for cell in bare)
+    return whole_column or like_excel or any('""' in cell for cell in wrapped)

@@ -1,0 +1,203 @@
+"""Judgments as a plain table. The columns of each protocol are in its own folder."""
+
+import json
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from operator import itemgetter
+
+from evalcore import protocols
+from evalcore.errors import InvalidInput, listing
+from evalcore.formats import columns
+from evalcore.formats.bundle import Bundle, Judgment, as_name, as_text
+from evalcore.formats.dataset_table import describe
+from evalcore.formats.source import Source
+from evalcore.formats.table_writers import unguarded
+from evalcore.protocols.base import AnyProtocol
+from evalcore.protocols.tables import JudgmentTable, Row, amount, is_blank, tables
+
+PURPOSES = ("test", "practice", "calibration", "control", "qualification")
+CONTROLS = ("repeat", "damaged", "reference")
+# Only these say something that importing must not hide.
+KEPT_ORIGINS = ("simulated", "model-labelled")
+_SHARED = {
+    **columns.USUAL,
+    "output": columns.USUAL["output"] + " target translation",
+    "seconds": "seconds time_seconds duration_seconds",
+    **{role: role for role in ("judgment", "purpose", "control", "origin", "submitted_at", "preset", "settings")},
+}
+_IDENTITY = ("dataset", "language", "source_language", "target_language", "segment", "model", "evaluator")
+
+
+def _roles(file: Source, table: JudgmentTable) -> dict[str, str]:
+    own = {role: f"{_SHARED.get(role, '')} {names}" for role, names in table.columns.items()}
+    several = [table.spread] if table.spread and not _has(file, own.get(table.row_key or "", "")) else []
+    return columns.assign(file.table.header, _SHARED | own, file.reading.columns, several)
+
+
+def _has(file: Source, spellings: str) -> bool:
+    return not {*map(columns.key, spellings.split())}.isdisjoint(map(columns.key, file.table.header))
+
+
+def protocol_of(file: Source) -> str | None:
+    """The protocol whose columns the table has. ESA has those of DA and more, so the most demanding wins."""
+    chosen = set(file.reading.columns.values())
+    fitting = [
+        name
+        for name, table in tables().items()
+        if all(role in chosen or _has(file, table.columns[role]) for role in table.required)
+    ]
+    return max(fitting, key=lambda name: len(tables()[name].required), default=None)
+
+
+def read(file: Source, protocol: str | None, evaluator: str | None) -> Bundle:
+    bundle = Bundle(file, "table")
+    _read_preset(bundle)
+    bundle.protocol = protocol or (protocols.from_preset(bundle.preset).name if bundle.preset else protocol_of(file))
+    if bundle.protocol is None:
+        wanted = "; or ".join(", ".join(table.required) for table in tables().values())
+        raise InvalidInput(
+            f"These are not judgments in a known format. A table of them has the columns segment, model and "
+            f"evaluator, and then: {wanted}. This one has: {listing(file.table.header, 20)}."
+        )
+    table = tables()[bundle.protocol]
+    bundle.roles = roles = _roles(file, table)
+    columns.require(file.table.header, roles, *table.required, "segment", "model", *["evaluator"] * (not evaluator))
+    bundle.rates_twice = "judgment" in roles.values()
+    binding = protocols.from_preset(table.preset([]))
+    for rows in file.walk(_screens(bundle, table), "Checking"):
+        bundle.judge(_judgment(bundle, table, binding, rows, evaluator))
+    if ignored := [name for name in file.table.header if name not in roles]:
+        bundle.notes.append(f"Columns left out: {listing(ignored)}.")
+    bundle.sort_numbered()
+    return bundle
+
+
+def _read_preset(bundle: Bundle) -> None:
+    """Evalcore's own exports say how they were scored."""
+    table = bundle.file.table
+    if "preset" in table.header:
+        presets = {as_text(cell).strip() for cell in table.column("preset") if cell}
+        if len(presets) > 1:
+            raise InvalidInput(f"The rows have different presets: {listing(sorted(presets))}. Import each by itself.")
+        bundle.preset = presets.pop() if presets else None
+    if bundle.preset and "settings" in table.header:
+        try:
+            bundle.settings = dict(json.loads(next(filter(None, table.column("settings")), "{}")))
+        except (ValueError, TypeError, RecursionError):
+            raise InvalidInput("The column 'settings' was changed. Export the file again, or remove it.") from None
+
+
+def _rows(bundle: Bundle, table: JudgmentTable) -> Iterator[Row]:
+    file, roles = bundle.file, bundle.roles
+    spread = [name for name, role in roles.items() if role == table.spread]
+    if len(spread) > 1:
+        roles = roles | {name: f"={name}" for name in spread}
+    guarded = bundle.preset is not None and file.container not in ("xlsx", "json", "parquet")
+    for cells in file.named_rows({name: role for name, role in roles.items() if role != columns.IGNORE}):
+        row = {role: _text(cell, role, guarded) for role, cell in cells.items() if cell is not None}
+        row |= {role: "" for role in table.required if role not in row}
+        if len(spread) > 1:
+            yield from (row | {str(table.row_key): name, str(table.spread): row.get(f"={name}", "")} for name in spread)
+        else:
+            yield row
+
+
+def _text(cell: object, role: str, guarded: bool) -> str:
+    if role == "reference" and isinstance(cell, list):
+        cell = cell[0] if cell else ""
+    return unguarded(as_text(cell)) if guarded else as_text(cell)
+
+
+def _screens(bundle: Bundle, table: JudgmentTable) -> list[tuple[int, list[Row]]]:
+    """The rows of each answer, wherever they stand, with the number of the first."""
+    named = [role for role in (*_IDENTITY, "judgment", "purpose", "control") if role in bundle.roles.values()]
+    screens: list[tuple[int, list[Row]]] = []
+    latest: dict[tuple[str, ...], list[Row]] = {}
+    blank, again = [], []
+    for row in _rows(bundle, table):
+        if table.is_blank(row):
+            blank.append(bundle.file.row)
+            continue
+        key = tuple([row.get(role, "").strip() for role in named])
+        rows = latest.get(key)
+        if rows and not table.compares and not _continues(table, rows, row):
+            again.append(bundle.file.row)
+            rows = None
+        if rows is None or table.compares:
+            rows = latest[key] = []
+            screens.append((bundle.file.row or 0, rows))
+        rows.append(row)
+    if blank:
+        bundle.notes.append(f"Left out, as they hold no answer: {len(blank):,} rows ({listing(blank, 5)}).")
+    if again:
+        bundle.notes.append(
+            f"An evaluator answered again for the same output {len(again):,} times (rows {listing(again, 5)}). "
+            "Each answer counts."
+        )
+    return screens
+
+
+def _continues(table: JudgmentTable, rows: list[Row], row: Row) -> bool:
+    if table.row_key is None or table.row_key not in row:
+        return table.row_per_error
+    return row[table.row_key].strip() not in map(str.strip, map(itemgetter(table.row_key), rows))
+
+
+def _judgment(
+    bundle: Bundle, table: JudgmentTable, protocol: AnyProtocol, rows: list[Row], evaluator: str | None
+) -> Judgment:
+    row = rows[0]
+    purpose, control = _choice(row, "purpose", PURPOSES) or "test", _choice(row, "control", CONTROLS)
+    if control and purpose != "control":
+        purpose = "control"
+    part, segment, texts = bundle.part_of(row), None, None
+    if purpose == "test" or row.get("segment", "").strip():
+        segment = bundle.segment(row.get("segment"), part)
+        for each in rows:
+            describe(segment, each)
+        segment.add_references([row.get("reference")])
+    else:
+        texts = {role: row[role] for role in ("source", "reference", "output") if row.get(role)}
+    if control in ("damaged", "reference"):
+        texts = (texts or {}) | {"output": row.get("output")}
+    model: str | None = row.get("model", "").strip()
+    if model in ("", protocol.baseline) and (table.model_optional or purpose != "test"):
+        model = None
+    else:
+        model = as_name(model, "model")
+    output = next((each["output"] for each in rows if each.get("output")), row.get("output"))
+    if segment and model and not texts:
+        for each in rows[1:]:
+            segment.add_output(model, each.get("output") or None)
+    return Judgment(
+        bundle.file.row,
+        part,
+        segment,
+        as_name(row.get("evaluator") or evaluator, "evaluator"),
+        table.read(rows, model, output),
+        purpose,
+        control,
+        texts,
+        amount(row.get("seconds"), "time"),
+        _moment(row.get("submitted_at")),
+        row["origin"] if row.get("origin") in KEPT_ORIGINS else None,
+    )
+
+
+def _choice(row: Mapping[str, str], role: str, choices: tuple[str, ...]) -> str | None:
+    value = row.get(role, "").strip().lower()
+    if value and value not in choices:
+        raise InvalidInput(f"The {role} '{value[:40]}' is none of: {listing(choices)}.")
+    return value or None
+
+
+def _moment(cell: str | None) -> datetime | None:
+    if cell is None or is_blank(cell):
+        return None
+    try:
+        moment = datetime.fromisoformat(cell.strip())
+        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+    except (ValueError, OverflowError):
+        raise InvalidInput(
+            f"The time '{cell[:40]}' is not written as 2024-01-31 14:30. Rewrite it, or remove the column submitted_at."
+        ) from None

@@ -1,0 +1,16 @@
+"""How much an import takes. Each is well above what real evaluations bring."""
+
+from evalcore.errors import InvalidInput
+
+BYTES = 1_000_000_000  # of one file, and again once it is unpacked
+ROWS = 5_000_000
+COLUMNS = 500
+CELLS = 60_000_000
+TEXT = 100_000  # characters of one source, reference or output
+NAME = 500
+NESTING = 20
+
+
+def check(found: int, most: int, what: str) -> None:
+    if found > most:
+        raise InvalidInput(f"The limit is {most:,} {what}, and this is over it. Split it into smaller parts.")

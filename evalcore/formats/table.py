@@ -1,0 +1,111 @@
+"""A table of cells as they were typed, whatever kind of file held it."""
+
+import datetime as dt
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from evalcore.errors import InvalidInput
+from evalcore.formats import columns, limits
+
+# Text; None where the file has no such cell; or a list or object from JSON or Parquet.
+Cell = Any
+Grid = list[tuple[int, list[Cell]]]  # each row with its number in the file
+TOP = 50  # the header is within this many rows
+
+
+@dataclass
+class Table:
+    header: list[str]
+    rows: Grid
+    notes: list[str] = field(default_factory=list)
+
+    def column(self, name: str) -> list[Cell]:
+        index = self.header.index(name)
+        return [cells[index] for _, cells in self.rows]
+
+
+def as_cell(value: object) -> Cell:
+    """A typed value as its spreadsheet shows it."""
+    if value is None or isinstance(value, str | list | dict):
+        return value
+    if isinstance(value, float):
+        return None if value != value else repr(value).removesuffix(".0")
+    if isinstance(value, bytes):
+        raise InvalidInput("A column holds binary data. Store it as text.")
+    return value.isoformat() if isinstance(value, dt.date | dt.time) else str(value)
+
+
+def from_records(records: Sequence[tuple[int, Any]]) -> Table:
+    names: dict[str, None] = {}
+    for number, record in records:
+        if not isinstance(record, Mapping):
+            raise InvalidInput(f'Row {number} is not an object such as {{"source": "…", "output": "…"}}.')
+        names.update(dict.fromkeys(record))
+    _check_size(len(records), len(names))
+    rows = [(number, [as_cell(record.get(name)) for name in names]) for number, record in records]
+    return Table(_names(names), rows)
+
+
+def from_grid(grid: Grid) -> Table:
+    """Finds the header under any title, and leaves out empty rows, repeated headers and remarks."""
+    grid = [row for row in grid if any(map(str.strip, row[1]))]
+    if not grid:
+        raise InvalidInput("The file is empty.")
+    start = header_row([cells for _, cells in grid[:TOP]])
+    names = list(grid[start][1])
+    while len(names) > 1 and (not names[-1].strip() or names[-1].startswith("# ")):
+        names.pop()
+    _check_size(len(grid), len(names))
+    table = Table(_names(names), [])
+    width, remarks = len(names), _remarks(grid, start, len(names))
+    for number, cells in grid[start + 1 :]:
+        if number in remarks or cells[:width] == names:
+            continue
+        if len(cells) != width:
+            if any(map(str.strip, cells[width:])):
+                raise InvalidInput(
+                    f"Row {number} has {len(cells)} cells, but the header names {width} columns. "
+                    "Name every column, and put quotes around a text that holds the separator."
+                )
+            cells = cells[:width] + [None] * (width - len(cells))
+        table.rows.append((number, cells))
+    if remarks:
+        table.notes.append(f"Left out as remarks, having only one cell: {len(remarks)} rows, from row {min(remarks)}.")
+    return table
+
+
+def header_row(top: Sequence[Sequence[str]]) -> int:
+    filled = [sum(bool(cell.strip()) for cell in cells) for cells in top]
+    named = (index for index, cells in enumerate(top) if columns.known(cells) >= 2)
+    return next(named, next(index for index, count in enumerate(filled) if 2 * count > max(filled) or not max(filled)))
+
+
+def _remarks(grid: Grid, start: int, width: int) -> set[int]:
+    """Lone cells that are comments, or that stand apart under the table."""
+
+    def alone(cells: list[str]) -> bool:
+        return width > 1 and sum(bool(cell.strip()) for cell in cells) == 1
+
+    found = {number for number, cells in grid[start + 1 :] if cells[0].startswith("#") and alone(cells)}
+    end = len(grid)
+    while end - 1 > start and alone(grid[end - 1][1]):
+        end -= 1
+    if start + 1 < end < len(grid) and grid[end][0] > grid[end - 1][0] + 1:
+        found.update(number for number, _ in grid[end:])
+    return found
+
+
+def _names(cells: Iterable[object]) -> list[str]:
+    names = [" ".join(str(cell).split()) or f"(column {place})" for place, cell in enumerate(cells, 1)]
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise InvalidInput(f"{count} columns are called '{name}'. Give each a name of its own.")
+    return names
+
+
+def _check_size(rows: int, width: int) -> None:
+    limits.check(rows, limits.ROWS, "rows")
+    limits.check(width, limits.COLUMNS, "columns")
+    limits.check(rows * width, limits.CELLS, "cells")

@@ -1,0 +1,182 @@
+"""Any table as a file. Text stays text: no cell becomes a formula, markup or a LaTeX command."""
+
+import datetime as dt
+import json
+import math
+import re
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from io import BytesIO
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from evalcore.errors import InvalidInput, listing
+
+SHEET_ROWS, _SHEET_TEXT = 1_048_575, 32_767
+# An apostrophe keeps a spreadsheet from running these. Text that looks guarded gets another, so it can be undone.
+_FORMULA = re.compile(r"(?![-+]?\d+\.?\d*\Z)'*(?:[\t\r]|\s*[-=+@])")
+_LATEX = {
+    **{mark: "\\" + mark for mark in "&%$#_{}"},
+    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
+    ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}",
+}  # fmt: skip
+
+
+def plain(value: Any) -> Any:
+    """A cell as a value that JSON has, or a time. Whatever is missing or not finite is None."""
+    if type(value) in (str, int, bool) or value is None:
+        return value
+    if value is pd.NA or value is pd.NaT or value is np.ma.masked:
+        return None
+    if isinstance(value, float | np.floating | Decimal):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, np.integer | np.bool_):
+        return value.item()
+    if isinstance(value, list | tuple | np.ndarray):
+        return [plain(inner) for inner in value]
+    if isinstance(value, dict):
+        return {str(key): plain(inner) for key, inner in value.items()}
+    return value if isinstance(value, dt.date) else str(value)
+
+
+def rows(table: pd.DataFrame) -> Iterator[list[Any]]:
+    return ([plain(value) for value in row] for row in table.astype(object).itertuples(index=False, name=None))
+
+
+def to_json(value: Any, indent: int | None = None) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=indent, default=lambda moment: moment.isoformat())
+
+
+def exact(value: Any) -> str:
+    if isinstance(value, bool | list | dict):
+        return to_json(value)
+    return "" if value is None else str(value)
+
+
+def rounded(value: Any) -> str:
+    """For people: three decimals, but never a small number shown as zero."""
+    if isinstance(value, float):
+        return f"{value:.1e}" if 0 < abs(value) < 0.0005 else f"{value:.3f}"
+    if isinstance(value, dt.datetime):
+        return value.isoformat(" ", "seconds")
+    return ", ".join(map(rounded, value)) if isinstance(value, list) else exact(value)
+
+
+def numeric(table: pd.DataFrame) -> list[bool]:
+    return [kind.kind in "iuf" for kind in table.dtypes]
+
+
+def unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def csv_text(table: pd.DataFrame) -> str:
+    def cell(value: Any) -> str:
+        text = exact(value)
+        if isinstance(value, str) and _FORMULA.match(text):
+            text = "'" + text
+        # Where Excel splits at semicolons or tabs, an unquoted one would start a new cell.
+        return '"' + text.replace('"', '""') + '"' if re.search('[",;\t\r\n]', text) else text
+
+    lines = (",".join(map(cell, row)) or '""' for row in (list(map(str, table.columns)), *rows(table)))
+    return "\n".join(lines) + "\n"
+
+
+def _jsonl(table: pd.DataFrame) -> bytes:
+    names = list(map(str, table.columns))
+    return "".join(to_json(dict(zip(names, row, strict=True))) + "\n" for row in rows(table)).encode()
+
+
+def _parquet(table: pd.DataFrame) -> bytes:
+    import pyarrow as pa
+
+    if table.columns.has_duplicates:
+        raise InvalidInput("Two columns have the same name, which Parquet cannot hold.")
+    try:
+        return table.rename(columns=str).to_parquet(index=False)
+    except pa.ArrowException:  # a column of mixed kinds
+        mixed = {name: table[name].map(plain).map(exact) for name in table if table[name].dtype == object}
+        return pd.DataFrame({str(name): mixed.get(name, table[name]) for name in table}).to_parquet(index=False)
+
+
+def _xlsx(table: pd.DataFrame) -> bytes:
+    import xlsxwriter
+
+    if len(table) > SHEET_ROWS:
+        raise InvalidInput(f"Excel holds {SHEET_ROWS:,} rows, and this table has {len(table):,}. Choose CSV.")
+    file = BytesIO()
+    with xlsxwriter.Workbook(file, {"in_memory": True, "remove_timezone": True}) as book:
+        sheet = book.add_worksheet()
+        bold, moment = book.add_format({"bold": True}), book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
+        sheet.freeze_panes(1, 0)
+        sheet.set_column(0, max(0, len(table.columns) - 1), 18)
+        for number, row in enumerate((list(map(str, table.columns)), *rows(table))):
+            for place, value in enumerate(row):
+                if type(value) is float or (type(value) is int and abs(value) < 10**15):
+                    sheet.write_number(number, place, value)
+                elif isinstance(value, dt.date):
+                    sheet.write_datetime(number, place, value, moment)
+                elif len(text := exact(value)) > _SHEET_TEXT:
+                    raise InvalidInput(f"Row {number} has a text too long for a cell of Excel. Choose CSV.")
+                elif text.startswith("<r>") and text.endswith("</r>"):  # the library would take it for its own XML
+                    sheet.write_rich_string(number, place, text[:1], bold, text[1:2], text[2:])
+                elif text:
+                    sheet.write_string(number, place, text, None if number else bold)
+    return file.getvalue()
+
+
+def _typeset(table: pd.DataFrame, escape: Callable[[str], str]) -> list[list[str]]:
+    def cell(value: Any) -> str:
+        return rounded(value) if isinstance(value, int | float) else escape(" ".join(rounded(value).split()))
+
+    return [list(map(cell, row)) for row in (list(map(str, table.columns)), *rows(table))]
+
+
+def _markdown(table: pd.DataFrame) -> bytes:
+    header, *body = _typeset(table, lambda text: re.sub(r"[\\`*_\[\]<>|~&$!]", r"\\\g<0>", text))
+    rule = ["---:" if right else "---" for right in numeric(table)]
+    return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *body)).encode()
+
+
+def _latex(table: pd.DataFrame) -> bytes:
+    header, *body = (" & ".join(row) + r" \\" for row in _typeset(table, lambda text: text.translate(_LATEX_TABLE)))
+    alignment = "".join("r" if right else "l" for right in numeric(table))
+    opening = [r"% Needs \usepackage{booktabs}", rf"\begin{{tabular}}{{{alignment}}}", r"\toprule"]
+    return "\n".join([*opening, header, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", ""]).encode()
+
+
+_LATEX_TABLE = str.maketrans(_LATEX)
+
+
+class Format(NamedTuple):
+    label: str
+    suffix: str
+    write: Callable[[pd.DataFrame], bytes]
+
+
+FORMATS = {
+    "xlsx": Format("Excel", ".xlsx", _xlsx),
+    # Without the byte-order mark, Excel garbles every letter outside ASCII.
+    "csv": Format("CSV", ".csv", lambda table: csv_text(table).encode("utf-8-sig")),
+    "jsonl": Format("JSON Lines", ".jsonl", _jsonl),
+    "parquet": Format("Parquet", ".parquet", _parquet),
+    "latex": Format("LaTeX", ".tex", _latex),
+    "markdown": Format("Markdown", ".md", _markdown),
+}
+
+
+def write(table: pd.DataFrame, format: str) -> bytes:
+    if format not in FORMATS:
+        raise InvalidInput(f"There is no table format '{format}'. Choose from: {listing(FORMATS)}.")
+    return FORMATS[format].write(table)
+
+
+def format_of(path: Path) -> str:
+    for name, format in FORMATS.items():
+        if path.suffix.lower() == format.suffix:
+            return name
+    endings = listing(format.suffix for format in FORMATS.values())
+    raise InvalidInput(f"The ending of '{path.name}' names no format. Use one of: {endings}.")

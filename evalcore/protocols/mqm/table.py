@@ -1,0 +1,44 @@
+"""MQM as a plain table: a row for each error, or one that says No-error."""
+
+from collections.abc import Sequence
+
+from evalcore.errors import InvalidInput
+from evalcore.protocols.base import Item, Json
+from evalcore.protocols.tables import SPAN_COLUMNS, Judged, JudgmentTable, Row, read_span, write_span
+from evalcore.text import fold
+
+NO_ERROR = "No-error"
+# A HOTW row records an attention check.
+_NOT_ERRORS = ("no-error", "no error", "no_error", "noerror", "hotw-test")
+_DATA_TO_TEXT = ("intrinsic", "extrinsic", "positive-negative", "duplication")
+
+
+def is_error(kind: str, severity: str) -> bool:
+    return bool(kind or severity) and fold(severity) not in _NOT_ERRORS and fold(kind) not in _NOT_ERRORS
+
+
+class MqmTable(JudgmentTable):
+    columns = {"error_type": "error_type category error_category type", **SPAN_COLUMNS}
+    required = ("error_type", "severity")
+    row_per_error = True
+
+    def read(self, rows: Sequence[Row], model: str | None, output: str | None) -> list[Judged]:
+        errors = []
+        for row in rows:
+            kind = row["error_type"].strip()
+            if is_error(kind, row["severity"].strip()):
+                errors.append(read_span(row, output) | {"type": kind})
+            elif not kind and row.get("span", "").strip():
+                raise InvalidInput("A span is marked, but has no error type or severity. Fill them in.")
+        return [Judged(model, output, {"errors": errors})]
+
+    def write(self, judged: Sequence[Judged], item: Item) -> list[Json]:
+        rows = [{"error_type": error["type"]} | write_span(error, item) for error in judged[0].answer["errors"]]
+        return rows or [{"error_type": NO_ERROR, "severity": NO_ERROR}]
+
+    def preset(self, answers: Sequence[Json]) -> str:
+        kinds = " ".join({fold(error["type"]) for answer in answers for error in answer["errors"]})
+        return "mqm-data-to-text" if any(kind in kinds for kind in _DATA_TO_TEXT) else "mqm-wmt21"
+
+
+TABLE = MqmTable()

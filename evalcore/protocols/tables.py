@@ -1,0 +1,147 @@
+"""A protocol's judgments as a plain table. Each protocol's folder has a `table.py` that exports `TABLE`."""
+
+import math
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import ClassVar, NamedTuple
+
+from evalcore.errors import InvalidInput
+from evalcore.protocols.base import Item, Json
+
+# By column name. A column that the file lacks is absent.
+Row = Mapping[str, str]
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_BLANK = ("", "na", "n/a", "#n/a", "nan", "none", "null", "-", "–")
+
+
+class Judged(NamedTuple):
+    """One output with an evaluator's answer for it."""
+
+    model: str | None
+    output: str | None
+    answer: Json
+    setup: Json | None = None
+
+
+class JudgmentTable(ABC):
+    """The columns that follow `segment, model, evaluator`, and how their rows become answers and back."""
+
+    # Each column with the other names that it goes by, and the columns by which this table is recognised.
+    columns: Mapping[str, str]
+    required: ClassVar[Sequence[str]]
+    # The column that tells an answer's rows apart. When a value comes again, another answer has begun.
+    row_key: ClassVar[str | None] = None
+    # Whether an answer takes any number of rows with no such key, one for each error.
+    row_per_error: ClassVar[bool] = False
+    # Several columns in this role are so many rows, each with its column's name as the `row_key`.
+    spread: ClassVar[str | None] = None
+    # Whether a row holds all the outputs of one screen.
+    compares: ClassVar[bool] = False
+    # Whether an item can show no model's output.
+    model_optional: ClassVar[bool] = False
+
+    def is_blank(self, row: Row) -> bool:
+        """Whether the row holds no answer, as in a sheet that was only partly filled in."""
+        return False
+
+    @abstractmethod
+    def read(self, rows: Sequence[Row], model: str | None, output: str | None) -> list[Judged]:
+        """One screen's answers, from its rows."""
+
+    @abstractmethod
+    def write(self, judged: Sequence[Judged], item: Item) -> list[Json]:
+        """The reverse of `read`: cells by column."""
+
+    @abstractmethod
+    def preset(self, answers: Sequence[Json]) -> str:
+        """The preset for these answers, if the user names none."""
+
+    def settings(self, answers: Sequence[Json], settings: Json) -> Json:
+        """The changes to `settings` that these answers need."""
+        return {}
+
+
+@cache
+def tables() -> dict[str, JudgmentTable]:
+    folders = sorted(path.parent.name for path in Path(__file__).parent.glob("*/table.py"))
+    return {name: import_module(f"{__package__}.{name}.table").TABLE for name in folders}
+
+
+def is_blank(cell: str | None) -> bool:
+    """Whether a cell that should hold a number says that there is none."""
+    return cell is None or cell.strip().lower() in _BLANK
+
+
+def number(cell: str, what: str) -> float:
+    """A comma is a decimal one: nothing that is rated or scored here runs into thousands."""
+    typed = cell.strip().replace("−", "-") if isinstance(cell, str) else ""
+    if not _NUMBER.fullmatch(typed) or not math.isfinite(value := float(typed.replace(",", "."))):
+        raise InvalidInput(f"The {what} '{str(cell)[:40]}' is not a number. Write it in digits alone, such as 85.5.")
+    return value
+
+
+def amount(cell: str | None, what: str) -> float | None:
+    """A count or a duration, which may be missing, and may run into thousands."""
+    if cell is None or is_blank(cell):
+        return None
+    if isinstance(cell, str) and re.fullmatch(r"\s*[1-9]\d{0,2},\d{3}\s*", cell):
+        raise InvalidInput(f"The comma in the {what} '{cell}' could mark thousands or decimals. Use a point, or none.")
+    if (value := number(cell, what)) < 0:
+        raise InvalidInput(f"The {what} '{cell}' is below 0.")
+    return value
+
+
+def whole_number(cell: str, what: str) -> int:
+    value = amount(cell, what)
+    if value is None or not value.is_integer():
+        raise InvalidInput(f"The {what} '{cell}' is not a whole number.")
+    return int(value)
+
+
+SPAN_COLUMNS = {
+    "severity": "severity error_severity",
+    "side": "side",
+    "start": "start span_start start_i",
+    "end": "end span_end end_i",
+    "span": "span error_span marked_text span_text",
+    "reason": "reason comment note explanation",
+}
+
+
+def read_span(row: Row, output: str | None) -> Json:
+    """An error's place, from its offsets or else from the words that it quotes."""
+    side = row.get("side", "").strip().lower() or "output"
+    side = "output" if side == "target" else side
+    text, quoted = row.get("source") if side == "source" else output, row.get("span", "")
+    start = end = 0
+    if not is_blank(row.get("start")) or not is_blank(row.get("end")):
+        start, end = (whole_number(row.get(edge, ""), f"span's {edge}") for edge in ("start", "end"))
+        if start > end or (text and (end > len(text) or quoted.strip() not in ("", text[start:end].strip()))):
+            raise InvalidInput(
+                f"The span {start} to {end} does not fit the {side}. "
+                "Count characters from 0, and give as the end the first one after the span."
+            )
+    elif quoted.strip() and text:
+        if quoted not in text and "side" not in row and quoted in row.get("source", ""):
+            side, text = "source", row["source"]
+        if quoted not in text:
+            raise InvalidInput(f"The span '{quoted[:60]}' is not in the {side}. Quote it exactly, or leave it empty.")
+        start = text.index(quoted)
+        end = start + len(quoted)
+    return {
+        "side": side,
+        "start": start,
+        "end": end,
+        "severity": row["severity"].strip(),
+        "reason": row.get("reason", ""),
+    }
+
+
+def write_span(error: Json, item: Item) -> Json:
+    text = (item.source if error["side"] == "source" else item.output) or ""
+    marked = text[error["start"] : error["end"]]
+    return {column: marked if column == "span" else error[column] for column in SPAN_COLUMNS}
