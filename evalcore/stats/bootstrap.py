@@ -8,7 +8,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from evalcore.stats.sums import ALPHA, SEED, Floats, Statistic, cell_blocks, ratio, resample_batches, weighted_totals
+from evalcore.stats.sums import (
+    ALPHA,
+    SEED,
+    Floats,
+    Integers,
+    Statistic,
+    cell_blocks,
+    ratio,
+    resample_batches,
+    weighted_totals,
+)
 
 FEWEST_UNITS = 10  # for an interval at all
 ROUGH_BELOW = 30
@@ -32,22 +42,35 @@ def bca(sums: Floats, statistic: Statistic = ratio, strata: ArrayLike | None = N
     score = np.asarray(statistic(sums.sum(axis=0)), dtype=np.float64)
     bounds = np.full((2, sums.shape[1]), np.nan)
     cells = np.flatnonzero((sums.any(axis=2).sum(axis=0) >= FEWEST_UNITS) & np.isfinite(score))
-    labels = np.zeros(len(sums)) if strata is None else np.asarray(strata)
-    sizes = tuple(np.unique(labels, return_counts=True)[1].tolist())
-    sums = sums[np.ix_(np.argsort(labels, kind="stable"), cells)]
+    order, sizes = _stratify(np.zeros(len(sums)) if strata is None else strata)
+    sums = sums[np.ix_(order, cells)]
     for block in cell_blocks(sums):
-        bounds[:, cells[block]] = _bounds(sums[:, block], statistic, sizes)
+        totals, resampled = sums[:, block].sum(axis=0), weighted_totals(sums[:, block], _surplus(sizes))
+        resampled += totals[:, None]
+        jackknife = statistic(totals - sums[:, block])
+        bounds[:, cells[block]] = _bounds(score[cells[block]], jackknife, statistic(resampled), sizes)
     return Estimate(score, *bounds)
 
 
-def _bounds(sums: Floats, statistic: Statistic, sizes: tuple[int, ...]) -> Floats:
+def bca_joint(sums: Floats, statistic: Statistic, strata: ArrayLike) -> Estimate:
+    """As `bca`, for values fitted together: sums are (units, k), and `statistic` maps (rows, k) to (rows, values)."""
     totals = sums.sum(axis=0)
-    score = statistic(totals)
-    acceleration = _acceleration(statistic(totals - sums), score, sizes)
-    resampled = weighted_totals(sums, _surplus(sizes))
-    resampled += totals[:, None]
-    ordered = np.sort(statistic(resampled), axis=1)
-    return np.array([_percentiles(*cell) for cell in zip(ordered, score, acceleration, strict=True)]).T
+    score = statistic(totals[None])[0]
+    if len(sums) < FEWEST_UNITS:
+        return Estimate(score, *np.full((2, len(score)), np.nan))
+    order, sizes = _stratify(strata)
+    resampled = statistic(totals + weighted_totals(sums[order, None], _surplus(sizes))[0]).T
+    return Estimate(score, *_bounds(score, statistic(totals - sums[order]), resampled, sizes))
+
+
+def _stratify(strata: ArrayLike) -> tuple[Integers, tuple[int, ...]]:
+    """The order that puts each stratum's units together, and the strata's sizes."""
+    return np.argsort(strata, kind="stable"), tuple(np.unique(strata, return_counts=True)[1].tolist())
+
+
+def _bounds(score: Floats, jackknife: Floats, resampled: Floats, sizes: tuple[int, ...]) -> Floats:
+    cells = zip(np.sort(resampled, axis=1), score, _acceleration(jackknife, score, sizes), strict=True)
+    return np.array([_percentiles(*cell) for cell in cells]).T
 
 
 def _acceleration(jackknife: Floats, score: Floats, sizes: tuple[int, ...]) -> Floats:

@@ -3,6 +3,7 @@
 Sums have the shape (units, cells, k). A unit is a segment or a document, and holds zeros for a cell that lacks it.
 """
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -37,6 +38,12 @@ def difference(statistic: Statistic) -> Statistic:
         return statistic(totals[..., :half]) - statistic(totals[..., half:])
 
     return between
+
+
+def tally(indices: tuple[Integers, ...], values: Floats | None, shape: tuple[int, ...]) -> Floats:
+    """An array that holds the sum of the values at each index; without values, their count."""
+    flat = np.bincount(np.ravel_multi_index(indices, shape), values, math.prod(shape))
+    return flat.astype(np.float64, copy=False).reshape(shape)
 
 
 def blocks(count: int, size: int) -> Iterator[slice]:

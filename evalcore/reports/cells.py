@@ -1,0 +1,109 @@
+"""A sample broken down into cells, each with its score, interval and counts."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from evalcore.reports.sample import Sample, combine, examples
+from evalcore.reports.scope import ERROR_KEYS
+from evalcore.stats.bootstrap import FEWEST_UNITS, ROUGH_BELOW, bca
+from evalcore.stats.sums import Floats, Integers, blocks, ratio, tally
+
+ROUGH = "rough"
+_FEWEST_WITH_ERROR = 5
+_MOST_SUMS = 4_000_000  # units times cells, held at once
+
+
+class _Terms(NamedTuple):
+    """What numerators are summed from: the judgments themselves, or their errors, each of some kind."""
+
+    row: Integers
+    kind: Integers
+    value: Floats
+    kinds: pd.DataFrame
+
+
+def breakdown(sample: Sample, by: Sequence[str], *, intervals: bool = True) -> pd.DataFrame:
+    """Columns: those of `by`, score, low, high, segments, judgments, note, numerator and denominator.
+
+    Every kind of error is set against all the outputs of its group, so the cells add up.
+    """
+    keys = [key for key in by if key not in ERROR_KEYS]
+    group: Integers = np.zeros(len(sample.judgments), np.int64)
+    for key in keys:
+        group = combine(group, sample.codes(key))
+    weights = sample.weights(group)
+    terms = _terms(sample, [key for key in by if key in ERROR_KEYS], weights)
+    denominators = weights * sample.values("denominator")
+    groups, kinds = group.max(initial=-1) + 1, len(terms.kinds)
+    cell = group[terms.row] * kinds + terms.kind
+
+    table = sample.judgments[keys].iloc[np.repeat(examples(group), kinds)].astype(str).reset_index(drop=True)
+    for key in terms.kinds.columns:
+        table[key] = np.tile(terms.kinds[key].astype(str), groups)
+    totals = np.stack([np.bincount(cell, terms.value, len(table)), np.bincount(group, denominators).repeat(kinds)], -1)
+    units = _distinct(group, sample.codes("unit"), groups)
+    bounds = np.full((2, groups, kinds), np.nan)
+    if intervals and kinds:
+        _fill_bounds(bounds, sample, group, np.flatnonzero(units >= FEWEST_UNITS), terms, denominators)
+    low, high = bounds.reshape(2, -1)
+    notes = note(low, units.repeat(kinds), sample)
+    if {*by, *sample.scope.where} & {*ERROR_KEYS}:
+        erring = terms.value != 0
+        seen = _distinct(cell[erring], sample.codes("place")[terms.row[erring]], len(table))
+        notes[(seen < _FEWEST_WITH_ERROR) & ~np.isnan(low)] = ROUGH
+    return table[list(by)].assign(
+        score=ratio(totals),
+        low=low,
+        high=high,
+        segments=_distinct(group, sample.codes("place"), groups).repeat(kinds),
+        judgments=np.bincount(group).repeat(kinds),
+        note=pd.array(notes, dtype="str"),
+        numerator=totals[:, 0],
+        denominator=totals[:, 1],
+    )
+
+
+def note(low: Floats, units: Integers | Floats, sample: Sample) -> NDArray[np.object_]:
+    """Why an interval is missing, or that it is rough."""
+    reasons = [f"too few {sample.scope.protocol.settings.resample}s", "no variation", ROUGH]
+    return np.select([units < FEWEST_UNITS, np.isnan(low), units < ROUGH_BELOW], reasons, "").astype(object)
+
+
+def _terms(sample: Sample, keys: list[str], weights: Floats) -> _Terms:
+    if not keys or sample.errors is None:
+        rows = np.arange(len(weights))
+        return _Terms(rows, np.zeros_like(rows), weights * sample.values("numerator"), pd.DataFrame(index=[0]))
+    errors = sample.errors
+    row = sample.judgments.index.get_indexer(pd.Index(errors["answer_id"]))
+    kind = combine(*(errors[key].cat.codes.to_numpy(np.int64) for key in keys))
+    return _Terms(row, kind, weights[row] * errors["numerator"].to_numpy(), errors[keys].iloc[examples(kind)])
+
+
+def _distinct(group: Integers, values: Integers, groups: int) -> Integers:
+    return np.bincount(group[examples(combine(group, values))], minlength=groups)
+
+
+def _fill_bounds(
+    bounds: Floats, sample: Sample, group: Integers, wanted: Integers, terms: _Terms, denominators: Floats
+) -> None:
+    """A few groups at a time and on their own units alone, so that a sparse table is never held whole."""
+    unit, dataset, kinds = combine(sample.codes("unit")), sample.codes("dataset"), len(terms.kinds)
+    for block in blocks(len(wanted), min(256, _MOST_SUMS // (unit.max(initial=0) + 1) // kinds)):
+        chosen = wanted[block]
+        columns = np.full(bounds.shape[1], -1)
+        columns[chosen] = np.arange(len(chosen))
+        column = columns[group]
+        rows, own = np.flatnonzero(column >= 0), np.flatnonzero(column[terms.row] >= 0)
+        line = np.zeros_like(unit)
+        line[rows] = combine(unit[rows])
+        shape = (line.max() + 1, len(chosen))
+        sums = np.empty((*shape, kinds, 2))
+        at = terms.row[own]
+        sums[..., 0] = tally((line[at], column[at], terms.kind[own]), terms.value[own], (*shape, kinds))
+        sums[..., 1] = tally((line[rows], column[rows]), denominators[rows], shape)[..., None]
+        found = bca(sums.reshape(len(sums), -1, 2), strata=dataset[rows[examples(line[rows])]])
+        bounds[:, chosen] = np.reshape([found.low, found.high], (2, -1, kinds))

@@ -1,0 +1,116 @@
+"""The judgments behind a figure, a page of outputs at a time."""
+
+import json
+
+import pandas as pd
+
+from evalcore.errors import InvalidInput
+from evalcore.reports.scope import ERROR_KEYS, KEYS, Names, Scope, Where, resolve
+from evalcore.store.cache import cached
+from evalcore.store.database import Store
+from evalcore.store.records import load_items
+from evalcore.store.session import Session
+
+FILTERS = (*KEYS, "purpose")
+ORDERS = ("segment", "worst", "best")
+MOST_OUTPUTS = 1000  # on a page
+
+# One output: a damaged copy or a calibration pair has texts of its own.
+_OUTPUT = "hash(dataset_id, segment_id, model, texts)"
+
+
+@cached
+def judgments(
+    store: Store, campaign: Names, where: Where = None, search: str = "", *,
+    order: str = "segment", measure: str | None = None,
+    page: int = 1, page_size: int = 20, colleagues: bool = False,
+) -> pd.DataFrame:  # fmt: skip
+    """A row a judgment, with its texts and `parts`, for one page of outputs. `attrs["outputs"]` counts all pages.
+
+    `search` looks in texts, answers and segment names. Excluded judgments are listed, and practice and controls are
+    not unless `where` names a purpose. `colleagues` adds what evaluators outside the filters said of each output.
+    """
+    if order not in ORDERS or page < 1 or not 1 <= page_size <= MOST_OUTPUTS:
+        raise InvalidInput(
+            f"Pages count from 1, hold 1 to {MOST_OUTPUTS} outputs, and are ordered by segment, worst or best."
+        )
+    scope = resolve(store, campaign, where, keys=FILTERS)
+    with store.read() as db:
+        outputs = _page(db, scope, search.strip(), order, measure, page_size, (page - 1) * page_size)
+        matching = [answer for *_, answers in outputs for answer in answers]
+        table = _details(db, scope, [output for output, *_ in outputs], matching)
+    table = table if colleagues else table[table["matches"]].drop(columns="matches").reset_index(drop=True)
+    table.attrs["outputs"] = outputs[0][1] if outputs else 0
+    return table
+
+
+def _facts(scope: Scope, keys: tuple[str, ...]) -> tuple[str, dict[str, object]]:
+    condition, values = scope.conditions(keys)
+    return (
+        f"""SELECT *, {_OUTPUT} AS output_id FROM judgment_facts
+            JOIN (SELECT id AS item_id, texts FROM items WHERE {scope.within}) USING (item_id)
+            WHERE {condition} AND {"NOT tester" if "purpose" in scope.where else "scorable"}""",
+        values,
+    )
+
+
+def _page(
+    db: Session, scope: Scope, search: str, order: str, measure: str | None, size: int, skip: int
+) -> list[tuple[int, int, list[int]]]:
+    """Each output's id, the count of all outputs, and the ids of its judgments that match."""
+    facts, values = _facts(scope, tuple(key for key in FILTERS if key not in ERROR_KEYS))
+    chosen = scope.measure(measure)
+    errors, error_values = scope.conditions(ERROR_KEYS)
+    values |= error_values
+    if error_values:
+        facts += f" AND answer_id IN (SELECT answer_id FROM measures WHERE {errors})"
+    if search:
+        values["search"] = search
+        found = "contains(lower(nfc_normalize(concat_ws(chr(10), {}))), lower(nfc_normalize($search)))"
+        facts += f""" AND (segment = $search
+            OR item_id IN (SELECT item_id FROM item_texts WHERE {scope.within}
+                           AND {found.format("source, output, array_to_string(refs, chr(10))")})
+            OR answer_id IN (SELECT answer_id FROM measures WHERE {scope.within} AND detail IS NOT NULL
+                             AND {found.format("detail ->> 'reason', detail ->> 'answer', detail ->> 'post_edit'")}))"""
+    ranking = "min(segment_id), min(model), min(item_id)"
+    if order != "segment":
+        values["parts"] = chosen.parts
+        facts = f"""SELECT * FROM ({facts}) LEFT JOIN (
+                        SELECT answer_id, sum(numerator) FILTER ({errors}) AS numerator, sum(denominator) AS denominator
+                        FROM measures WHERE {scope.within} AND measure = $parts GROUP BY 1) USING (answer_id)"""
+        rising = (order == "worst") == (chosen.higher_is_better == (chosen.scale > 0))
+        ranking = f"sum(numerator) / sum(denominator) {'ASC' if rising else 'DESC'} NULLS LAST, {ranking}"
+    return db.rows(
+        f"""WITH facts AS MATERIALIZED (SELECT * EXCLUDE (answer, texts, expected) FROM ({facts})),
+            page AS (SELECT output_id, count(*) OVER () AS outputs, row_number() OVER (ORDER BY {ranking}) AS place
+                     FROM facts GROUP BY output_id ORDER BY place LIMIT {size:d} OFFSET {skip:d})
+            SELECT output_id, outputs, list(answer_id) FROM page JOIN facts USING (output_id)
+            GROUP BY output_id, outputs, place ORDER BY place""",
+        **values,
+    )
+
+
+def _details(db: Session, scope: Scope, outputs: list[int], matching: list[int]) -> pd.DataFrame:
+    facts, values = _facts(scope, ("purpose",))
+    table = db.frame(
+        f"""WITH shown AS MATERIALIZED ({facts} AND {_OUTPUT} IN (SELECT unnest($outputs::UBIGINT[])))
+            SELECT list_position($outputs::UBIGINT[], output_id) AS position, answer_id AS judgment, item_id,
+                   {scope.column("campaign")} AS campaign, dataset, language, segment,
+                   {scope.column("model")} AS model, evaluator, purpose, control, counted, excluded, origin,
+                   answer_id IN (SELECT unnest($matching::BIGINT[])) AS matches
+            FROM shown ORDER BY position, matches DESC, evaluator_id, answer_id""",
+        outputs=outputs,
+        matching=matching,
+        **values,
+    )
+    items = load_items(db, set(table["item_id"].tolist()))
+    shown = [items[item_id] for item_id in table.pop("item_id")]
+    parts: dict[int, list[dict[str, object]]] = {answer: [] for answer in table["judgment"]}
+    names = ("measure", "numerator", "denominator", "kind", "error_type", "severity")
+    query = f"""SELECT answer_id, detail, {", ".join(names)} FROM measures
+                WHERE {scope.within} AND answer_id IN (SELECT unnest(?::BIGINT[])) ORDER BY rowid"""
+    for answer, detail, *fields in db.rows(query, list(parts)):
+        parts[answer].append(dict(zip(names, fields, strict=True)) | {"detail": json.loads(detail or "{}")})
+    texts = [(item.source, next(iter(item.references), None), item.output) for item in shown]
+    table = table.join(pd.DataFrame(texts, columns=["source", "reference", "output"], dtype=object))
+    return table.assign(parts=pd.Series(list(parts.values()), dtype=object))
