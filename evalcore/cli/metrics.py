@@ -1,5 +1,90 @@
 """Automatic metrics."""
 
+from functools import partial
+from typing import Annotated, Literal
+
 import typer
 
+from evalcore.cli.shared import AsCsv, AsJson, Db, open_project, progress_bar, say, show
+from evalcore.errors import InvalidInput
+
 app = typer.Typer()
+
+Campaign = Annotated[str, typer.Argument(help="The campaign whose judgments are the yardstick.")]
+Metrics = Annotated[
+    list[str] | None, typer.Option("--metric", help="bleu, chrf, ter or an imported metric. All, if none is given.")
+]
+Lowercase = Annotated[bool, typer.Option("--lowercase", help="Ignore case in BLEU and chrF. TER always does.")]
+References = Annotated[
+    list[str] | None, typer.Option("--reference-model", help="Use this model's outputs as the references.")
+]
+
+
+@app.command()
+def metrics(
+    dataset: str,
+    metric: Metrics = None,
+    lowercase: Lowercase = False,
+    reference_model: References = None,
+    model: Annotated[list[str] | None, typer.Option(help="Only this model.")] = None,
+    document: Annotated[list[str] | None, typer.Option(help="Only this document.")] = None,
+    campaign: Annotated[str | None, typer.Option(help="Only the outputs that this campaign judges.")] = None,
+    tests: Annotated[bool, typer.Option("--tests", help="Test every two models against each other.")] = False,
+    baseline: Annotated[str | None, typer.Option(help="Test every model against this one.")] = None,
+    as_json: AsJson = False,
+    as_csv: AsCsv = False,
+    db: Db = None,
+) -> None:
+    """Score each model with BLEU, chrF and TER, with 95% intervals and sacreBLEU's signatures."""
+    where = {key: values for key, values in (("model", model), ("document", document)) if values}
+    testing = tests or baseline is not None
+    with open_project(db) as project, progress_bar() as progress:
+        run = partial(project.metric_tests, baseline=baseline) if testing else project.metric_scores
+        table = run(
+            dataset,
+            metric,
+            lowercase=lowercase,
+            where=where,
+            campaign=campaign,
+            reference_models=reference_model or (),
+            progress=progress,
+        )
+    for note in table.attrs["notes"]:
+        say(note)
+    # The count is worth a column only where it differs.
+    show(table if testing or table["segments"].nunique() > 1 else table.drop(columns="segments"), as_json, as_csv)
+
+
+@app.command()
+def correlate(
+    campaign: Campaign,
+    measure: Annotated[list[str] | None, typer.Option(help="A human measure; else the campaign's main one.")] = None,
+    metric: Metrics = None,
+    lowercase: Lowercase = False,
+    reference_model: References = None,
+    points: Annotated[bool, typer.Option("--points", help="Print the pairs of scores instead.")] = False,
+    side_by_side: Annotated[
+        bool, typer.Option("--side-by-side", help="Print each model's scores here, by metrics and in other campaigns.")
+    ] = False,
+    as_json: AsJson = False,
+    as_csv: AsCsv = False,
+    db: Db = None,
+) -> None:
+    """Measure how well automatic metrics agree with a campaign's judgments, by model and by segment."""
+    if side_by_side and (points or len(measure or ()) > 1):
+        raise InvalidInput("--side-by-side takes one --measure, and not --points.")
+    with open_project(db) as project, progress_bar() as progress:
+        if side_by_side:
+            run = partial(project.side_by_side, campaign, measure[0] if measure else None)
+        else:
+            run = partial(project.metric_points if points else project.metric_correlations, campaign, measure)
+        table = run(metric, lowercase=lowercase, reference_models=reference_model or (), progress=progress)
+    show(table, as_json, as_csv)
+
+
+@app.command()
+def metric_direction(metric: str, better: Literal["higher", "lower"], db: Db = None) -> None:
+    """Say whether higher or lower scores of an imported metric are better."""
+    with open_project(db) as project:
+        project.set_metric_direction(metric, higher_is_better=better == "higher")
+    say(f"From now on, {better} scores of {metric} are better.")

@@ -1,0 +1,163 @@
+"""Each metric's additive counts for a slice of the outputs. Every score, interval and test is made from these."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import compress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from evalcore.errors import InvalidInput, NotFound, listing
+from evalcore.metrics import computing, imported, scorers
+from evalcore.metrics.scorers import LABELS, Metric, Scorer
+from evalcore.stats.sums import Floats
+from evalcore.store.database import Store
+from evalcore.store.operation import Progress
+from evalcore.store.session import Session
+
+Where = Mapping[str, str | Sequence[str]]
+
+_FILTERS = {"document": "s.document", "segment": "s.name", "model": "o.model"}
+_REFERENCES_FROM_MODELS = """(SELECT list(r.text ORDER BY r.model) FROM model_outputs r
+                              WHERE r.segment_id = s.id AND r.model IN $reference_models)"""
+
+
+@dataclass(frozen=True)
+class Slice:
+    """Outputs in one language, and how to score them."""
+
+    datasets: list[int]
+    language: str
+    campaign_id: int | None = None
+    where: Where = field(default_factory=dict)
+    reference_models: Sequence[str] = ()
+    lowercase: bool = False
+
+    def outputs(self) -> tuple[str, dict[str, Any]]:
+        """A query for segment_id, dataset_id, model, text, refs and texts (their hash), and its parameters."""
+        if unknown := self.where.keys() - _FILTERS.keys():
+            raise InvalidInput(f"Metrics can be narrowed by {listing(_FILTERS)}, but not by {listing(unknown)}.")
+        values: dict[str, Any] = {key: [v] if isinstance(v, str) else list(v) for key, v in self.where.items()}
+        tests = [f"{_FILTERS[key]} IN ${key}::VARCHAR[]" for key in values] + ["s.dataset_id IN $datasets"]
+        if self.campaign_id is not None:
+            values["campaign"] = self.campaign_id
+            tests.append(
+                """(s.id, o.model) IN (SELECT segment_id, model FROM items
+                                       WHERE campaign_id = $campaign AND purpose = 'test')"""
+            )
+        if self.reference_models:
+            values["reference_models"] = list(self.reference_models)
+            tests.append("o.model NOT IN $reference_models")
+        query = rf"""SELECT *, md5_number(to_json([text] || refs)) AS texts FROM (
+                       SELECT s.id AS segment_id, s.dataset_id, o.model, o.text,
+                              list_filter(given, lambda r: regexp_matches(r, '[^\s\pZ]')) AS refs
+                       FROM (SELECT *, {_REFERENCES_FROM_MODELS if self.reference_models else "refs"} AS given
+                             FROM segments s) s
+                       JOIN model_outputs o ON o.segment_id = s.id WHERE {" AND ".join(tests)})"""
+        return query, values | {"datasets": self.datasets}
+
+
+@dataclass(frozen=True)
+class Counts:
+    metric: Metric
+    segments: NDArray[np.int64]  # ids, ascending
+    datasets: NDArray[np.int64]  # of each segment
+    references: NDArray[np.int64]  # how many each segment has
+    models: list[str]
+    sums: Floats  # (segments, models, k), with zeros where a model has no output
+
+    @cached_property
+    def present(self) -> NDArray[np.bool_]:
+        return np.asarray(self.sums.any(axis=2))
+
+    def only(self, outputs: NDArray[np.bool_]) -> "Counts":
+        """These outputs alone, without the segments and models that have none of them."""
+        rows, columns = outputs.any(axis=1), outputs.any(axis=0)
+        sums = (self.sums * outputs[..., None])[np.ix_(rows, columns)]
+        models = list(compress(self.models, columns))
+        return Counts(self.metric, self.segments[rows], self.datasets[rows], self.references[rows], models, sums)
+
+
+def load(store: Store, part: Slice, names: Sequence[str] | None, progress: Progress) -> tuple[list[Counts], list[str]]:
+    """The counts of the named metrics, or of all that fit; and a sentence on each thing that was left out."""
+    with store.read() as db:
+        metrics, notes = _choose(db, part, names)
+    while True:  # again after computing, and once more if an output changed meanwhile
+        with store.read() as db:
+            tables = [_read(db, part, metric) for metric in metrics]
+        lacking = [
+            metric
+            for metric, table in zip(metrics, tables, strict=True)
+            if isinstance(metric, Scorer) and table["counts"].null_count
+        ]
+        if not lacking:
+            return [_arrange(m, table) for m, table in zip(metrics, tables, strict=True) if len(table)], notes
+        with computing.turn(progress):
+            with store.read() as db:
+                missing = {scorer.key: _missing(db, part, scorer) for scorer in lacking}
+            computing.compute(store, missing, progress)
+
+
+def _choose(db: Session, part: Slice, names: Sequence[str] | None) -> tuple[list[Metric], list[str]]:
+    query, values = part.outputs()
+    [(outputs, scorable, longest, sample)] = db.rows(
+        f"""SELECT count(*), count(*) FILTER (text IS NOT NULL AND refs <> []),
+                   max(list_max([length(t) FOR t IN [text] || refs])), min_by(refs[1], segment_id, 200) FILTER (refs <> [])
+            FROM ({query})""",
+        **values,
+    )
+    script, outside = scorers.script_of(part.language, sample or []), imported.load(db, part.datasets)
+    wanted = list(dict.fromkeys(name.lower() for name in names or [*LABELS, *outside]))
+    if unknown := [name for name in wanted if name not in LABELS and name not in imported.load(db)]:
+        raise NotFound(f"There is no metric '{unknown[0]}'. Choose from: {listing([*LABELS, *outside])}.")
+    metrics, notes = [], []
+    for name in wanted:
+        if reason := scorers.unfit(name, script, longest or 0):
+            notes.append(reason)
+        elif name in outside:
+            metrics.append(outside[name])
+        elif name in LABELS and scorable:
+            metrics.append(scorers.scorer(name, script, part.lowercase))
+    if not outputs:
+        notes.append("No output matches this selection.")
+    elif scorable < outputs and LABELS.keys() & wanted:
+        notes.append(
+            f"{outputs - scorable:,} of {outputs:,} outputs lack a reference or a text, and have no BLEU, chrF or TER."
+        )
+    return metrics, notes
+
+
+def _read(db: Session, part: Slice, metric: Metric) -> pa.Table:
+    query, values = part.outputs()
+    if isinstance(metric, Scorer):
+        rows = f"""SELECT segment_id, dataset_id, model, len(refs) AS refs, counts FROM ({query})
+                   LEFT JOIN (FROM metric_counts WHERE scorer = $metric) USING (texts)
+                   WHERE text IS NOT NULL AND refs <> []"""
+    else:
+        rows = f"""SELECT segment_id, dataset_id, model, 0 AS refs, [avg(score), 1] AS counts FROM ({query})
+                   JOIN (FROM outside_scores WHERE lower({imported.LABEL}) = $metric) USING (segment_id, model) GROUP BY ALL"""
+    key = metric.key if isinstance(metric, Scorer) else metric.name
+    return db.cursor.sql(rows, params=values | {"metric": key}).to_arrow_table()
+
+
+def _missing(db: Session, part: Slice, scorer: Scorer) -> pa.Table:
+    query, values = part.outputs()
+    return db.cursor.sql(
+        f"""SELECT DISTINCT ON (texts) texts::VARCHAR AS texts, text, refs FROM ({query})
+            ANTI JOIN (FROM metric_counts WHERE scorer = $scorer) USING (texts)
+            WHERE text IS NOT NULL AND refs <> [] ORDER BY segment_id""",
+        params=values | {"scorer": scorer.key},
+    ).to_arrow_table()
+
+
+def _arrange(metric: Metric, table: pa.Table) -> Counts:
+    segments, firsts, rows = np.unique(table["segment_id"].to_numpy(), return_index=True, return_inverse=True)
+    columns, models = pd.factorize(table["model"].to_pandas(), sort=True)
+    counts = table["counts"].combine_chunks().flatten().to_numpy().reshape(len(table), -1)
+    sums = np.zeros((len(segments), len(models), counts.shape[1]))
+    sums[rows, columns] = counts
+    return Counts(metric, segments, *(table[c].to_numpy()[firsts] for c in ("dataset_id", "refs")), list(models), sums)

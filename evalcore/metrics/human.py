@@ -1,0 +1,153 @@
+"""Automatic metrics against a campaign's human scores, on the outputs that have both."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from evalcore.errors import InvalidInput, NotFound, listing
+from evalcore.metrics import counts
+from evalcore.metrics.counts import Counts, Slice
+from evalcore.protocols.base import Measure
+from evalcore.reports.report import chosen, segment_scores
+from evalcore.reports.scope import Names, Scope, resolve
+from evalcore.stats import correlation
+from evalcore.stats.sums import Floats, ratio, tally
+from evalcore.store.database import Store
+from evalcore.store.operation import Progress, quietly
+
+
+@dataclass(frozen=True)
+class _Match:
+    """One metric and one measure in one language. Both hold zeros for an output that either lacks."""
+
+    language: str
+    measure: Measure
+    found: Counts
+    human: Floats  # (segments, models, 2)
+    names: pd.DataFrame  # the dataset and name of each segment, by id
+
+    def scores(self, level: str) -> tuple[Floats, Floats]:
+        """The automatic and the human scores by model, or by segment and model with NaN for what is absent."""
+        metric, sums = self.found.metric, self.found.sums
+        if level == "model":
+            return np.array([metric.score(totals) for totals in sums.sum(axis=0)]), ratio(self.human.sum(axis=0))
+        # Rounded, so that equal scores tie in whatever order their errors were added up.
+        return metric.segment_scores(sums), np.round(ratio(self.human), 10)
+
+    def keys(self, level: str) -> dict[str, str]:
+        metric = self.found.metric.name
+        return {"language": self.language, "measure": self.measure.name, "metric": metric, "level": level}
+
+
+def metric_correlations(
+    store: Store,
+    campaign: str,
+    measure: Names | None = None,
+    metrics: Sequence[str] | None = None,
+    *,
+    lowercase: bool = False,
+    reference_models: Sequence[str] = (),
+    progress: Progress = quietly,
+) -> pd.DataFrame:
+    """Pearson, Spearman, Kendall and pairwise accuracy (a percentage), by model and by segment, in each language.
+
+    Both sides are turned so that higher is better: a positive value always means agreement.
+    """
+    matches, rows = _matches(store, campaign, measure, metrics, lowercase, reference_models, progress), []
+    for done, match in enumerate(matches):
+        progress(done / len(matches), f"Comparing {match.found.metric.label} with the judgments")
+        for level in ("model", "segment"):
+            x, y = match.scores(level)
+            x = x if match.found.metric.higher_is_better == match.measure.higher_is_better else -x
+            if level == "model":
+                found = correlation.across_models(x, y)
+            else:
+                found = correlation.across_segments(x, y, match.found.datasets)
+            points = {"points": np.count_nonzero(~np.isnan(y))}
+            rows += [match.keys(level) | {"statistic": name} | c._asdict() | points for name, c in found.items()]
+    return pd.DataFrame(rows)
+
+
+def metric_points(
+    store: Store,
+    campaign: str,
+    measure: Names | None = None,
+    metrics: Sequence[str] | None = None,
+    *,
+    lowercase: bool = False,
+    reference_models: Sequence[str] = (),
+    progress: Progress = quietly,
+) -> pd.DataFrame:
+    """The automatic and human scores behind `metric_correlations`, each in its own direction."""
+    tables = []
+    for match in _matches(store, campaign, measure, metrics, lowercase, reference_models, progress):
+        models = np.array(match.found.models, dtype=object)
+        x, y = match.scores("model")
+        tables.append(pd.DataFrame({**match.keys("model"), "model": models, "automatic": x, "human": y}))
+        (x, y), (row, column) = match.scores("segment"), np.nonzero(match.found.present)
+        outputs = match.names.loc[match.found.segments[row]]
+        figures = {"model": models[column], "automatic": x[row, column], "human": y[row, column]}
+        tables.append(outputs.assign(**match.keys("segment"), **figures))
+    columns = ["language", "measure", "metric", "level", "dataset", "segment", "model", "automatic", "human"]
+    return pd.concat(tables, ignore_index=True)[columns]
+
+
+def slices(store: Store, scope: Scope, lowercase: bool, reference_models: Sequence[str]) -> list[Slice]:
+    """A campaign's outputs, a language at a time."""
+    with store.read() as db:
+        rows = db.rows(
+            f"""SELECT list(id ORDER BY id), language FROM datasets
+                WHERE id IN (SELECT dataset_id FROM campaign_datasets WHERE {scope.within}) GROUP BY 2 ORDER BY 2"""
+        )
+        query = "SELECT DISTINCT model FROM model_outputs JOIN segments ON id = segment_id WHERE dataset_id IN ?"
+        models = db.column(query, [dataset for datasets, _ in rows for dataset in datasets])
+    if unknown := set(reference_models).difference(models):
+        raise NotFound(f"There is no model '{min(unknown)}' here. Models: {listing(sorted(models))}.")
+    return [Slice(ids, language, scope.ids[0], {}, reference_models, lowercase) for ids, language in rows]
+
+
+def _matches(
+    store: Store,
+    campaign: str,
+    measure: Names | None,
+    metrics: Sequence[str] | None,
+    lowercase: bool,
+    reference_models: Sequence[str],
+    progress: Progress,
+) -> list[_Match]:
+    scope = resolve(store, campaign)
+    judged = [(one, segment_scores(store, campaign, one.name)) for one in chosen(scope, measure)]
+    if all(scores.empty for _, scores in judged):
+        raise InvalidInput(f"'{campaign}' has no judgments to compare with yet.")
+    matches: list[_Match] = []
+    notes = []
+    for part in slices(store, scope, lowercase, reference_models):
+        loaded, left_out = counts.load(store, part, metrics, progress)
+        notes += left_out
+        with store.read() as db:
+            query = """SELECT s.id, d.name AS dataset, s.name AS segment FROM segments s
+                       JOIN datasets d ON d.id = s.dataset_id WHERE d.id IN ?"""
+            names = db.frame(query, part.datasets)
+        for one, scores in judged:
+            matches += _join(part.language, one, scores.merge(names), loaded, names.set_index("id"))
+    if not matches:
+        raise InvalidInput(" ".join(["No judged output has an automatic score.", *notes]))
+    return matches
+
+
+def _join(
+    language: str, measure: Measure, scores: pd.DataFrame, loaded: list[Counts], names: pd.DataFrame
+) -> Iterator[_Match]:
+    for found in loaded:
+        row = pd.Index(found.segments).get_indexer(pd.Index(scores["id"]))
+        column = pd.Index(found.models).get_indexer(pd.Index(scores["model"]))
+        # An output of no words has a penalty but no score of its own. It still counts in its model's.
+        both = (row >= 0) & (column >= 0) & found.present[row, column]
+        if both.any():
+            at, shape = (row[both], column[both]), found.present.shape
+            human = np.stack([tally(at, scores[c].to_numpy()[both], shape) for c in ("numerator", "denominator")], -1)
+            judged = tally(at, None, shape) > 0
+            kept = np.ix_(judged.any(axis=1), judged.any(axis=0))
+            yield _Match(language, measure, found.only(judged), human[kept], names)

@@ -1,0 +1,148 @@
+"""How well two sets of scores agree: Pearson's r, Spearman's rho, Kendall's tau-b and pairwise accuracy."""
+
+import math
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from evalcore.stats.bootstrap import bca
+from evalcore.stats.sums import ALPHA, Floats
+
+STATISTICS = ("pearson", "spearman", "kendall", "pairwise_accuracy")
+FEWEST_POINTS = 3  # two always lie on a line
+FEWEST_MODELS_FOR_INTERVAL = 5
+
+
+class Correlation(NamedTuple):
+    value: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+
+
+def across_models(x: Floats, y: Floats) -> dict[str, Correlation]:
+    """From one pair of scores a model. The intervals take the models as the sample, through Fisher's z.
+
+    The variance of z is Bonett and Wright's for rho, and Fieller, Hartley and Pearson's for tau and for pairwise
+    accuracy (a percentage), which without ties is tau rescaled.
+    """
+    count, found = len(x), dict.fromkeys(STATISTICS, Correlation())
+    right, pairs = _orderings(x[None], y[None])[0]
+    if pairs:
+        _, *bounds = _fisher(2 * right / pairs - 1, 0.437, count, 4)
+        found["pairwise_accuracy"] = Correlation(100 * right / pairs, *(50 + 50 * bound for bound in bounds))
+    if _varies(x, y):
+        r, rho, tau = (coefficient(x, y)[0] for coefficient in (_pearson, _spearman, _kendall))
+        found["pearson"] = _fisher(r, 1, count, 3)
+        found["spearman"] = _fisher(rho, 1 + rho**2 / 2, count, 3)
+        found["kendall"] = _fisher(tau, 0.437, count, 4)
+    return found
+
+
+def across_segments(x: Floats, y: Floats, strata: ArrayLike | None = None) -> dict[str, Correlation]:
+    """From scores of the shape (segments, models), NaN where either is missing. The intervals resample segments.
+
+    The coefficients take all outputs as one list; pairwise accuracy compares outputs of the same segment.
+    """
+    found = dict.fromkeys(STATISTICS, Correlation())
+    accuracy = bca(_orderings(x, y)[:, None], strata=strata)
+    found["pairwise_accuracy"] = Correlation(*(100 * float(figure[0]) for figure in accuracy))
+    known = ~np.isnan(x + y)
+    if not _varies(x[known], y[known]):
+        return found
+    # Ranking each of 10,000 resamples anew would take minutes. To first order a coefficient moves by the mean of its
+    # points' influence values, which is a ratio of sums (the infinitesimal jackknife).
+    values, influences = zip(*(each(x[known], y[known]) for each in (_pearson, _spearman, _kendall)), strict=True)
+    segment = np.nonzero(known)[0]
+    sums = np.array([[np.bincount(segment, influence, len(x)), known.sum(axis=1)] for influence in influences])
+    moves = bca(sums.transpose(2, 0, 1), strata=strata)
+    for name, value, low, high in zip(STATISTICS, values, moves.low, moves.high, strict=False):
+        found[name] = _around(value, *(move / max(1 - value**2, 1e-12) for move in (low, high)))
+    return found
+
+
+def _varies(x: Floats, y: Floats) -> bool:
+    return bool(len(x) >= FEWEST_POINTS and np.ptp(x) > 0 and np.ptp(y) > 0)
+
+
+def _fisher(value: float, variance: float, count: int, lost: int) -> Correlation:
+    if count < FEWEST_MODELS_FOR_INTERVAL:
+        return Correlation(value)
+    reach = NormalDist().inv_cdf(1 - ALPHA / 2) * math.sqrt(variance / (count - lost))
+    return _around(value, -reach, reach)
+
+
+def _around(value: float, below: float, above: float) -> Correlation:
+    """Bounds given on the scale of Fisher's z, so that they stay between -1 and 1."""
+    if abs(value) > 1 - 1e-12:
+        return Correlation(math.copysign(1, value))
+    return Correlation(value, math.tanh(math.atanh(value) + below), math.tanh(math.atanh(value) + above))
+
+
+def _orderings(x: Floats, y: Floats) -> Floats:
+    """For each row: the pairs that x orders as y does, and the pairs that y orders. A tie in x is a miss."""
+    counts = np.zeros((len(x), 2))
+    for step in range(1, x.shape[1]):
+        dx, dy = x[:, step:] - x[:, :-step], y[:, step:] - y[:, :-step]
+        counts += np.stack([dx * dy > 0, ~np.isnan(dx + dy) & (dy != 0)], axis=-1).sum(axis=1)
+    return counts
+
+
+# Each coefficient comes with its points' influence values: its slope in the weight of each point.
+
+
+def _pearson(x: Floats, y: Floats) -> tuple[float, Floats]:
+    u, v = _standardised(x), _standardised(y)
+    r = float(np.mean(u * v))
+    return r, u * v - r * (u * u + v * v) / 2
+
+
+def _spearman(x: Floats, y: Floats) -> tuple[float, Floats]:
+    ranks = [_sum_below(side, np.ones(len(side))) for side in (x, y)]
+    rho, influence = _pearson(*ranks)
+    u, v = map(_standardised, ranks)
+    # A point also raises the rank of every point above it.
+    for side, slopes, rank in ((x, v - rho * u, ranks[0]), (y, u - rho * v, ranks[1])):
+        influence = influence + _sum_below(-side, slopes) / rank.std()
+    return rho, influence - influence.mean()
+
+
+def _kendall(x: Floats, y: Floats) -> tuple[float, Floats]:
+    (_, a, same_x), (_, b, same_y) = (np.unique(side, return_inverse=True, return_counts=True) for side in (x, y))
+    net = _concordance(a, b) if len(same_x) < len(same_y) else _concordance(b, a)
+    untied_x, untied_y = len(x) - same_x[a], len(y) - same_y[b]
+    scale = math.sqrt(untied_x.mean() * untied_y.mean())
+    tau = float(net.mean() / scale)
+    return tau, 2 * net / scale - tau * (untied_x / untied_x.mean() + untied_y / untied_y.mean())
+
+
+def _standardised(values: Floats) -> Floats:
+    return np.asarray((values - values.mean()) / values.std())
+
+
+def _sum_below(values: Floats, weights: Floats) -> Floats:
+    """For each point, the weight of the smaller points and half that of the equal ones."""
+    places = np.unique(values, return_inverse=True)[1]
+    equal = np.bincount(places, weights)
+    return np.asarray((np.cumsum(equal) - equal / 2)[places], dtype=np.float64)
+
+
+def _concordance(a: NDArray[np.intp], b: NDArray[np.intp]) -> Floats:
+    """For each point, its concordant pairs less its discordant ones, from dense ranks and without listing pairs.
+
+    Two different ranks in `a` first differ at exactly one bit. So for each bit, the points that agree on all
+    higher bits fall into a lower and an upper half, and each point counts the other half's `b` on either side.
+    """
+    net, span = np.zeros(len(a)), int(b.max()) + 1
+    for bit in range(int(a.max()).bit_length()):
+        half = a >> bit
+        keys = half * span + b
+        order = np.argsort(keys)
+        keys, half = keys[order], half[order]
+        start = (half ^ 1) * span
+        twin = start + b[order]
+        smaller = np.searchsorted(keys, twin) - np.searchsorted(keys, start)
+        larger = np.searchsorted(keys, start + span) - np.searchsorted(keys, twin, side="right")
+        net[order] += np.where(half & 1, smaller - larger, larger - smaller)
+    return net
