@@ -11,11 +11,16 @@ from evalcore.protocols.settings import Strict
 
 
 class Scale(Strict):
-    text: str = Field(min_length=1, max_length=1000, title="Question or statement", description="What the evaluator is asked")
+    text: str = Field(
+        min_length=1, max_length=1000, title="Question or statement", description="What the evaluator is asked"
+    )
     low: str = Field("Not at all", max_length=200, title="Label at the slider's low end")
     high: str = Field("Completely", max_length=200, title="Label at the slider's high end")
     choices: list[str] = Field(
-        [], max_length=11, title="Choices in place of a slider (a Likert scale)", description="Worst first. They score from 1"
+        [],
+        max_length=11,
+        title="Choices in place of a slider (a Likert scale)",
+        description="Worst first. They score from 1",
     )
 
     @model_validator(mode="after")
@@ -37,7 +42,9 @@ class Scale(Strict):
         """A 4 out of 5 is no 4 out of 100."""
         if self.bounds == before.bounds:
             return None
-        return f"'{before.text}' was answered from {before.bounds[0]} to {before.bounds[1]}, so its scale cannot change."
+        return (
+            f"'{before.text}' was answered from {before.bounds[0]} to {before.bounds[1]}, so its scale cannot change."
+        )
 
     def simulate(self, quality: float, rng: Random) -> float:
         low, high = self.bounds

@@ -20,7 +20,9 @@ class Severity(Strict):
     name: str = Field(min_length=1, max_length=100)
     weight: NonNegativeFloat = Field(description="The penalty points for one such error")
     description: str = Field("", max_length=1000, description="Helps evaluators to choose")
-    offered: bool = Field(True, title="Evaluators can choose it", description="Off for one that only imported judgments use")
+    offered: bool = Field(
+        True, title="Evaluators can choose it", description="Off for one that only imported judgments use"
+    )
 
 
 class SpanSettings(Settings):

@@ -116,7 +116,8 @@ class Mqm(Protocol[MqmSettings, MqmAnswer]):
     def conflict(self, before: Self, marked: Collection[str]) -> str | None:
         kept = self.settings.error_types
         if lost := [n for n in before.error_types() if n in marked and self.settings.error_type(n) not in kept]:
-            return f"Errors were marked as {listing(lost)}. To rename or merge a type, list its old name under the new one's other names."
+            mend = "To rename or merge a type, put its old name under the new one's other names."
+            return f"Errors have been marked as {listing(lost)}. {mend}"
         return None
 
     def simulate(self, items: Sequence[Item], qualities: Sequence[float], rng: Random) -> list[MqmAnswer]:

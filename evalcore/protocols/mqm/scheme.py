@@ -14,7 +14,9 @@ from evalcore.text import fold
 class ErrorType(Strict):
     name: str = Field(min_length=1, max_length=200, description="Group/Type, or a name on its own")
     description: str = Field("", max_length=1000, description="Helps evaluators to choose")
-    weights: dict[str, NonNegativeFloat] = Field({}, title="Own weights", description="By severity, where not the usual weight")
+    weights: dict[str, NonNegativeFloat] = Field(
+        {}, title="Own weights", description="By severity, where not the usual weight"
+    )
     side: Literal["output", "source", "either"] = Field("output", title="Marked in")
     omission: bool = Field(False, description="Needs no marked words, and always has length 1")
     aliases: list[str] = Field([], title="Other names", description="Earlier names, and spellings in imported files")

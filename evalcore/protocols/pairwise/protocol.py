@@ -19,7 +19,9 @@ _POINTS = {"win": 1, "tie": 0.5, "loss": 0}
 
 class PairwiseSettings(Settings):
     question: str = Field(min_length=1, max_length=1000, description="What the evaluator is asked")
-    pairs_per_segment: int | None = Field(None, ge=1, description="Pairs of models drawn at random; all if unset")
+    pairs_per_segment: int | None = Field(
+        None, ge=1, description="Pairs of models, drawn at random. Leave it empty for all"
+    )
 
 
 class PairwiseAnswer(Strict):
@@ -60,6 +62,14 @@ class Pairwise(Protocol[PairwiseSettings, PairwiseAnswer]):
     def measures(self) -> list[Measure]:
         explanation = "The percentage of its comparisons that a model won. A tie counts as half a win."
         return [Measure("win_rate", "Win rate (%)", explanation, "win_rate", scale=100, average_evaluators=False)]
+
+    def findings(self, parts: "pd.DataFrame") -> list[Finding]:
+        from evalcore.protocols.pairwise.findings import comparisons, position_bias, strengths
+
+        screens = comparisons(parts)
+        if screens.empty:
+            return []
+        return [found for found in (strengths(screens, self.settings), position_bias(screens)) if found]
 
     def simulate(self, items: Sequence[Item], qualities: Sequence[float], rng: Random) -> list[PairwiseAnswer]:
         lead = rng.gauss(qualities[0] - qualities[1], 0.2)

@@ -2,44 +2,39 @@
 
 const MOST_CELLS = 4_000_000;
 
-/** Runs of `{kind: "same" | "removed" | "added", text}`, in reading order. */
+// Runs of `{kind: "same" | "removed" | "added", text}`, in reading order.
 export function changes(before, after) {
   const [a, b] = [pieces(before), pieces(after)];
   const runs = [];
-  const add = (kind, text) => {
-    if (runs.at(-1)?.kind === kind) runs.at(-1).text += text;
-    else if (text) runs.push({ kind, text });
-  };
   let [i, j] = [0, 0];
-  for (const [nextI, nextJ] of [...shared(a, b), [a.length, b.length]]) {
-    add("removed", a.slice(i, nextI).join(""));
-    add("added", b.slice(j, nextJ).join(""));
-    add("same", a[nextI] ?? "");
+  for (const [nextI, nextJ] of [...sharedWords(a, b), [a.length, b.length]]) {
+    const [removed, added] = [a.slice(i, nextI), b.slice(j, nextJ)];
+    const sharedSpace = (end) => removed.length && removed.at(end) === added.at(end);
+    const leading = sharedSpace(0) ? removed.shift() && added.shift() : "";
+    const trailing = sharedSpace(-1) ? removed.pop() && added.pop() : "";
+    runs.push(["same", leading], ["removed", removed.join("")], ["added", added.join("")], ["same", trailing + (a[nextI] ?? "")]);
     [i, j] = [nextI + 1, nextJ + 1];
   }
-  return runs;
+  return runs.filter(([, text]) => text).map(([kind, text]) => ({ kind, text }));
 }
 
-function pieces(text) {
-  return Array.from(new Intl.Segmenter(undefined, { granularity: "word" }).segment(text), (piece) => piece.segment);
-}
+const pieces = (text) => Array.from(new Intl.Segmenter(undefined, { granularity: "word" }).segment(text), (piece) => piece.segment);
 
-/** The index pairs of a longest common subsequence. A lone space between two changes is no anchor. */
-function shared(a, b) {
+// The index pairs of a longest common subsequence. Spaces never match, as they would chop up a rewritten phrase.
+function sharedWords(a, b) {
   if (a.length * b.length > MOST_CELLS) return [];
+  const same = (i, j) => a[i] === b[j] && a[i].trim();
   const longest = Array.from({ length: a.length + 1 }, () => new Uint16Array(b.length + 1));
-  const worth = a.map((piece) => (piece.trim() ? 3 : 1));
   for (let i = a.length - 1; i >= 0; i--) {
     for (let j = b.length - 1; j >= 0; j--) {
-      longest[i][j] = a[i] === b[j] ? longest[i + 1][j + 1] + worth[i] : Math.max(longest[i + 1][j], longest[i][j + 1]);
+      longest[i][j] = same(i, j) ? longest[i + 1][j + 1] + 1 : Math.max(longest[i + 1][j], longest[i][j + 1]);
     }
   }
   const pairs = [];
   for (let i = 0, j = 0; i < a.length && j < b.length; ) {
-    if (a[i] === b[j]) pairs.push([i++, j++]);
+    if (same(i, j)) pairs.push([i++, j++]);
     else if (longest[i + 1][j] >= longest[i][j + 1]) i++;
     else j++;
   }
-  const touches = (one, next) => one && next && next[0] - one[0] === 1 && next[1] - one[1] === 1;
-  return pairs.filter((pair, n) => a[pair[0]].trim() || touches(pairs[n - 1], pair) || touches(pair, pairs[n + 1]));
+  return pairs;
 }

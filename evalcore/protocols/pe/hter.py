@@ -1,11 +1,12 @@
 """Counts the edits between an output and its post-edit, with sacreBLEU's TER."""
 
 import re
+from functools import lru_cache
 
 from evalcore import text
 from evalcore.errors import InvalidInput
 
-MOST_WORDS = 1000
+MOST_WORDS = 1000  # with sacreBLEU's own cap on the shifts that it tries, this bounds the time
 # Thai, Lao, Tibetan, Burmese, Khmer, kana and Chinese characters: scripts with no spaces between words.
 _UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]")
 
@@ -19,6 +20,7 @@ def ter_words(passage: str) -> list[str]:
     ]
 
 
+@lru_cache(maxsize=256)  # a long, much edited text takes seconds, and a browser that gave up waiting sends it again
 def count_edits(output: str, post_edit: str) -> tuple[int, int]:
     """The insertions, deletions, substitutions and shifts, and the words in the post-edit."""
     before, after = ter_words(output), ter_words(post_edit)

@@ -21,8 +21,9 @@ _LONGEST_SEGMENT = hter.MOST_WORDS // 2
 
 
 class PeSettings(Settings):
-    from_scratch: bool = Field(True, description="Also have each segment translated unaided, to measure the time saved")
-    idle_seconds: int = Field(60, ge=5, le=3600, description="The clock stops after this long without any activity")
+    from_scratch: bool = Field(
+        True, title="Also translate each segment from scratch", description="Needed to measure the time saved"
+    )
 
 
 class PeAnswer(Strict):
@@ -52,7 +53,7 @@ class PostEditing(Protocol[PeSettings, PeAnswer]):
         return [[Slot(None)]] * self.settings.from_scratch + [[Slot(model)] for model in segment.outputs]
 
     def form(self) -> Json:
-        return {"idle_seconds": self.settings.idle_seconds, "most_characters": MOST_CHARACTERS}
+        return {"most_characters": MOST_CHARACTERS}
 
     def show(self, items: Sequence[Item]) -> Json:
         (item,) = items
@@ -89,6 +90,12 @@ class PostEditing(Protocol[PeSettings, PeAnswer]):
             effort("seconds_per_word", "Seconds per word", "Working time per word of the source.", "seconds"),
             effort("keystrokes_per_word", "Keystrokes per word", "Keys pressed per word of the source.", "keystrokes"),
         ]
+
+    def findings(self, parts: "pd.DataFrame") -> list[Finding]:
+        from evalcore.protocols.pe.findings import time_saved
+
+        found = time_saved(parts, self.settings)
+        return [found] if found else []
 
     def simulate(self, items: Sequence[Item], qualities: Sequence[float], rng: Random) -> list[PeAnswer]:
         return [_simulated(item, quality, rng) for item, quality in zip(items, qualities, strict=True)]

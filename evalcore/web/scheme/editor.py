@@ -36,7 +36,7 @@ def scheme_editor(protocol: AnyProtocol, key: str, example: Sequence[Item] = ())
     with translation:
         after["wording"] = _wording(protocol, f"{key}.wording")
 
-    changes = {name: value for name, value in after.items() if value != before[name]}
+    changes: Json = {name: value for name, value in after.items() if value != before[name]}
     with widgets.explained():
         settings = parse(protocol.settings_type, protocol.settings.model_dump() | changes, "This cannot be used yet")
         changes = settings.model_dump(include=set(changes))
@@ -54,7 +54,9 @@ def _wording(protocol: AnyProtocol, key: str) -> dict[str, str]:
     english = list(dict.fromkeys([*annotation.interface_strings(protocol.name), *wording]))
     table = pd.DataFrame({"English": english, "Translation": [wording.get(string, "") for string in english]})
     typed = st.data_editor(table, key=key, hide_index=True, disabled=["English"], placeholder="")
-    translated = {string: said for string, said in zip(english, typed["Translation"].fillna(""), strict=True) if said.strip()}
+    translated = {
+        string: said for string, said in zip(english, typed["Translation"].fillna(""), strict=True) if said.strip()
+    }
     for string, said in translated.items():
         if lost := [blank for blank in re.findall(r"\{\w+\}", string) if blank not in said]:
             st.warning(widgets.plain(f"Keep {' and '.join(lost)} in the translation of “{string}”: it is filled in."))

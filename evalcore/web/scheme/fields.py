@@ -30,7 +30,9 @@ def edit(field: Field, value: Any, key: str) -> Any:
     if field.kind == "integer":
         return st.number_input(value=value, step=1, width=320, **common)
     if field.kind == "number":
-        return st.number_input(value=None if value is None else float(value), format="%g", step=0.1, width=320, **common)
+        return st.number_input(
+            value=None if value is None else float(value), format="%g", step=0.1, width=320, **common
+        )
     return _text(field, value, common)
 
 

@@ -1,7 +1,6 @@
 """Describes a protocol's settings, from their JSON Schema, in the terms that the editor needs."""
 
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 from pydantic import BaseModel
@@ -24,7 +23,6 @@ class Field:
     noun: str  # for one such object
 
 
-@cache
 def fields_of(model: type[BaseModel]) -> dict[str, Field]:
     schema = model.model_json_schema()
     return _fields(schema, schema.get("$defs", {}))

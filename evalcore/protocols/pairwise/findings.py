@@ -1,0 +1,98 @@
+"""What a round of comparisons shows beyond win rates: strengths, and any lean towards one side."""
+
+import json
+
+import numpy as np
+import pandas as pd
+
+from evalcore.protocols.base import Finding
+from evalcore.protocols.resampling import units
+from evalcore.protocols.settings import Settings
+from evalcore.stats import bradley_terry
+from evalcore.stats.bootstrap import FEWEST_UNITS, ROUGH_BELOW
+from evalcore.stats.permutation import holm
+from evalcore.stats.sums import ALPHA
+
+
+def comparisons(parts: pd.DataFrame) -> pd.DataFrame:
+    """One row a screen: a model's part, with its `opponent`. A screen that a filter cut in half is left out."""
+    whole = parts[parts.groupby("assignment_id")["model"].transform("nunique") == 2]
+    whole = whole.sort_values(["assignment_id", "model"])
+    return whole.iloc[::2].assign(opponent=whole["model"].iloc[1::2].to_numpy())
+
+
+def strengths(screens: pd.DataFrame, settings: Settings) -> Finding:
+    first, second, models = _numbered(screens)
+    compared = np.zeros((len(models), len(models)), dtype=bool)
+    compared[first, second] = True
+    linked = bradley_terry.groups(compared)
+    fitted = [_fit(rows, settings) for _, rows in screens.groupby(linked[first])]
+    table = pd.concat([table.assign(group=number) for number, (table, _) in enumerate(fitted, 1)], ignore_index=True)
+    notes = [
+        "Each model's strength, allowing for how strong its opponents were. 0 is average, and a model that leads "
+        "another by 1 wins 73% of their comparisons. Low and high bound a 95% interval, for these evaluators."
+    ]
+    if len(fitted) > 1:
+        notes.append(f"The models form {len(fitted)} groups that never met. Compare strengths only within a group.")
+    if not all(bounded for _, bounded in fitted):
+        notes.append(
+            "Some models never lost to the rest, so the true gap may be any amount larger than the one shown, "
+            "which assumes one extra tie."
+        )
+    if table["low"].isna().any():
+        notes.append(
+            f"An interval takes {FEWEST_UNITS} {settings.resample}s, results that vary, "
+            f"and at most {bradley_terry.MOST_MODELS_WITH_INTERVALS} models."
+        )
+    if (table["low"].notna() & (table["segments"] < ROUGH_BELOW)).any():
+        notes.append(f"Intervals from under {ROUGH_BELOW} segments are rough.")
+    shown = table if len(fitted) > 1 else table.drop(columns="group")
+    return Finding("bradley_terry", "Strength (Bradley-Terry)", " ".join(notes), shown)
+
+
+def _numbered(screens: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, pd.Index]:
+    codes, models = pd.concat([screens["model"], screens["opponent"]]).factorize(sort=True)
+    return codes[: len(screens)], codes[len(screens) :], models
+
+
+def _fit(screens: pd.DataFrame, settings: Settings) -> tuple[pd.DataFrame, bool]:
+    """One linked group's table, and whether its strengths needed no imagined tie."""
+    first, second, models = _numbered(screens)
+    points = screens["numerator"].to_numpy(dtype=float)
+    unit, strata = units(screens, settings)
+    found = bradley_terry.estimate(unit, first, second, points, strata)
+    sides = pd.DataFrame(
+        {"model": np.r_[first, second], "opponent": np.r_[second, first], "points": np.r_[points, 1 - points]}
+        | {"segment": np.tile(screens["segment_id"], 2), "unit": np.tile(unit, 2)}
+    )
+    counts = sides.groupby("model").agg(
+        segments=("segment", "nunique"), comparisons=("points", "size"), units=("unit", "nunique")
+    )
+    table = pd.DataFrame({"model": models, "strength": found.score, "low": found.low, "high": found.high}).join(counts)
+    table.loc[table.pop("units") < FEWEST_UNITS, ["low", "high"]] = np.nan
+    wins = sides.pivot_table("points", "model", "opponent", "sum", fill_value=0).to_numpy()
+    return table.sort_values("strength", ascending=False, kind="stable"), bool(bradley_terry.has_maximum(wins))
+
+
+def position_bias(screens: pd.DataFrame) -> Finding | None:
+    """Sides are dealt evenly, so without bias the first text wins half of the decided comparisons."""
+    from scipy.stats import binom
+
+    side = screens["detail"].map({detail: json.loads(detail)["side"] for detail in screens["detail"].unique()})
+    points = screens["numerator"].where(side == "first", 1 - screens["numerator"])
+    chosen = pd.DataFrame({"chose_first": points == 1, "chose_second": points == 0, "ties": points == 0.5})
+    each = chosen[side.notna()].groupby(screens["evaluator"]).sum()
+    if each.empty:
+        return None
+    table = pd.concat([each.sum().to_frame("(everyone)").T, each]).rename_axis("evaluator").reset_index()
+    decided = (table["chose_first"] + table["chose_second"]).replace(0, np.nan)
+    table["first_percent"] = 100 * table["chose_first"] / decided
+    table["p"] = np.minimum(1, 2 * binom.cdf(np.minimum(table["chose_first"], table["chose_second"]), decided, 0.5))
+    table["p_holm"] = np.r_[table["p"].iloc[0], holm(table["p"].to_numpy()[1:])]
+    table["leans"] = np.select([~(table["p_holm"] < ALPHA), table["first_percent"] > 50], ["", "first"], "second")
+    verdict = "Some choices lean to one side." if table["leans"].any() else "There is no sign of a lean to either side."
+    explanation = (
+        f"{verdict} Each model is shown first as often as second, so fair evaluators choose the first text about half "
+        "the time. The p-value is from an exact binomial test, and Holm's adjustment allows for testing many people."
+    )
+    return Finding("position_bias", "Does the order of the texts matter?", explanation, table)
