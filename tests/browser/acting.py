@@ -4,7 +4,9 @@ import re
 
 from playwright.sync_api import expect
 
-# The middle of the first and of the last character of some words, in the text as it is drawn.
+PHONE = {"viewport": {"width": 390, "height": 740}, "is_mobile": True, "has_touch": True}
+
+# The middle of the first and of the last of some words, in the text as it is drawn.
 _ENDS = """(text, words) => {
   const walker = document.createTreeWalker(text, NodeFilter.SHOW_TEXT), places = [];
   let whole = "";

@@ -1,7 +1,6 @@
-"""The routes behind the annotation screen."""
+"""The routes behind the annotation screen. `guard` caps their bodies, checks origins and forbids caching."""
 
 from collections.abc import Callable
-from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 from starlette.concurrency import run_in_threadpool
@@ -16,16 +15,8 @@ from evalcore.web import auth
 from evalcore.web.annotation import assets
 from evalcore.web.state import served
 
-MOST_BYTES = 4_000_000
 MOST_SUBMISSIONS = 100
 _LAST_POSITION = 2**31 - 1
-
-
-class TooLarge(InvalidInput):
-    pass
-
-
-_STATUS: dict[type[EvalcoreError], int] = {NotAllowed: 403, TooLarge: 413, StorageFailure: 503}
 
 
 class Query(BaseModel):
@@ -63,26 +54,16 @@ def _own_query(request: Request) -> Query:
     return query
 
 
-async def _body(request: Request) -> bytes:
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MOST_BYTES:
-            raise TooLarge("This answer is too large to save.")
-    return bytes(body)
-
-
 def _route(path: str, method: str, handle: Callable[[Query, bytes], Json]) -> Route:
     async def endpoint(request: Request) -> Response:
-        headers: dict[str, Any] = {"Cache-Control": "no-store"}
         try:
             query = await run_in_threadpool(_own_query, request)
-            return JSONResponse(await run_in_threadpool(handle, query, await _body(request)), headers=headers)
+            return JSONResponse(await run_in_threadpool(handle, query, await request.body()))
+        except StorageFailure:
+            # Its own words name files on the server.
+            return JSONResponse({"error": "The server cannot reach its database just now."}, 503)
         except EvalcoreError as error:
-            status = next((code for kind, code in _STATUS.items() if isinstance(error, kind)), 400)
-            # A storage failure's own words name files on the server.
-            message = "The server cannot reach its database just now." if status == 503 else str(error)
-            return JSONResponse({"error": message}, status, headers)
+            return JSONResponse({"error": str(error)}, 403 if isinstance(error, NotAllowed) else 400)
 
     return Route(path, endpoint, methods=[method])
 

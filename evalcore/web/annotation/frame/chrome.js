@@ -14,11 +14,9 @@ export function instructions({ instructions: text }, keys) {
   ];
 }
 
-function trouble({ failure, unsaved, outbox, drafts }) {
-  if (!failure || !(unsaved || failure.status === 403)) {
-    return drafts.fragile ? t("This browser cannot keep unfinished answers. Submit before you close or reload the page.") : null;
-  }
-  if (failure.status === 403) return t("You are signed out. Open your own link again in this browser, and anything unsaved will be sent.");
+function trouble({ failure, unsaved, outbox }) {
+  if (failure?.status === 403) return t("You are signed out. Open your own link again in this browser, and anything unsaved will be sent.");
+  if (!failure || !unsaved) return null;
   if (outbox.fragile) return t("Keep this page open: the server is not saving, and this browser cannot keep your answers.");
   return t("The server cannot save just now. Carry on: your answers are kept in this browser and sent again.");
 }

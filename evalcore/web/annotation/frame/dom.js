@@ -31,3 +31,9 @@ export function arrowStep(event, element) {
 
 export const isEnter = (event) => event.key === "Enter" && !event.isComposing && !event.repeat;
 export const withControl = (event) => event.ctrlKey || event.metaKey;
+
+// The letter pressed with Ctrl or Cmd. On an Arabic or Russian keyboard it is known by its place.
+export function commandLetter(event) {
+  if (!withControl(event) || event.shiftKey || event.altKey) return null;
+  return /^[a-z]$/.test(event.key) ? event.key : event.code.match(/^Key(.)$/)?.[1].toLowerCase();
+}

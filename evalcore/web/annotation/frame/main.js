@@ -37,11 +37,15 @@ export default async function start(_, data) {
   started = true;
   const api = connect(data);
   const host = takeOver();
-  const [work] = await Promise.all([firstWork(api, host), loadStyles(document.head, data, "frame")]);
-  const mount = await loadForm(document.head, data, work.campaign.protocol);
-  speak(host, work.campaign.wording);
-  document.title = work.campaign.title;
-  const session = new Session(api, work);
-  new Screen(host, session, mount);
-  session.sync();
+  try {
+    const [work] = await Promise.all([firstWork(api, host), loadStyles(document.head, data, "frame")]);
+    speak(host, work.campaign.wording);
+    document.title = work.campaign.title;
+    const session = new Session(api, work);
+    session.sync();
+    new Screen(host, session, await loadForm(document.head, data, work.campaign.protocol));
+  } catch (failure) {
+    fill(host, message(t("This page did not load completely"), t("Reload it. None of your work is lost.")));
+    reportError(failure);
+  }
 }

@@ -1,6 +1,6 @@
 // Marking errors in the outputs and their source, for MQM (with types) and ESA (without).
 
-import { el, fill, withControl } from "./dom.js";
+import { commandLetter, el, fill } from "./dom.js";
 import { Errors, sameError } from "./errors.js";
 import { inputs, judged, outputLabel } from "./passage.js";
 import { level, picker, typeLabel } from "./picker.js";
@@ -22,6 +22,7 @@ const NOWHERE = { start: 0, end: 0 };
 
 export class Marking {
   #open = null;
+  #selectors = [];
   // The output last changed, beside which Undo stands.
   #last = 0;
 
@@ -41,6 +42,7 @@ export class Marking {
     root.classList.add("marking");
     root.append(this.inputs, ...this.outputs.map((output) => output.card));
     root.addEventListener("keydown", (event) => this.#key(event));
+    root.addEventListener("click", ({ target }) => target.closest(".picker, .selectable, button") || this.#close());
     this.#draw();
   }
 
@@ -75,6 +77,8 @@ export class Marking {
   #selector(text, label, output) {
     const selected = (how) => this.#ask({ output, selector, how });
     const selector = new Selector(text, { label, selected, readOnly: this.readOnly });
+    this.#selectors.push(selector);
+    selector.element.addEventListener("blur", () => this.#open || selector.select(null));
     return selector;
   }
 
@@ -94,20 +98,21 @@ export class Marking {
     output ??= this.#open?.missingFrom ?? (this.outputs.length > 1 ? null : 0);
     const missingFrom = selector ? (selector === this.source ? this.#open?.missingFrom : null) : output;
     this.#close(selector);
+    this.#last = output ?? this.#last;
     const side = selector && selector === this.source ? "source" : "output";
     const fits = (type) => (selector ? [side, "either"].includes(type.side) : type.omission);
+    const range = () => selector?.range ?? NOWHERE;
     const chooser = picker({
       types: this.types?.filter(fits),
       severities: this.severities,
       current: editing,
       among: output === null && this.outputs.length,
-      words: () => (selector?.range ? selector.words(selector.range) : ""),
+      words: () => selector?.words(range()),
       narrow: selector && ((edge) => selector.narrow(edge)),
       close: () => this.#finish(),
       pick: (kind, meant) => {
-        const error = { side, ...(selector?.range ?? NOWHERE), ...kind };
+        const error = { side, ...range(), ...kind };
         this.#finish();
-        this.#last = output ?? meant[0];
         this.errors.put(output === null ? meant : [output], error, editing);
       },
     });
@@ -131,9 +136,7 @@ export class Marking {
   #close(keep) {
     this.#open?.picker.element.remove();
     this.#open = null;
-    for (const selector of [this.source, ...this.outputs.map((output) => output.selector)]) {
-      if (selector?.range && selector !== keep) selector.select(null);
-    }
+    for (const selector of this.#selectors) if (selector.range && selector !== keep) selector.select(null);
   }
 
   #finish() {
@@ -150,11 +153,11 @@ export class Marking {
 
   #key(event) {
     const typing = event.target.matches("input") && event.target.value;
-    const selector = [this.source, ...this.outputs.map((output) => output.selector)].find((one) => one?.range);
-    const command = withControl(event) && !event.shiftKey && !typing && event.code;
+    const selector = this.#selectors.find((one) => one.range);
+    const command = !typing && commandLetter(event);
     if (event.key === "Escape") this.#finish();
-    else if (command && (event.key === "z" || !/^[a-z]$/.test(event.key) && command === "KeyZ")) this.#undo();
-    else if (command === "KeyC" && selector) navigator.clipboard?.writeText(selector.words(selector.range));
+    else if (command === "z" && this.errors.canUndo) this.#undo();
+    else if (command === "c" && selector) navigator.clipboard?.writeText(selector.words(selector.range));
     else return;
     event.preventDefault();
   }

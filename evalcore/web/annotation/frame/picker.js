@@ -38,27 +38,29 @@ export function picker({ types, severities, current, among, words, narrow, pick,
           "aria-label": name && `${name}: ${severity.name}`,
           "aria-current": current?.type === type.name && current?.severity === severity.name,
           onclick: () => choose(type, severity),
-          onpointerenter: () => explain(type, severity),
+          onpointerenter: () => types && explain(type, severity),
         },
         index < 9 && el("kbd", { "aria-hidden": true }, `${index + 1}`),
         severity.name,
       );
+    // On a move, not on entering: a list that opens or scrolls under a resting mouse must not choose a row.
+    const onpointermove = (event) => (event.movementX || event.movementY) && active !== made && activate(made);
     const label = name && el("span", { class: "name", onclick: () => activate(made) }, name);
-    const element = el("div", { class: "type", onpointermove: () => active === made || activate(made) }, label, severities.map(button));
+    const element = el("div", { class: "type", onpointermove }, label, severities.map(button));
     const made = { type, element };
     return made;
   }
 
   function explain(...named) {
     const sentences = named.filter((one) => one?.description).map((one) => `${typeLabel(one.name)}: ${one.description}`);
-    hint.textContent = sentences.join(" ");
+    hint.textContent = sentences.join("\n");
   }
 
   function activate(next) {
     active?.element.classList.remove("active");
     active = next;
     active?.element.classList.add("active");
-    if (types) explain(active?.type);
+    explain(...(types ? [active?.type] : severities));
   }
 
   function filter(typed) {
@@ -116,7 +118,10 @@ export function picker({ types, severities, current, among, words, narrow, pick,
       "div",
       { class: "top" },
       words() ? quote : el("strong", {}, t("Something is missing")),
-      narrow && [tool(t("Drop the first letter"), "[›", () => trim("start")), tool(t("Drop the last letter"), "‹]", () => trim("end"))],
+      narrow && [
+        tool(t("Drop the first letter"), [el("s", {}, "a"), "bc"], () => trim("start")),
+        tool(t("Drop the last letter"), ["ab", el("s", {}, "c")], () => trim("end")),
+      ],
       search,
       tool(t("Cancel"), "✕", close),
     ),

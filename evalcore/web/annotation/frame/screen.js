@@ -20,17 +20,22 @@ export class Screen {
 
   constructor(host, session, mount) {
     this.session = session;
-    this.campaign = { ...session.work.campaign, mount };
+    this.mount = mount;
     this.chrome = new Chrome(host, session.work, () => this.#signOut());
     this.chrome.showHelp(!session.done && Boolean(this.campaign.instructions));
     session.onchange = () => this.#update();
     document.body.addEventListener("keydown", (event) => this.#key(event));
     host.addEventListener("click", (event) => this.#view.unread && event.detail > 1 && event.stopPropagation(), true);
-    addEventListener("pagehide", () => this.#view.touched && this.#keepDraft());
+    addEventListener("pagehide", () => this.#leave());
     addEventListener("beforeunload", (event) => {
       if (!this.#left && (session.unsaved || session.drafts.fragile)) event.preventDefault();
     });
     this.#update();
+  }
+
+  // A manager may change the scheme or the instructions while this page is open.
+  get campaign() {
+    return { ...this.session.work.campaign, mount: this.mount };
   }
 
   #due() {
@@ -39,11 +44,14 @@ export class Screen {
     const [lesson] = session.lessons.all();
     if (lesson) return { key: `lesson ${lesson.task.assignment}`, lesson };
     const awaitsKey = this.campaign.training && !session.failure && session.outbox.all().some((entry) => entry.task.practice);
-    const held = session.drafts.all().find((draft) => draft.task);
+    // A refusal may come of a changed scheme, so its answer returns only once the scheme has been fetched again.
+    const held = session.drafts.all().find((draft) => draft.task && !(draft.reason && session.refreshing));
     const task = held?.task ?? session.queue[0];
     if (task && !awaitsKey) return { key: `task ${task.assignment} ${held?.reason}`, task };
     const { state } = session.work;
-    const ending = session.settled || (state !== "working" && !session.unsaved && this.#view.ending === state) ? state : session.failure ? "cut" : "sending";
+    // Asking again, as a paused or finished page does, is no reason to take its message away.
+    const stands = session.settled || (this.#view.ending === state && !session.unsaved);
+    const ending = stands && state !== "working" ? state : session.failure ? "cut" : "sending";
     return { key: ending, ending };
   }
 
@@ -85,7 +93,7 @@ export class Screen {
     // A draft from before a task was answered on another device is not its answer.
     const draft = task.answers && !stored?.task ? null : stored;
     const suggested = !task.answers && task.suggested?.some(Boolean) && task.suggested;
-    Object.assign(view, { reason: draft?.reason, touched: Boolean(draft?.task) });
+    Object.assign(view, { stored, reason: draft?.reason, touched: Boolean(draft?.task) });
     fill(
       this.chrome.body,
       view.reason && banner("bad", t("This answer was not saved."), " ", t(view.reason)),
@@ -136,7 +144,6 @@ export class Screen {
     this.#keepDraft();
     fill(this.chrome.problem);
     if (first && view.task.answers) this.#drawButtons();
-    if (first) this.chrome.update(this.session);
   }
 
   #entry() {
@@ -148,6 +155,13 @@ export class Screen {
     const { task, ...draft } = this.#entry();
     const { reason } = this.#view;
     this.session.drafts.put(task.assignment, task.answers || reason ? { ...draft, task, reason } : draft);
+  }
+
+  // Time spent reading is kept too, unless that would overwrite what another tab has drafted meanwhile.
+  #leave() {
+    const { task, touched, stored } = this.#view;
+    const alone = () => JSON.stringify(this.session.drafts.get(task.assignment)) === JSON.stringify(stored);
+    if (touched || (task && !task.answers && alone())) this.#keepDraft();
   }
 
   #key(event) {
@@ -189,7 +203,7 @@ export class Screen {
     const task = await this.session.before(view.task?.position).catch(() => null);
     if (view !== this.#view) return;
     if (!task) return fill(this.chrome.problem, task === null ? t("Going back needs a connection.") : t("There is no earlier answer."));
-    if (view.touched) this.#keepDraft();
+    this.#leave();
     this.#show({ task, revisited: true });
   }
 

@@ -1,7 +1,7 @@
 // A text in which words are selected by mouse, touch or keyboard, and in which marks are drawn.
 // The boundaries are the server's. The pieces are plain inline spans, so right-to-left text keeps its order.
 
-import { arrowStep, clamp, el, fill, isEnter, withControl } from "./dom.js";
+import { arrowStep, clamp, commandLetter, el, fill, isEnter, withControl } from "./dom.js";
 import { passage } from "./passage.js";
 
 const overlaps = (a, b) => a.start < b.end && b.start < a.end;
@@ -105,9 +105,10 @@ export class Selector {
 
   #key(event) {
     const last = this.tokens.length - 1;
-    if (withControl(event)) return event.key === "a" && this.#choose(0, last);
+    if (withControl(event)) return commandLetter(event) === "a" && this.#choose(0, last);
     if (isEnter(event) || event.key === " ") {
-      return this.range ? this.#choose(this.#anchor, this.#cursor) : this.#choose(this.#cursor ?? 0, this.#cursor ?? 0);
+      const at = this.#cursor ?? 0;
+      return this.#choose(this.range ? this.#anchor : at, at);
     }
     const step = arrowStep(event, this.element);
     const line = { ArrowDown: 1, ArrowUp: -1 }[event.key];
@@ -122,7 +123,7 @@ export class Selector {
   }
 
   #choose(anchor, cursor) {
-    this.#span(anchor, cursor ?? anchor);
+    this.#span(anchor, cursor);
     this.selected("keyboard");
     return true;
   }

@@ -55,6 +55,10 @@ export class Session {
     return !this.unsaved && !this.#passed.size && !this.#stale;
   }
 
+  get refreshing() {
+    return this.#stale && !this.failure;
+  }
+
   submit(entry) {
     this.outbox.add(entry);
     this.drafts.remove(entry.task.assignment);
@@ -86,7 +90,7 @@ export class Session {
         if (this.#wantsWork) await this.#refresh();
       } while (this.unsaved || this.#stale);
       [this.failure, this.#retries] = [null, 0];
-      if (!["working", "finished"].includes(this.work.state)) this.#later(POLL_MS);
+      if (!this.queue.length && this.work.state !== "finished") this.#later(POLL_MS);
     } catch (failure) {
       this.failure = failure;
       this.#later(Math.min(LONGEST_RETRY_MS, 1000 * 2 ** this.#retries++));
@@ -100,7 +104,6 @@ export class Session {
   }
 
   async #refresh() {
-    this.failure = null;
     this.#stale = true;
     this.onchange();
     const sent = [...this.#passed];

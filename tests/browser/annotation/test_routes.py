@@ -1,0 +1,59 @@
+"""The screen's routes, without a browser."""
+
+import httpx
+import pytest
+
+from evalcore.web.annotation import assets, interface_strings
+from evalcore.web.annotation.routes import MOST_SUBMISSIONS
+
+
+@pytest.fixture
+def ana(start, server):
+    """A client signed in as Ana, in a round that Ben is in too."""
+    round_ = start("da", 2, evaluators=("Ana", "Ben"))
+    with httpx.Client(base_url=server.url, trust_env=False) as client:
+        client.post("/api/signin", json={"token": round_.links["Ana"].partition("#")[2]})
+        identity = round_.project.identify(next(iter(client.cookies.values())))
+        client.params = {"campaign": identity.campaign_id, "evaluator": identity.evaluator_id}
+        yield client
+
+
+def test_work_is_never_cached_and_is_only_for_its_owner(ana):
+    reply = ana.get("/api/work")
+    assert (reply.headers["cache-control"], len(reply.json()["tasks"])) == ("no-store", 2)
+    assert len(ana.get("/api/work", params={"after": 1}).json()["tasks"]) == 1
+    calls = [("GET", "/api/work"), ("GET", "/api/earlier"), ("POST", "/api/submit")]
+    ben = {"evaluator": int(ana.params["evaluator"]) + 1}
+    assert [ana.request(*call, params=ben).status_code for call in calls] == [403] * 3
+    ana.cookies.clear()
+    assert all("signed out" in ana.request(*call).json()["error"] for call in calls)
+
+
+def test_bad_requests_get_a_json_reason_and_change_nothing(ana):
+    replies = [
+        ana.post("/api/submit", content=b"\xff not JSON"),
+        ana.post("/api/submit", content=b"[" * 100_000),
+        ana.post("/api/submit", json={"submissions": [1]}),
+        ana.post("/api/submit", json={"submissions": [{}] * (MOST_SUBMISSIONS + 1)}),
+        ana.get("/api/earlier", params={"before": "soon"}),
+        ana.get("/api/work", params={"after": 10**30}),
+        ana.post("/api/submit", json={"submissions": [{"note": "x" * 5_000_000}]}),
+    ]
+    assert [reply.status_code for reply in replies] == [400] * 6 + [413]
+    assert all(reply.json()["error"] for reply in replies[:-1])
+    assert ana.get("/api/work").json()["done"] == 0
+
+
+def test_only_browser_code_is_served(server):
+    def get(name):
+        return httpx.get(f"{server.url}/screen/{assets.version()}/{name}", trust_env=False)
+
+    assert get("frame/outbox.js").headers["content-type"].startswith("text/javascript")
+    assert "immutable" in get("mqm/form.css").headers["cache-control"]
+    assert [get(name).status_code for name in ("mqm/protocol.py", "mqm/presets/mqm-wmt21.toml")] == [404, 404]
+
+
+def test_interface_strings_come_from_the_scripts():
+    assert {"Submit", "{done} of {total} done", "Gap {n}", "No errors"} <= set(interface_strings())
+    assert {"Submit", "Gap {n}"} <= set(interface_strings("gf"))
+    assert "No errors" not in interface_strings("gf")
