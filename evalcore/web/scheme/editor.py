@@ -7,12 +7,13 @@ from collections.abc import Sequence
 
 import pandas as pd
 import streamlit as st
+from pydantic import ValidationError
 
 from evalcore.protocols.base import AnyProtocol, Item, Json
-from evalcore.protocols.settings import Settings, parse
+from evalcore.protocols.settings import Settings
 from evalcore.web import annotation, widgets
 from evalcore.web.scheme.fields import edit
-from evalcore.web.scheme.schema import fields_of
+from evalcore.web.scheme.schema import explain, fields_of
 
 _TEXTS = ("title", "instructions")
 
@@ -26,6 +27,7 @@ def scheme_editor(protocol: AnyProtocol, key: str, example: Sequence[Item] = ())
     own = [name for name in fields if name not in Settings.model_fields]
     before = protocol.settings.model_dump(include={*_TEXTS, *own, "wording"})
     # Another preset, or a saved change, starts the widgets afresh.
+    shown = f"{key}.previewing"
     key += hashlib.sha256(json.dumps([protocol.name, before]).encode()).hexdigest()[:12]
 
     after: Json = {}
@@ -37,12 +39,15 @@ def scheme_editor(protocol: AnyProtocol, key: str, example: Sequence[Item] = ())
         after["wording"] = _wording(protocol, f"{key}.wording")
 
     changes: Json = {name: value for name, value in after.items() if value != before[name]}
-    with widgets.explained():
-        settings = parse(protocol.settings_type, protocol.settings.model_dump() | changes, "This cannot be used yet")
-        changes = settings.model_dump(include=set(changes))
-        if example and st.toggle("Show what evaluators will see", key=f"{key}.previewing"):
-            annotation.preview(type(protocol)(settings), example, f"{key}.preview")
-    return changes
+    try:
+        settings: Settings = protocol.settings_type.model_validate(protocol.settings.model_dump() | changes)
+    except ValidationError as error:
+        for problem in error.errors()[:3]:
+            st.error(widgets.plain(explain(problem, fields)), icon=":material/error:")
+        return changes
+    if example and st.toggle("Show what evaluators will see", key=shown):
+        annotation.preview(type(protocol)(settings), example, f"{key}.preview")
+    return settings.model_dump(include=set(changes))
 
 
 def _wording(protocol: AnyProtocol, key: str) -> dict[str, str]:

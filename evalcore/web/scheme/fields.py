@@ -98,7 +98,7 @@ def _table(field: Field, value: list[Json], key: str) -> list[Json]:
     listed = {name: inner for name, inner in field.fields.items() if inner.kind in ("array", "mapping")}
     rows = [row | {name: _write(inner, row[name], "; ") for name, inner in listed.items()} for row in value]
     # A cell that was left alone keeps its value, even one with a semicolon in it.
-    known = {(name, row[name]): old[name] for row, old in zip(rows, value, strict=True) for name in listed}
+    known = {(name, row[name]): old[name] for row, old in zip(rows, value, strict=True) for name in row}
     typed = st.data_editor(
         pd.DataFrame(rows, columns=list(field.fields)), key=key, num_rows="dynamic", hide_index=True, placeholder="",
         column_config={name: _column(inner) for name, inner in field.fields.items()},

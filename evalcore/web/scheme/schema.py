@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pydantic import BaseModel
+from pydantic_core import ErrorDetails
 
 from evalcore.protocols.base import Json
 
@@ -26,6 +27,22 @@ class Field:
 def fields_of(model: type[BaseModel]) -> dict[str, Field]:
     schema = model.model_json_schema()
     return _fields(schema, schema.get("$defs", {}))
+
+
+def explain(problem: ErrorDetails, fields: dict[str, Field]) -> str:
+    """Where a problem is, by the labels on the page, and what it is."""
+    places = []
+    for step in problem["loc"]:
+        if isinstance(step, int):
+            places.append(f"number {step + 1}")
+        elif step in fields:
+            places.append(fields[step].label)
+            fields = fields[step].fields
+        else:
+            places.append(step)
+    is_empty = problem["type"] == "missing" or problem["input"] in ("", None, [])
+    what = "fill this in" if is_empty else problem["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    return f"{', '.join(places) or 'This cannot be used yet'}: {what}."
 
 
 def _fields(schema: Json, definitions: Json) -> dict[str, Field]:
