@@ -1,3 +1,85 @@
+"""From a file to evaluators' links."""
+
 import streamlit as st
 
-st.title("new_campaign")
+from evalcore import protocols
+from evalcore.campaigns import settings_file
+from evalcore.campaigns.feasibility import Unmet
+from evalcore.protocols.base import Json
+from evalcore.web import auth
+from evalcore.web.scheme import scheme_editor
+from evalcore.web.setup import choices, design
+from evalcore.web.setup.calibration import calibration_form
+from evalcore.web.setup.plan import show_plan, show_unmet
+from evalcore.web.widgets import explained, heading
+
+project = auth.require("manager")
+heading(
+    "New campaign",
+    "A campaign is one round of evaluation. Choose the texts, a method and the people; each gets a link.",
+)
+state = st.session_state
+
+
+def start_from(preset: str, settings: Json) -> None:
+    """Redraw the forms with these settings in place of the preset's."""
+    state["adopted"] = {preset: settings}
+    state["redrawn"] = state.get("redrawn", 0) + 1
+
+
+def load_settings() -> None:
+    with explained():
+        if upload := state["settings_file"]:
+            named, settings = settings_file.read(upload.getvalue())
+            protocols.from_preset(named or state["preset"], settings)
+            state["wanted_preset"] = named
+            start_from(named or state["preset"], settings)
+
+
+st.header("1. The texts", anchor=False)
+datasets = choices.choose_datasets(project)
+if not datasets:
+    st.stop()
+chosen = project.datasets().set_index("dataset").loc[datasets]
+spoken = list(chosen["language"].unique())
+
+st.header("2. The method", anchor=False)
+preset = state["preset"] = choices.choose_preset(spoken)
+adopted = state.get("adopted", {}).get(preset, {})
+protocol, key = protocols.from_preset(preset, adopted), f"{preset}-{state.get('redrawn', 0)}"
+settings = adopted | design.level_form(protocol, key)
+
+st.header("3. The people", anchor=False)
+evaluators, by_language = choices.choose_evaluators(spoken)
+settings |= by_language
+
+st.header("4. The plan", anchor=False)
+with st.expander("Size, checks and other options"):
+    models = sorted({model for names in chosen["models"] for model in names})
+    settings |= design.sources_form(protocol, key, models, list(project.campaigns()["campaign"]))
+    settings |= design.design_form(protocol, key)
+    st.file_uploader(
+        "Or load the settings of an earlier campaign", "toml", key="settings_file", on_change=load_settings
+    )
+if protocol.rates_outputs_singly:
+    with st.expander("Calibration pairs"), explained(stop=True):
+        settings |= calibration_form(protocol, key)
+with st.expander("Instructions, questions and translation"):
+    settings |= scheme_editor(protocol, key, project.dataset_example(datasets[0], preset))
+
+if not evaluators and not settings.get("join_limit"):
+    st.info("Name the evaluators to see who gets how much.")
+    st.stop()
+
+with explained():
+    try:
+        plan = project.plan_campaign(datasets, preset, evaluators, settings)
+    except Unmet as unmet:
+        show_unmet(unmet, lambda changes: start_from(preset, settings | changes))
+        st.stop()
+    show_plan(project, plan, lambda changes: start_from(preset, settings | changes))
+    name = st.text_input("Campaign name", f"{datasets[0]}: {protocol.label}", width=420)
+    if st.button("Launch and get the links", type="primary"):
+        project.create_campaign(name, datasets, preset, evaluators, settings)
+        state.pop("adopted", None)
+        st.switch_page("pages/manage.py", query_params={"campaign": name.strip()})

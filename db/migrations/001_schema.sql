@@ -57,6 +57,7 @@ CREATE TABLE evaluators (
     campaign_id BIGINT NOT NULL,
     name VARCHAR NOT NULL,
     status VARCHAR NOT NULL DEFAULT 'active',  -- active, candidate, left, tester, or key (makes the answer key)
+    joined BOOLEAN NOT NULL DEFAULT false,     -- came through the open link
     import_id BIGINT
 );
 
@@ -90,6 +91,7 @@ CREATE TABLE assignments (
     position INTEGER NOT NULL,      -- from 1, in the evaluator's order
     item_ids BIGINT[] NOT NULL,     -- in the order shown
     state VARCHAR NOT NULL,         -- open, done, abandoned or withdrawn
+    revisions INTEGER NOT NULL DEFAULT 0,  -- submissions so far, late ones too
     leased_until TIMESTAMP,         -- in a pool: when another evaluator may take it
     import_id BIGINT
 );
@@ -148,4 +150,11 @@ CREATE TABLE exclusions (
     reason VARCHAR NOT NULL,
     excluded_at TIMESTAMP NOT NULL,
     lifted_at TIMESTAMP
+);
+
+-- Disagreements that a manager has looked at and chosen to keep.
+CREATE TABLE kept_items (
+    campaign_id BIGINT NOT NULL,
+    item_id BIGINT NOT NULL,
+    kept_at TIMESTAMP NOT NULL
 );

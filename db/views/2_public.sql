@@ -14,7 +14,8 @@ FROM (SELECT * EXCLUDE (item_ids), unnest(item_ids) AS item_id FROM assignments)
 JOIN item_facts i ON i.item_id = a.item_id
 JOIN evaluators e ON e.id = a.evaluator_id
 JOIN campaigns c ON c.id = a.campaign_id
-WHERE a.state <> 'withdrawn' AND e.status NOT IN ('tester', 'key');
+ANTI JOIN exclusions x ON x.campaign_id = a.campaign_id AND x.segment_id = i.segment_id AND x.lifted_at IS NULL
+WHERE a.state IN ('open', 'done') AND e.status NOT IN ('tester', 'key');
 
 CREATE OR REPLACE VIEW outputs AS
 SELECT d.name AS dataset, d.language, s.document, s.name AS segment, o.model, s.source,
@@ -33,7 +34,8 @@ JOIN campaigns c ON c.id = m.campaign_id;
 CREATE OR REPLACE VIEW errors AS
 SELECT * EXCLUDE (measure, numerator, denominator, kind, detail), numerator AS penalty,
        detail ->> 'side' AS side, (detail ->> 'start')::INTEGER AS span_start,
-       (detail ->> 'end')::INTEGER AS span_end, detail ->> 'text' AS text, detail ->> 'reason' AS reason
+       (detail ->> 'end')::INTEGER AS span_end, detail ->> 'text' AS text, detail ->> 'reason' AS reason,
+       detail ->> 'origin' AS span_origin
 FROM parts WHERE kind = 'error';
 
 CREATE OR REPLACE VIEW ratings AS
@@ -56,7 +58,7 @@ FROM parts WHERE kind = 'edit';
 
 CREATE OR REPLACE VIEW progress AS
 WITH planned AS (
-    SELECT campaign, dataset, language, evaluator, count(*) FILTER (state <> 'abandoned') AS assigned,
+    SELECT campaign, dataset, language, evaluator, count(*) AS assigned,
            count(*) FILTER (state = 'done') AS done
     FROM workload GROUP BY ALL
 ), spent AS (

@@ -7,53 +7,42 @@ from evalcore.access import links
 from evalcore.campaigns.board import Board, Person, PlannedItem, Task
 from evalcore.protocols.base import Segment
 from evalcore.store.records import Campaign
-from evalcore.store.session import Session, from_json, now, to_json
+from evalcore.store.session import Session, among, from_json, now, to_json
 
 
 def load_segments(db: Session, column: str, ids: Collection[int], models: list[str] | None) -> list[Segment]:
     """The segments whose `column` (id or dataset_id) is among `ids`, with those models' outputs."""
     rows = db.rows(
         f"""SELECT s.id, s.dataset_id, s.name, d.language, s.document, s.source, s.refs, s.translator,
-                   o.models, o.texts
+                   o.models, o.texts, s.layout
             FROM segments s
             JOIN datasets d ON d.id = s.dataset_id
             LEFT JOIN (SELECT segment_id, list(model ORDER BY model) AS models, list(text ORDER BY model) AS texts
                        FROM model_outputs
                        WHERE text IS NOT NULL AND ($models::VARCHAR[] IS NULL OR list_contains($models, model))
                        GROUP BY segment_id) o ON o.segment_id = s.id
-            WHERE s.{column} IN (SELECT unnest($ids::BIGINT[]))
+            WHERE {among(f"s.{column}", ids)}
             ORDER BY s.id""",
-        ids=list(ids),
         models=models,
     )
     return [
-        Segment(
-            id_,
-            dataset,
-            name,
-            language,
-            document,
-            source,
-            refs,
-            translator,
-            dict(zip(names or (), texts or (), strict=True)),
-        )
-        for id_, dataset, name, language, document, source, refs, translator, names, texts in rows
-    ]
+        Segment(id_, dataset, name, language, document, source, refs, translator,
+                dict(zip(names or (), texts or (), strict=True)), from_json(layout))
+        for id_, dataset, name, language, document, source, refs, translator, names, texts, layout in rows
+    ]  # fmt: skip
 
 
 def load_board(db: Session, campaign: Campaign, *, only: Collection[int] | None = None) -> Board:
     """The whole board, or of its test tasks `only` those. Replaced and excluded segments are left out."""
     rows = db.rows(
-        """SELECT i.task_id, d.language, i.dataset_id, i.segment_id, i.model, i.purpose, i.setup, i.id
+        f"""SELECT i.task_id, d.language, i.dataset_id, i.segment_id, i.model, i.purpose, i.setup, i.id
            FROM items i JOIN datasets d ON d.id = i.dataset_id
            WHERE i.campaign_id = $id AND i.purpose <> 'control'
-             AND (i.purpose <> 'test' OR $only::BIGINT[] IS NULL OR i.task_id IN (SELECT unnest($only::BIGINT[])))
+             AND (i.purpose <> 'test' OR {"true" if only is None else among("i.task_id", only)})
              AND NOT EXISTS (SELECT 1 FROM exclusions x
                              WHERE x.campaign_id = $id AND x.segment_id = i.segment_id AND x.lifted_at IS NULL)
            ORDER BY i.id""",
         id=campaign.id,
-        only=None if only is None else list(only),
     )
     found = load_segments(db, "id", {row[3] for row in rows} - {None}, campaign.protocol.settings.models)
     segments = {segment.id: segment for segment in found}
@@ -69,15 +58,13 @@ def load_board(db: Session, campaign: Campaign, *, only: Collection[int] | None 
 
 def _load_people(db: Session, campaign: Campaign, board: Board, tests: dict[int, Task]) -> None:
     rows = db.rows(
-        """SELECT e.id, e.name, e.status, coalesce(max(a.position), 0),
-                  list(a.task_id ORDER BY a.position) FILTER (
-                      a.state IN ('open', 'done') AND a.task_id IN (SELECT unnest($tests::BIGINT[]))),
+        f"""SELECT e.id, e.name, e.status, coalesce(max(a.position), 0),
+                  list(a.task_id ORDER BY a.position) FILTER (a.state IN ('open', 'done') AND {among("a.task_id", tests)}),
                   e.id IN (SELECT evaluator_id FROM exclusions WHERE lifted_at IS NULL AND evaluator_id IS NOT NULL)
            FROM evaluators e LEFT JOIN assignments a ON a.evaluator_id = e.id
            WHERE e.campaign_id = $id AND e.status NOT IN ('tester', 'key')
            GROUP BY e.id, e.name, e.status ORDER BY e.id""",
         id=campaign.id,
-        tests=list(tests),
     )
     for id_, name, status, position, held, excluded in rows:
         person = Person(name, "excluded" if excluded else status, position=position, id=id_)

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from evalcore import languages, text
 from evalcore.protocols.base import Json
-from evalcore.store.session import Session
+from evalcore.store.session import Session, among
 
 
 def neighbours(db: Session, item_ids: list[int], reach: int) -> dict[int, Json]:
@@ -12,16 +12,15 @@ def neighbours(db: Session, item_ids: list[int], reach: int) -> dict[int, Json]:
     if not reach:
         return {}
     rows = db.rows(
-        """SELECT i.id, n.id < s.id AS earlier, d.language, n.source, o.text
+        f"""SELECT i.id, n.id < s.id AS earlier, d.language, n.source, o.text
            FROM items i
            JOIN datasets d ON d.id = i.dataset_id
            JOIN segments s ON s.id = i.segment_id
            JOIN segments n ON n.dataset_id = s.dataset_id AND n.document = s.document AND n.id <> s.id
            LEFT JOIN model_outputs o ON o.segment_id = n.id AND o.model = i.model
-           WHERE i.id IN (SELECT unnest(?::BIGINT[]))
+           WHERE {among("i.id", item_ids)}
            QUALIFY row_number() OVER (PARTITION BY i.id, earlier ORDER BY abs(n.id - s.id)) <= ?
            ORDER BY i.id, n.id""",
-        item_ids,
         reach,
     )
     found: dict[int, Json] = defaultdict(lambda: {"before": [], "after": []})

@@ -6,6 +6,7 @@ from evalcore import languages
 from evalcore.campaigns.board import Person
 from evalcore.errors import InvalidInput, listing
 from evalcore.protocols.base import AnyProtocol
+from evalcore.store.records import Campaign, store_settings
 from evalcore.store.session import Session
 from evalcore.text import fold
 
@@ -42,6 +43,12 @@ def newcomers(protocol: AnyProtocol, evaluators: int | Sequence[str], taken: Col
         used.add(fold(name))
     status = "candidate" if protocol.settings.qualification else "active"
     return [Person(name, status) for name in names]
+
+
+def confine(db: Session, campaign: Campaign, people: list[Person], language: str) -> Campaign:
+    """Keep these people to one language."""
+    own = {person.name: [languages.normalise(language)] for person in people}
+    return store_settings(db, campaign, {"evaluator_languages": campaign.protocol.settings.evaluator_languages | own})
 
 
 def barred(db: Session, protocol: AnyProtocol, people: list[Person], spoken: Collection[str]) -> list[str]:

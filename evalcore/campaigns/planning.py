@@ -1,6 +1,7 @@
 """Plans a campaign, and launches the plan."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,8 +16,9 @@ from evalcore.campaigns.sequencing import hand_out, seat_candidate
 from evalcore.campaigns.suggestions import attach_suggestions
 from evalcore.errors import InvalidInput, listing
 from evalcore.protocols.base import AnyProtocol, Item, Json
+from evalcore.store.cache import cached
 from evalcore.store.database import Store
-from evalcore.store.records import dataset_ids, load_campaign
+from evalcore.store.records import Campaign, dataset_ids, load_campaign
 from evalcore.store.session import Session, now
 
 MOST_JUDGMENTS = 5_000_000
@@ -25,17 +27,18 @@ _PREVIEWS = 100
 
 @dataclass(frozen=True)
 class Plan:
-    """`shares` says who gets how much; `examples` holds one item of each of the first segments."""
+    """`shares` says who gets how much; `examples` holds one screen of each of the first segments."""
 
     settings: Json
     shares: pd.DataFrame
     segments: int
     models: list[str]
     judgments: int
-    examples: list[Item]
+    examples: list[list[Item]]
     left_out: list[str]
 
 
+@cached
 def plan_campaign(
     store: Store,
     datasets: Sequence[str],
@@ -45,7 +48,7 @@ def plan_campaign(
 ) -> Plan:
     """What `create_campaign` would do, without doing it. Raises `Unmet` if the design does not fit."""
     with store.read() as db:
-        return _fit(db, datasets, preset, evaluators, dict(settings or {})).summary()
+        return fit(db, datasets, preset, evaluators, dict(settings or {})).summary()
 
 
 def create_campaign(
@@ -57,37 +60,44 @@ def create_campaign(
     settings: Mapping[str, Any] | None = None,
 ) -> Plan:
     """Launch a campaign. `evaluators` is a list of names, or how many; `settings` replace the preset's."""
-    name = people.clean_name(name, "campaign")
     with store.read() as db:
-        draft = _fit(db, datasets, preset, evaluators, dict(settings or {}))
+        draft = fit(db, datasets, preset, evaluators, dict(settings or {}))
     plan = draft.summary()
-
-    def launch(db: Session) -> None:
-        if db.value("SELECT 1 FROM campaigns WHERE name = ?", name):
-            raise InvalidInput(f"There is already a campaign '{name}'. Choose another name.")
-        if db.value("SELECT count(*) FROM datasets WHERE list_contains(?, id)", draft.datasets) < len(draft.datasets):
-            raise InvalidInput("A dataset was removed while the campaign was being planned.")
-        (id_,) = db.new_ids(1)
-        protocol = draft.board.protocol
-        stored = protocol.settings.model_dump_json()
-        db.run(
-            "INSERT INTO campaigns VALUES (?, ?, ?, ?, ?, 'open', ?, NULL)",
-            id_,
-            name,
-            protocol.name,
-            preset,
-            stored,
-            now(),
-        )
-        db.insert("campaign_datasets", [{"campaign_id": id_, "dataset_id": dataset} for dataset in draft.datasets])
-        save_board(db, load_campaign(db, id_), draft.board)
-
-    store.write(launch)
+    store.write(lambda db: launch(db, name, preset, draft.datasets, draft.board))
     return plan
 
 
-def _fit(db: Session, datasets: Sequence[str], preset: str, evaluators: int | Sequence[str], changes: Json) -> "_Draft":
-    draft = _Draft(db, datasets, protocols.from_preset(preset, changes), evaluators)
+def launch(db: Session, name: str, preset: str, datasets: list[int], board: Board) -> Campaign:
+    """Store a planned board as an open campaign."""
+    name = people.clean_name(name, "campaign")
+    if db.value("SELECT 1 FROM campaigns WHERE name = ?", name):
+        raise InvalidInput(f"There is already a campaign '{name}'. Choose another name.")
+    if db.value("SELECT count(*) FROM datasets WHERE list_contains(?, id)", datasets) < len(datasets):
+        raise InvalidInput("A dataset was removed while the campaign was being planned.")
+    (id_,) = db.new_ids(1)
+    row = {"id": id_, "name": name, "protocol": board.protocol.name, "preset": preset, "state": "open"}
+    db.insert("campaigns", [row | {"settings": board.protocol.settings.model_dump_json(), "created_at": now()}])
+    db.insert("campaign_datasets", [{"campaign_id": id_, "dataset_id": dataset} for dataset in datasets])
+    campaign = load_campaign(db, id_)
+    save_board(db, campaign, board)
+    return campaign
+
+
+@cached
+def dataset_example(store: Store, dataset: str, preset: str) -> list[Item]:
+    """The items of one screen that a preset would make from a dataset's first segments, if it can."""
+    protocol = protocols.from_preset(preset)
+    with store.read() as db, suppress(InvalidInput):
+        first = db.column(
+            "SELECT id FROM segments WHERE dataset_id = ? ORDER BY id LIMIT 50", dataset_ids(db, dataset)[0]
+        )
+        for segment in sampling.draw(protocol, load_segments(db, "id", first, None)):
+            return _example(sampling.tasks_of(protocol, segment)[-1])
+    return []
+
+
+def fit(db: Session, datasets: Sequence[str], preset: str, evaluators: int | Sequence[str], changes: Json) -> "Draft":
+    draft = Draft(db, datasets, protocols.from_preset(preset, changes), evaluators)
     if not draft.obstacles:
         return draft
     message = " ".join(obstacle.message for obstacle in draft.obstacles)
@@ -99,11 +109,11 @@ def _fit(db: Session, datasets: Sequence[str], preset: str, evaluators: int | Se
         if draft.obstacles[0].mend is None:
             break
         nearest |= draft.obstacles[0].mend
-        draft = _Draft(db, datasets, protocols.from_preset(preset, changes | nearest), evaluators)
+        draft = Draft(db, datasets, protocols.from_preset(preset, changes | nearest), evaluators)
     raise Unmet(message)
 
 
-class _Draft:
+class Draft:
     def __init__(
         self, db: Session, datasets: Sequence[str], protocol: AnyProtocol, evaluators: int | Sequence[str]
     ) -> None:
@@ -186,8 +196,8 @@ def _share(person: Person) -> tuple[str, int, int, int]:
     return person.name, len(screens), tests, sum(len(seat.items) for seat in screens) - tests
 
 
-def _example(task: Task) -> Item:
-    segment, item = task.segment, task.items[0]
+def _example(task: Task) -> list[Item]:
+    segment = task.segment
     assert segment
-    output = segment.outputs.get(item.model or "")
-    return Item(segment.language, segment.source, segment.references, output, setup=item.setup or {})
+    texts = (segment.language, segment.source, segment.references)
+    return [Item(*texts, segment.outputs.get(i.model or ""), segment.layout, i.setup or {}) for i in task.items]

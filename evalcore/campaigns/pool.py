@@ -10,7 +10,7 @@ from evalcore.campaigns.dealing import units
 from evalcore.campaigns.sequencing import seat
 from evalcore.store.database import Store
 from evalcore.store.records import Campaign, load_campaign
-from evalcore.store.session import Session, now
+from evalcore.store.session import Session, among, now
 
 BATCH = 10
 _LOW = 5
@@ -31,7 +31,8 @@ WITH tests AS (
     SELECT task_id, bool_or(evaluator_id = $evaluator) AS mine,
            count(*) FILTER ((state = 'done' OR leased_until >= $now) AND evaluator_id NOT IN (
                SELECT evaluator_id FROM exclusions WHERE evaluator_id IS NOT NULL AND lifted_at IS NULL)) AS holders
-    FROM assignments WHERE campaign_id = $campaign AND state IN ('open', 'done') GROUP BY task_id
+    FROM assignments
+    WHERE campaign_id = $campaign AND state IN ('open', 'done') AND leased_until IS NOT NULL GROUP BY task_id
 )
 SELECT list(task_id) FROM tests LEFT JOIN held USING (task_id)
 GROUP BY dataset_id, unit
@@ -93,7 +94,7 @@ def _lease(db: Session, campaign: Campaign, evaluator_id: int) -> None:
         for task in hand
         for assignment in expired.get(task.id or 0, [])[max(0, settings.judgments_per_item - task.holders - 1) :][:1]
     ]
-    db.run("UPDATE assignments SET state = 'withdrawn' WHERE id IN (SELECT unnest(?::BIGINT[]))", overtaken)
+    db.run(f"UPDATE assignments SET state = 'withdrawn' WHERE {among('id', overtaken)}")
     if hand:
         seat(board, person, hand, opening=not taken, closing=False)
     elif settings.feedback and taken and not closed:
@@ -102,9 +103,9 @@ def _lease(db: Session, campaign: Campaign, evaluator_id: int) -> None:
 
 
 def _expired(db: Session, task_ids: list[int]) -> dict[int, list[int]]:
-    query = """SELECT task_id, list(id ORDER BY id) FROM assignments
-               WHERE state = 'open' AND leased_until < ? AND task_id IN (SELECT unnest(?::BIGINT[])) GROUP BY ALL"""
-    return dict(db.rows(query, now(), task_ids))
+    query = f"""SELECT task_id, list(id ORDER BY id) FROM assignments
+               WHERE state = 'open' AND leased_until < ? AND {among("task_id", task_ids)} GROUP BY ALL"""
+    return dict(db.rows(query, now()))
 
 
 def _conditions_met(db: Session, evaluator_id: int) -> Counter[str | None]:

@@ -9,7 +9,7 @@ from evalcore.errors import NotAllowed
 from evalcore.protocols.base import Json
 from evalcore.store.database import Store
 from evalcore.store.records import Campaign, load_campaign, load_items
-from evalcore.store.session import Session, from_json
+from evalcore.store.session import Session, among, from_json
 
 AHEAD = 20
 
@@ -20,6 +20,11 @@ class Evaluator:
     name: str
     status: str
     campaign: Campaign
+
+    @property
+    def trains(self) -> bool:
+        """Whether each practice answer is followed by the key."""
+        return bool(self.campaign.protocol.settings.qualification) and self.status != "key"
 
 
 def load_evaluator(db: Session, evaluator_id: int) -> Evaluator:
@@ -48,10 +53,17 @@ def next_tasks(store: Store, evaluator_id: int, after: int = 0) -> Json:
         state = _state(db, evaluator, left)
         ahead = f"state = 'open' AND position > ? ORDER BY position LIMIT {AHEAD}"
         return {
-            "evaluator": {"id": evaluator_id, "name": evaluator.name, "preview": evaluator.status == "tester"},
+            "evaluator": {
+                "id": evaluator_id,
+                # Unique across databases: a browser's outbox may outlive the one served at this address.
+                "key": f"{evaluator_id}-{campaign.created_at:%Y%m%d%H%M%S%f}",
+                "name": evaluator.name,
+                "preview": evaluator.status == "tester",
+            },
             "campaign": {
                 "protocol": campaign.protocol.name,
                 "form": campaign.protocol.form(),
+                "training": evaluator.trains,
                 **settings.model_dump(include={"title", "instructions", "wording", "can_abandon"}),
             },
             "state": state,
@@ -99,21 +111,16 @@ def _tasks(db: Session, evaluator: Evaluator, clause: str, position: int) -> lis
     protocol = evaluator.campaign.protocol
     item_ids = [item_id for row in rows for item_id in row[3]]
     items = load_items(db, item_ids)
-    about = db.rows(
-        """SELECT t.id, t.kind, bool_or(i.purpose = 'practice')
-           FROM tasks t LEFT JOIN items i ON i.task_id = t.id
-           WHERE t.id IN (SELECT unnest(?::BIGINT[])) GROUP BY ALL""",
-        [row[2] for row in rows],
-    )
-    kinds = {task_id: (kind, bool(practice)) for task_id, kind, practice in about}
+    kinds = dict(db.rows(f"SELECT id, kind FROM tasks WHERE {among('id', [row[2] for row in rows])}"))
+    practice = set(db.column(f"SELECT task_id FROM items WHERE {among('id', item_ids)} AND purpose = 'practice'"))
     answers = _answers(db, [row[0] for row in rows if row[4] == "done"])
     context = neighbours(db, item_ids, protocol.settings.context)
     return [
         {
             "assignment": id_,
             "position": place,
-            "kind": kinds[task_id][0],
-            "practice": kinds[task_id][1],
+            "kind": kinds[task_id],
+            "practice": task_id in practice,
             "content": protocol.show([items[item] for item in shown]) if shown else None,
             "context": [context[item] for item in shown if item in context] or None,
             "suggested": [items[item].setup.get("suggested") for item in shown]
@@ -126,7 +133,6 @@ def _tasks(db: Session, evaluator: Evaluator, clause: str, position: int) -> lis
 
 
 def _answers(db: Session, assignment_ids: list[int]) -> dict[tuple[int, int], Any]:
-    query = """SELECT assignment_id, item_id, answer FROM answers
-               WHERE latest AND assignment_id IN (SELECT unnest(?::BIGINT[]))"""
-    rows = db.rows(query, assignment_ids) if assignment_ids else []
+    query = "SELECT assignment_id, item_id, answer FROM answers WHERE latest AND "
+    rows = db.rows(query + among("assignment_id", assignment_ids)) if assignment_ids else []
     return {(assignment, item): from_json(answer) for assignment, item, answer in rows}

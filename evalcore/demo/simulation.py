@@ -3,11 +3,14 @@
 from collections.abc import Callable
 from random import Random
 
+from pydantic import BaseModel
+
 from evalcore.campaigns.submitting import submit
 from evalcore.campaigns.work import next_tasks
-from evalcore.protocols.base import Json
+from evalcore.protocols.base import AnyProtocol, Item, Json
 from evalcore.store.database import Store
 from evalcore.store.records import load_campaign, load_items
+from evalcore.store.session import among
 
 # How good an evaluator finds a model's output, from 0 to 1. The model is None where no output is shown.
 Opinion = Callable[[str | None, Random], float]
@@ -30,14 +33,14 @@ def simulate(
             due = db.rows(query, evaluator_id, 1000 if screens is None else screens - done)
             ids = [item_id for _, shown in due for item_id in shown]
             items = load_items(db, ids)
-            query = "SELECT id, model, control, segment_id FROM items WHERE id IN (SELECT unnest(?::BIGINT[]))"
-            hidden = {id_: rest for id_, *rest in db.rows(query, ids)}
+            query = f"SELECT id, model, control, segment_id FROM items WHERE {among('id', ids)}"
+            hidden = {id_: rest for id_, *rest in db.rows(query)}
         if not due:
             break
         submissions: list[Json] = []
         for index, (assignment, shown) in enumerate(due):
             qualities = [_quality(opinion, rng, attentive, *hidden[id_]) for id_ in shown]
-            answers = found.protocol.simulate([items[id_] for id_ in shown], qualities, rng) if shown else []
+            answers = _answers(found.protocol, {id_: items[id_] for id_ in shown}, qualities, rng, attentive)
             submissions.append(
                 {
                     "id": f"simulated-{assignment}",
@@ -53,6 +56,18 @@ def simulate(
             raise RuntimeError(refused[0]["reason"])
         done += len(due)
     return done
+
+
+def _answers(
+    protocol: AnyProtocol, items: dict[int, Item], qualities: list[float], rng: Random, attentive: bool
+) -> list[BaseModel]:
+    if items and not protocol.rates_outputs_singly:
+        return protocol.simulate(list(items.values()), qualities, rng)
+    # Attentive evaluators often notice the same things in an output, which gives them some agreement.
+    return [
+        protocol.simulate([item], [quality], Random(id_) if attentive and rng.random() < 0.7 else rng)[0]
+        for (id_, item), quality in zip(items.items(), qualities, strict=True)
+    ]
 
 
 def _quality(

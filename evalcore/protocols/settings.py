@@ -2,8 +2,9 @@
 
 from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
+from evalcore import languages
 from evalcore.errors import InvalidInput
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -29,50 +30,85 @@ class Calibration(Strict):
     expected: dict[str, float] = Field(min_length=1, description="By measure, such as adequacy")
 
 
+def _setting(default: Any, title: str, description: str, **limits: Any) -> Any:
+    return Field(default, title=title, description=description, **limits)
+
+
 class Settings(Strict):
+    label: str = _setting("Standard", "Preset", "The preset's name on the set-up page", max_length=100)
+    summary: str = _setting("", "Summary", "What the preset is for, in a sentence", max_length=500)
+
     # What evaluators see
     title: str = Field(max_length=200, description="The heading that evaluators see")
-    summary: str = Field("", max_length=500, description="What the preset is for, in a sentence")
-    instructions: str = Field("", max_length=20_000, description="Shown to evaluators as plain text")
-    wording: dict[str, str] = Field({}, description="Translations of the evaluators' interface strings")
-    show_source: bool = Field(True, description="Show the source")
-    show_reference: bool = Field(False, description="Show the reference")
-    together: bool = Field(False, description="Put all models' outputs for an input on one screen")
-    context: int = Field(0, ge=0, le=50, description="Neighbouring segments shown on each side")
-    suggestions_from: str | None = Field(None, description="A campaign whose answers are suggested")
+    instructions: str = _setting("", "Instructions", "Shown to evaluators as plain text", max_length=20_000)
+    wording: dict[str, str] = _setting({}, "Wording", "Translations of the evaluators' interface strings")
+    show_source: bool = _setting(True, "Show the source", "The original text or data")
+    show_reference: bool = _setting(False, "Show the reference", "The human translation or description")
+    together: bool = _setting(False, "All models on one screen", "Unnamed and shuffled")
+    context: int = _setting(
+        0, "Segments of context", "Shown on each side. A document then goes in order to one evaluator", ge=0, le=50
+    )
+    suggestions_from: str | None = _setting(None, "Suggested errors from", "A campaign whose spans are offered")
 
     # What is judged, and by whom
-    seed: int = Field(1, ge=0, description="The same seed and data give the same plan")
-    segments: int | None = Field(None, ge=1, description="Segments sampled per dataset; all if unset")
-    min_documents: int = Field(1, ge=1, description="The sample spans this many documents, where known")
-    models: list[str] | None = Field(None, min_length=1, description="The models to judge; all if unset")
-    judgments_per_item: int | None = Field(None, ge=1, le=1000, description="Evaluators for each item")
-    levels: dict[str, Level] = Field({}, description="What bronze, silver or gold takes")
-    level: str | None = Field(None, description="The level that the plan must reach")
-    assignment: Literal["fixed", "pool"] = Field("fixed", description="Dealt in advance, or as people come")
-    lease_minutes: int = Field(30, ge=1, description="How long a pool holds work for an idle evaluator")
-    evaluator_languages: dict[str, list[str]] = Field({}, description="By name; all languages if unlisted")
-    bar_translators: bool = Field(False, description="Nobody judges a segment whose reference they wrote")
-    bar_protocols: list[str] = Field([], description="Bar people who took these on the same language pair")
+    seed: int = _setting(1, "Random seed", "The same seed and data give the same plan", ge=0)
+    segments: int | None = _setting(None, "Segments per dataset", "All if unset. The rest are the reserve", ge=1)
+    min_documents: int = _setting(1, "Fewest documents", "The sample spans this many, where they are known", ge=1)
+    models: list[str] | None = _setting(None, "Models", "All if unset", min_length=1)
+    judgments_per_item: int | None = _setting(
+        None, "Evaluators per item", "If unset, the level's number, or two if there are the people", ge=1, le=1000
+    )
+    levels: dict[str, Level] = _setting({}, "Levels", "What bronze, silver or gold takes")
+    level: str | None = _setting(None, "Level", "The level that the plan must reach")
+    assignment: Literal["fixed", "pool"] = _setting(
+        "fixed", "Sharing the work", "A fixed plan is dealt in advance; a pool is handed out as people come"
+    )
+    lease_minutes: int = _setting(
+        30, "Minutes that a pool waits", "Then an idle person's work goes to another", ge=1, le=10**6
+    )
+    evaluator_languages: dict[str, list[str]] = _setting({}, "Languages by evaluator", "All, for anyone unlisted")
+    bar_translators: bool = _setting(False, "Bar translators", "Nobody judges a segment whose reference they wrote")
+    bar_protocols: list[str] = _setting([], "Barred protocols", "Bar people who took these on the same language pair")
 
     # The course of a session
-    practice: int = Field(0, ge=0, le=100, description="Practice screens that open each series")
-    series: int = Field(1, ge=1, le=50, description="Parts of the work, with a break between them")
-    feedback: bool = Field(False, description="Ask for comments at the end of each series")
-    qualification: int = Field(0, ge=0, le=100, description="Screens of a test that candidates sit first")
-    can_abandon: bool = Field(False, description="Evaluators may give up an input, which is then replaced")
+    practice: int = _setting(0, "Practice screens", "They open each series and never count", ge=0, le=100)
+    series: int = _setting(1, "Series", "Parts of the work, with a break between them", ge=1, le=50)
+    feedback: bool = _setting(False, "Ask for comments", "At the end of each series")
+    qualification: int = _setting(
+        0, "Qualification screens", "A test that candidates sit, after practising with your answers", ge=0, le=100
+    )
+    can_abandon: bool = _setting(False, "Allow skipping", "A skipped input is replaced, for all models")
 
     # Quality control
-    calibration: list[Calibration] = Field([], max_length=100, description="Shown once in each series")
-    damaged_share: float = Field(0, ge=0, le=1, description="Share of items also shown damaged")
-    repeat_share: float = Field(0, ge=0, le=1, description="Share of items shown twice")
-    standardise_controls: bool = Field(True, description="Controls count in an evaluator's mean and spread")
-    disagreement: float | None = Field(None, gt=0, description="Review outputs whose scores differ by more")
+    calibration: list[Calibration] = _setting([], "Calibration pairs", "Shown once in each series", max_length=100)
+    damaged_share: float = _setting(
+        0, "Share shown damaged", "A careful evaluator rates these copies worse", ge=0, le=1
+    )
+    repeat_share: float = _setting(0, "Share shown twice", "Measures each evaluator's consistency", ge=0, le=1)
+    standardise_controls: bool = _setting(
+        True, "Standardise with controls", "Controls count in each evaluator's average and spread"
+    )
+    disagreement: float | None = _setting(
+        None, "Disagreement to review", "Review an output when its scores differ by more than this", gt=0
+    )
+
+    # Statistics
+    resample: Literal["segment", "document"] = _setting("segment", "Resample by", "The unit behind each interval")
+    ranking_test: Literal["permutation", "wmt"] = _setting(
+        "permutation", "Ranking test", "A paired permutation test, or WMT's rank-sum test and clusters"
+    )
 
     # Crowd work
-    join_limit: int = Field(0, ge=0, le=100_000, description="Newcomers that the open link admits")
-    work_limit: int | None = Field(None, ge=1, description="The most test screens for one evaluator")
-    completion_code: str | None = Field(None, pattern=r"^[\w-]{1,64}$", description="Shown when finished")
+    join_limit: int = _setting(0, "Places on the open link", "Newcomers that one shared link admits", ge=0, le=100_000)
+    work_limit: int | None = _setting(None, "Most screens per person", "Practice and checks come on top", ge=1)
+    completion_code: str | None = _setting(
+        None, "Completion code", "Shown at the finish, with a link back to Prolific", pattern=r"^[\w-]{1,64}$"
+    )
+
+    @field_validator("evaluator_languages")
+    @classmethod
+    def _spelled_alike(cls, spoken: dict[str, list[str]]) -> dict[str, list[str]]:
+        return {name: list(map(languages.normalise, codes)) for name, codes in spoken.items()}
 
 
 def parse(model: type[Model], values: Any, what: str) -> Model:

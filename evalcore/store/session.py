@@ -1,13 +1,15 @@
 """A thin cursor: parameters are always bound, and rows go in as Arrow tables."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
 import duckdb
 import pandas as pd
 import pyarrow as pa
+
+_LONGEST_IN_LIST = 100  # beyond it, parsing the list costs more than the query
 
 
 def now() -> datetime:
@@ -21,6 +23,16 @@ def to_json(value: object) -> str | None:
 
 def from_json(stored: str | None) -> Any:
     return None if stored is None else json.loads(stored)
+
+
+def among(column: str, ids: Collection[int]) -> str:
+    """The condition that a column is one of some ids. Their range lets DuckDB skip the rest of the table unread."""
+    if not ids:
+        return "false"
+    listed = ",".join(f"{id_:d}" for id_ in ids)
+    if len(ids) > _LONGEST_IN_LIST:
+        listed = f"SELECT unnest('[{listed}]'::BIGINT[])"
+    return f"({column} BETWEEN {min(ids):d} AND {max(ids):d} AND {column} IN ({listed}))"
 
 
 class Session:

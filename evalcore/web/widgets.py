@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import NoReturn, ParamSpec
 from urllib.parse import urlencode
 
 import pandas as pd
@@ -12,6 +13,7 @@ from evalcore.errors import EvalcoreError
 from evalcore.project import Project
 from evalcore.store.operation import Progress
 
+P = ParamSpec("P")
 REFRESH_SECONDS = 2
 
 
@@ -25,15 +27,34 @@ def plain(text: object) -> str:
 def heading(title: str, purpose: str) -> None:
     st.title(title, anchor=False)
     st.caption(purpose)
+    if message := st.session_state.pop("done", None):
+        st.toast(message, icon=":material/check_circle:")
+
+
+def done(message: str) -> NoReturn:
+    """Redraw the page after a change, and say what happened."""
+    st.session_state["done"] = message
+    st.rerun()
+
+
+def open_tab(tabs: Mapping[str, Callable[P, object]], *args: P.args, **kwargs: P.kwargs) -> None:
+    """Tabs of which only the open one is computed."""
+    drawn = st.tabs(list(tabs), key="tabs-" + "-".join(tabs), on_change="rerun")
+    for tab, show in zip(drawn, tabs.values(), strict=True):
+        if tab.open:
+            with tab:
+                show(*args, **kwargs)
 
 
 @contextmanager
-def explained() -> Iterator[None]:
-    """Show an expected failure as a message, and carry on after the block."""
+def explained(*, stop: bool = False) -> Iterator[None]:
+    """Show an expected failure as a message, then carry on after the block or `stop` the page."""
     try:
         yield
     except EvalcoreError as error:
         st.error(plain(error), icon=":material/error:")
+        if stop:
+            st.stop()
 
 
 @contextmanager

@@ -1,22 +1,32 @@
 """Gap Filling: evaluators restore words removed from a reference, with or without an output as a hint."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from random import Random
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
 from evalcore import languages, text
 from evalcore.errors import InvalidInput
-from evalcore.protocols.base import Item, Json, Measure, Part, Protocol, Segment, Slot
+from evalcore.protocols.base import Finding, Item, Json, Measure, Part, Protocol, Segment, Slot
 from evalcore.protocols.gf import gaps
 from evalcore.protocols.settings import Settings, Strict
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 class GfSettings(Settings):
-    gap_share: float = Field(0.2, gt=0, le=0.5, description="The share of content words to remove")
-    min_words: int = Field(1, ge=1, description="Shorter reference sentences are not used")
-    stop_words: list[str] | None = Field(None, description="Words never removed; built in if unset")
+    gap_share: float = Field(
+        0.2, gt=0, le=0.5, title="Share of gaps", description="The share of content words to remove"
+    )
+    min_words: int = Field(1, ge=1, title="Fewest words", description="Shorter reference sentences are not used")
+    stop_words: list[str] | None = Field(
+        None, title="Function words", description="Words never removed; built in if unset"
+    )
+    reviewed: SkipJsonSchema[dict[str, dict[str, bool]]] = Field({}, description="Decided synonyms, by missing word")
 
 
 class GfAnswer(Strict):
@@ -74,12 +84,24 @@ class GapFilling(Protocol[GfSettings, GfAnswer]):
         for number, (key, given) in enumerate(zip(keys, answer.gaps, strict=True), 1):
             detail = {"gap": number, "key": key, "answer": given}
             yield Part("success", float(text.fold(given) == text.fold(key)), 1, "gap", detail=detail)
+        pairs = zip(map(text.fold, keys), map(text.fold, answer.gaps), strict=True)
+        accepted = sum(key == given or self.settings.reviewed.get(key, {}).get(given, False) for key, given in pairs)
+        yield Part("success_reviewed", accepted, len(keys))
 
     def measures(self) -> list[Measure]:
-        explanation = "The percentage of gaps filled with the very word that was removed."
+        rate = partial(Measure, scale=100, average_evaluators=False)
+        exact = "The percentage of gaps filled with the very word that was removed."
+        lenient = "The percentage of gaps filled with that word, or with a synonym or misspelling accepted in review."
         return [
-            Measure("success", "Gaps filled correctly (%)", explanation, "success", scale=100, average_evaluators=False)
+            rate("success", "Gaps filled correctly (%)", exact, "success"),
+            rate("success_reviewed", "With accepted synonyms (%)", lenient, "success_reviewed"),
         ]
+
+    def findings(self, parts: "pd.DataFrame") -> list[Finding]:
+        from evalcore.protocols.gf.summary import counts
+
+        explanation = "How many people answered how many gaps, with each kind of hint."
+        return [Finding("counts", "What was answered", explanation, counts(parts, self.baseline))]
 
     def simulate(self, items: Sequence[Item], qualities: Sequence[float], rng: Random) -> list[GfAnswer]:
         def guess(key: str, quality: float) -> str:

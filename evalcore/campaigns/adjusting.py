@@ -1,0 +1,53 @@
+"""Changes a running campaign's state and settings."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from evalcore.errors import InvalidInput, listing
+from evalcore.protocols.settings import Settings
+from evalcore.store.database import Store
+from evalcore.store.measures import rescore
+from evalcore.store.records import load_campaign, store_settings
+from evalcore.store.session import Session
+
+STATES = ("open", "paused", "closed", "archived")
+
+# The shared settings that the plan does not rest on. A protocol's own can always change.
+ADJUSTABLE = {
+    "label", "title", "summary", "instructions", "wording", "show_source", "show_reference", "lease_minutes",
+    "can_abandon", "standardise_controls", "disagreement", "resample", "ranking_test", "join_limit", "work_limit",
+    "completion_code",
+}  # fmt: skip
+
+
+def set_state(store: Store, campaign: str, state: str) -> None:
+    """Open, pause, close or archive. Any of them can be undone by opening again."""
+    if state not in STATES:
+        raise InvalidInput(f"A campaign is one of: {listing(STATES)}.")
+    store.write(lambda db: db.run("UPDATE campaigns SET state = ? WHERE id = ?", state, load_campaign(db, campaign).id))
+
+
+def update_settings(store: Store, campaign: str, changes: Mapping[str, Any]) -> None:
+    """Change wording, weights or limits. Scores are rebuilt from the judgments, which stay as they are."""
+
+    def update(db: Session) -> None:
+        before = load_campaign(db, campaign)
+        after = store_settings(db, before, changes)
+        old, new = before.protocol.settings, after.protocol.settings
+        changed = {name for name in changes if getattr(old, name) != getattr(new, name)}
+        if fixed := changed & Settings.model_fields.keys() - ADJUSTABLE:
+            raise InvalidInput(
+                f"The plan rests on these settings, so they cannot change now: {listing(sorted(fixed))}."
+            )
+        if new.join_limit and new.assignment != "pool":
+            raise InvalidInput("An open link needs a shared pool, and this campaign has a fixed plan.")
+        if changed - Settings.model_fields.keys():
+            used = db.column("SELECT DISTINCT error_type FROM measures WHERE campaign_id = ?", before.id)
+            if used and (conflict := after.protocol.conflict(before.protocol, used)):
+                raise InvalidInput(conflict)
+            try:
+                rescore(db, after)
+            except InvalidInput as error:
+                raise InvalidInput(f"Judgments already given do not fit these settings. {error}") from None
+
+    store.write(update)

@@ -1,0 +1,35 @@
+"""Newcomers who arrive through a campaign's open link."""
+
+from evalcore.campaigns import people
+from evalcore.campaigns.board_store import load_board, save_board
+from evalcore.campaigns.sequencing import seat_candidate
+from evalcore.errors import NotAllowed
+from evalcore.store.database import Store
+from evalcore.store.records import load_campaign
+from evalcore.store.session import Session
+
+
+def join(store: Store, campaign_id: int, participant: str | None = None) -> int:
+    """A new evaluator, named by the crowd platform's id if there is one. It never returns an existing one."""
+
+    def admit(db: Session) -> int:
+        campaign = load_campaign(db, campaign_id)
+        joined = db.value("SELECT count(*) FROM evaluators WHERE campaign_id = ? AND joined", campaign_id)
+        if campaign.state != "open":
+            raise NotAllowed("This study is not taking new people at the moment.")
+        if joined >= campaign.protocol.settings.join_limit:
+            raise NotAllowed("This study is full. Thank you for your interest.")
+        board = load_board(db, campaign, only=())
+        taken = [person.name for person in board.people]
+        if participant and participant.strip().casefold() in map(str.casefold, taken):
+            raise NotAllowed("You have already joined. Use the browser that you began in, or ask for your own link.")
+        (person,) = people.newcomers(campaign.protocol, [participant] if participant else 1, taken)
+        board.people.append(person)
+        if person.status == "candidate":
+            seat_candidate(board, person)
+        save_board(db, campaign, board)
+        db.run("UPDATE evaluators SET joined = true WHERE id = ?", person.id)
+        assert person.id
+        return person.id
+
+    return store.write(admit)

@@ -1,0 +1,68 @@
+"""Adds segments or models to a running campaign."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from evalcore.campaigns import sampling
+from evalcore.campaigns.board_store import load_board, load_segments
+from evalcore.campaigns.refilling import draw_from_reserve, planned, refill
+from evalcore.campaigns.suggestions import attach_suggestions
+from evalcore.errors import InvalidInput, listing
+from evalcore.store.database import Store
+from evalcore.store.records import dataset_ids, store_settings
+from evalcore.store.session import Session
+
+
+def add_segments(store: Store, campaign: str, dataset: str, count: int | None = None) -> int:
+    """Bring in `count` unused segments of a dataset (all, if None), and say how many that was."""
+    if count is not None and count < 1:
+        raise InvalidInput("Add at least one segment.")
+
+    def add(db: Session) -> int:
+        found = planned(db, campaign)
+        board, added = load_board(db, found), 0
+        for id_ in dataset_ids(db, dataset):
+            added += draw_from_reserve(db, found, board, id_, count)
+            if not db.value("SELECT 1 FROM campaign_datasets WHERE campaign_id = ? AND dataset_id = ?", found.id, id_):
+                db.run("INSERT INTO campaign_datasets VALUES (?, ?)", found.id, id_)
+        if not added:
+            raise InvalidInput(f"'{dataset}' has no usable segments that this campaign has not used.")
+        refill(db, found, board)
+        return added
+
+    return store.write(add)
+
+
+def add_models(store: Store, campaign: str, models: Sequence[str]) -> None:
+    """Have these models' outputs judged too, on the campaign's present segments."""
+
+    def add(db: Session) -> None:
+        found = planned(db, campaign)
+        query = "SELECT DISTINCT model FROM items WHERE campaign_id = ? AND model IS NOT NULL ORDER BY model"
+        present = db.column(query, found.id)
+        if not models or (again := set(models) & set(present)):
+            raise InvalidInput(f"Already in this campaign: {listing(again)}." if models else "Name a model.")
+        found = store_settings(db, found, {"models": [*present, *models]})
+        protocol = found.protocol
+        if protocol.once_per_segment:  # the conditions of unseen segments are dealt afresh
+            db.run(
+                """UPDATE assignments SET state = 'withdrawn' WHERE campaign_id = $id AND state = 'open'
+                   AND task_id IN (SELECT task_id FROM items WHERE campaign_id = $id AND purpose = 'test')""",
+                id=found.id,
+            )
+        board = load_board(db, found)
+        setups = {task.items[0].segment_id: task.items[0].setup for task in board.tests}
+        tasks = []
+        for segment in load_segments(db, "id", [id_ for id_ in setups if id_], protocol.settings.models):
+            if protocol.settings.together:
+                segment = replace(segment, outputs={m: text for m, text in segment.outputs.items() if m in models})
+            tasks += [task for task in sampling.tasks_of(protocol, segment) if set(task.condition) & set(models)]
+        if missing := set(models) - {model for task in tasks for model in task.condition}:
+            raise InvalidInput(f"Import their outputs for this campaign's segments first: {listing(missing)}.")
+        for task in tasks if protocol.once_per_segment else ():
+            task.items[0].setup = setups[task.items[0].segment_id]  # the same gaps in every condition
+        attach_suggestions(db, protocol, tasks)
+        board.tests += tasks
+        refill(db, found, board)
+
+    store.write(add)

@@ -1,0 +1,48 @@
+"""Tops up a running campaign's plan."""
+
+from evalcore.campaigns import sampling
+from evalcore.campaigns.board import Board
+from evalcore.campaigns.board_store import load_segments, save_board
+from evalcore.campaigns.sequencing import hand_out
+from evalcore.campaigns.suggestions import attach_suggestions
+from evalcore.errors import InvalidInput
+from evalcore.store.records import Campaign, load_campaign
+from evalcore.store.session import Session
+
+
+def planned(db: Session, name: str) -> Campaign:
+    """A campaign that hands out work."""
+    campaign = load_campaign(db, name)
+    if not has_plan(db, campaign):
+        raise InvalidInput(f"'{name}' holds imported judgments and hands out no work. Start a campaign on its dataset.")
+    return campaign
+
+
+def has_plan(db: Session, campaign: Campaign) -> bool:
+    return not db.value("SELECT 1 FROM answers WHERE campaign_id = ? AND import_id IS NOT NULL LIMIT 1", campaign.id)
+
+
+def draw_from_reserve(db: Session, campaign: Campaign, board: Board, dataset_id: int, count: int | None) -> int:
+    """Put a dataset's next unused segments on the board, and say how many there were."""
+    protocol = campaign.protocol
+    used = set(db.column("SELECT DISTINCT segment_id FROM items WHERE campaign_id = ?", campaign.id))
+    order = sampling.draw(protocol, load_segments(db, "dataset_id", [dataset_id], protocol.settings.models))
+    fresh = [segment for segment in order if segment.id not in used][:count]
+    tasks = [task for segment in fresh for task in sampling.tasks_of(protocol, segment)]
+    attach_suggestions(db, protocol, tasks)
+    board.tests += tasks
+    return len(fresh)
+
+
+def refill(db: Session, campaign: Campaign, board: Board) -> None:
+    """Deal whatever lacks evaluators. New work goes before a closing feedback screen that is still due."""
+    hand_out(board)
+    ends = {person.id: person.position for person in board.people if person.seats and person.position}
+    save_board(db, campaign, board)
+    for person in board.people:
+        if person.id in ends:
+            db.run(
+                """UPDATE assignments SET position = ? WHERE evaluator_id = ? AND position = ? AND state = 'open'
+                   AND task_id IN (SELECT id FROM tasks WHERE kind = 'feedback')""",
+                person.position + 1, person.id, ends[person.id],
+            )  # fmt: skip

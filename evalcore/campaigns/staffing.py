@@ -1,0 +1,123 @@
+"""Changes who works on a running campaign."""
+
+from collections.abc import Sequence
+
+from evalcore.campaigns import people
+from evalcore.campaigns.board import Board
+from evalcore.campaigns.board_store import load_board
+from evalcore.campaigns.dealing import units
+from evalcore.campaigns.refilling import planned, refill
+from evalcore.campaigns.sequencing import seat_candidate
+from evalcore.errors import InvalidInput
+from evalcore.store.database import Store
+from evalcore.store.records import Campaign, find_evaluator
+from evalcore.store.session import Session
+
+
+def add_evaluators(store: Store, campaign: str, evaluators: int | Sequence[str], language: str | None = None) -> None:
+    """Newcomers take what lacks an evaluator, then a fair share of the others' unfinished work."""
+
+    def add(db: Session) -> None:
+        found = planned(db, campaign)
+        board = load_board(db, found)
+        added = people.newcomers(found.protocol, evaluators, [person.name for person in board.people])
+        if not added:
+            raise InvalidInput("Name at least one evaluator.")
+        if language:
+            found = people.confine(db, found, added, language)
+            board.protocol = found.protocol
+        if barred := people.barred(db, found.protocol, added, {task.language for task in board.tests}):
+            raise InvalidInput(people.barred_message(barred))
+        board.people += added
+        if found.protocol.settings.qualification:
+            for person in added:
+                seat_candidate(board, person)
+        else:
+            _lighten(db, found, board)
+        refill(db, found, board)
+
+    store.write(add)
+
+
+def admit(store: Store, campaign: str, candidates: Sequence[str]) -> None:
+    """Let candidates into the campaign itself. Admit them together, so that the work is shared evenly."""
+
+    def promote(db: Session) -> None:
+        found = planned(db, campaign)
+        for name in candidates:
+            query = "UPDATE evaluators SET status = 'active' WHERE id = ? AND status = 'candidate'"
+            if not db.value(query, find_evaluator(db, found, name)):
+                raise InvalidInput(f"'{name}' is not a candidate.")
+        board = load_board(db, found)
+        _lighten(db, found, board)
+        refill(db, found, board)
+
+    store.write(promote)
+
+
+def reassign(store: Store, campaign: str, evaluator: str) -> None:
+    """Take an evaluator off the campaign, and deal their unfinished work to the others. Their judgments stay."""
+
+    def remove(db: Session) -> None:
+        found = planned(db, campaign)
+        id_ = find_evaluator(db, found, evaluator)
+        db.run("UPDATE evaluators SET status = 'left' WHERE id = ?", id_)
+        db.run("UPDATE assignments SET state = 'withdrawn' WHERE evaluator_id = ? AND state = 'open'", id_)
+        refill(db, found, load_board(db, found))
+
+    store.write(remove)
+
+
+def deal_missing(store: Store, campaign: str) -> None:
+    """Deal whatever lacks an evaluator, such as the items of one who was excluded."""
+
+    def deal(db: Session) -> None:
+        found = planned(db, campaign)
+        refill(db, found, load_board(db, found))
+
+    store.write(deal)
+
+
+def _lighten(db: Session, campaign: Campaign, board: Board) -> None:
+    """Withdraw the last unfinished work of those above an even share, for `refill` to deal again."""
+    settings = campaign.protocol.settings
+    if settings.assignment == "pool" or campaign.protocol.once_per_segment:
+        return
+    query = "SELECT evaluator_id, task_id FROM assignments WHERE campaign_id = ? AND state = 'open'"
+    due = set(db.rows(query, campaign.id))
+    freed = []
+    for language in dict.fromkeys(task.language for task in board.tests):
+        team = [person for person in board.active() if board.speaks(person, language)]
+        held = {person: [task for task in person.held if task.language == language] for person in team}
+        lacking = sum(max(0, settings.judgments_per_item - t.holders) for t in board.tests if t.language == language)
+        share = -(-(sum(map(len, held.values())) + lacking) // max(1, len(team)))
+        # Nobody judges a task twice, so it can lose only as many holders as there are people to take it.
+        fewest = settings.judgments_per_item - sum(len(tasks) < share for tasks in held.values())
+        for person, tasks in held.items():
+            excess, dropped = len(tasks) - share, set()
+            for unit in reversed(units(board, tasks)):
+                free = [task for task in unit if (person.id, task.id) in due and task.holders > fewest]
+                if settings.context and (len(free) < len(unit) or len(free) > excess):
+                    continue  # a document is never split
+                dropped.update(free[: max(0, excess)])
+                excess -= len(free)
+            person.held = [task for task in person.held if task not in dropped]
+            for task in dropped:
+                task.holders -= 1
+                freed.append((person.id, task.items[0].segment_id, task.items[0].model, task.id))
+    _withdraw(db, campaign, freed)
+
+
+def _withdraw(db: Session, campaign: Campaign, freed: Sequence[tuple[object, ...]]) -> None:
+    """Withdraw these tasks from these people, with the controls that would have checked them."""
+    if freed:
+        evaluators, segments, models, tasks = map(list, zip(*freed, strict=True))
+        db.run(
+            """UPDATE assignments a SET state = 'withdrawn'
+               FROM (SELECT unnest($1::BIGINT[]) AS evaluator_id, unnest($2::BIGINT[]) AS segment_id,
+                            unnest($3::VARCHAR[]) AS model, unnest($4::BIGINT[]) AS task_id) f
+               JOIN items i ON i.campaign_id = $5 AND i.segment_id = f.segment_id AND i.model = f.model
+                           AND (i.task_id = f.task_id OR i.purpose = 'control')
+               WHERE a.evaluator_id = f.evaluator_id AND a.task_id = i.task_id AND a.state = 'open'""",
+            evaluators, segments, models, tasks, campaign.id,
+        )  # fmt: skip

@@ -1,0 +1,88 @@
+"""The `campaign` commands that watch a round and its evaluators."""
+
+from typing import Annotated
+
+import typer
+
+from evalcore.cli.shared import AsCsv, AsJson, Db, open_project, say, show
+
+app = typer.Typer()
+
+# Each command prints one operation's table for one campaign.
+_TABLES = {
+    "evaluators": ("evaluator_quality", "Each evaluator's harshness, checks and flags."),
+    "agreement": ("agreement", "Krippendorff's alpha, and the overlap of marked spans."),
+    "calibration": ("calibration", "Calibration results by evaluator and question."),
+    "candidates": ("candidates", "The qualification test's ranking."),
+    "disagreements": ("disagreements", "Outputs on which evaluators differ widely."),
+    "comments": ("comments", "What evaluators wrote."),
+    "exclusions": ("exclusions", "What is left out of the scores, and why."),
+    "timesheet": ("timesheet", "Items and active time by evaluator, for payment."),
+}
+
+
+def _add_table(command: str, operation: str, purpose: str) -> None:
+    @app.command(command, help=purpose)
+    def table(name: str, as_json: AsJson = False, as_csv: AsCsv = False, db: Db = None) -> None:
+        with open_project(db) as project:
+            show(getattr(project, operation)(name), as_json, as_csv)
+
+
+for _command, _described in _TABLES.items():
+    _add_table(_command, *_described)
+
+
+@app.command()
+def progress(
+    name: str,
+    by: Annotated[str, typer.Option(help="language or evaluator")] = "language",
+    as_json: AsJson = False,
+    as_csv: AsCsv = False,
+    db: Db = None,
+) -> None:
+    """How much is done, at what pace, and when it should end."""
+    with open_project(db) as project:
+        show(project.progress(name, by), as_json, as_csv)
+
+
+@app.command()
+def levels(as_json: AsJson = False, as_csv: AsCsv = False, db: Db = None) -> None:
+    """The level that each language has reached, and what the next one needs."""
+    with open_project(db) as project:
+        show(project.levels(), as_json, as_csv)
+
+
+@app.command()
+def exclude(
+    name: str,
+    reason: Annotated[str, typer.Option()],
+    evaluator: str | None = None,
+    segment: str | None = None,
+    dataset: Annotated[str | None, typer.Option(help="The segment's, if its name is in several.")] = None,
+    model: Annotated[str | None, typer.Option(help="Only this model's output for the segment.")] = None,
+    db: Db = None,
+) -> None:
+    """Leave an evaluator, a segment or one output out of the scores."""
+    with open_project(db) as project:
+        project.exclude(name, reason, evaluator=evaluator, segment=segment, dataset=dataset, model=model)
+
+
+@app.command()
+def replace(
+    name: str,
+    segment: str,
+    reason: Annotated[str, typer.Option()],
+    dataset: Annotated[str | None, typer.Option(help="The segment's, if its name is in several.")] = None,
+    db: Db = None,
+) -> None:
+    """Discard a segment for all models, and deal one from the reserve."""
+    with open_project(db) as project:
+        if not project.replace_segment(name, segment, reason, dataset):
+            say("Discarded, but the reserve had nothing to replace it with.")
+
+
+@app.command()
+def include(name: str, exclusion: int, db: Db = None) -> None:
+    """Lift an exclusion, by the number that `exclusions` shows."""
+    with open_project(db) as project:
+        project.lift_exclusion(name, exclusion)

@@ -1,0 +1,86 @@
+"""The live part of the Progress page."""
+
+import pandas as pd
+import streamlit as st
+
+from evalcore.project import Project
+from evalcore.web.oversight.times import relative
+
+_COLUMNS = {
+    "campaign": "Campaign", "language": "Language", "evaluator": "Evaluator", "state": "State",
+    "share": st.column_config.ProgressColumn("Progress", format="%d%%", min_value=0, max_value=100),
+    "judgments": "Judgments", "pace": st.column_config.NumberColumn("Seconds each", format="%.0f"),
+    "last_activity": "Last active", "expected_finish": "Expected finish",
+}  # fmt: skip
+
+
+def show_table(table: pd.DataFrame, key: str) -> None:
+    shown = table.assign(
+        share=100 * table["done"] // table["total"].clip(lower=1),
+        judgments=[f"{done:,} of {total:,}" for done, total in zip(table["done"], table["total"], strict=True)],
+        last_activity=table["last_activity"].map(relative),
+        expected_finish=table["expected_finish"].map(relative),
+    )
+    columns = [name for name in _COLUMNS if name in shown]
+    st.dataframe(shown[columns], hide_index=True, column_config=_COLUMNS, placeholder="", key=key)
+
+
+def show_campaign(project: Project, campaign: str) -> None:
+    languages, people = project.progress(campaign), project.progress(campaign, "evaluator")
+    done, total = languages["done"].sum(), languages["total"].sum()
+    with st.container(horizontal=True, gap="large"):
+        st.metric("Judgments done", f"{done:,} of {total:,}", width="content")
+        finished = ((people["done"] == people["total"]) & (people["done"] > 0)).sum()
+        st.metric("Evaluators finished", f"{finished} of {len(people)}", width="content")
+        st.metric(
+            "Last active",
+            relative(languages["last_activity"].max()) or "Not recorded" if done else "Not yet",
+            width="content",
+        )
+        finish = "Finished" if done == total else relative(languages["expected_finish"].max()) or "Too early to say"
+        st.metric(
+            "Expected finish",
+            finish,
+            width="content",
+            help="At the pace of the last half hour, or else since the start",
+        )
+    st.progress(float(done / max(1, total)))
+    if waiting := languages["unassigned"].sum():
+        st.caption(f"{waiting:,} judgments have not been handed to anyone yet.")
+    if len(languages) > 1:
+        st.subheader("By language", anchor=False)
+        show_table(languages, "languages")
+    st.subheader("By evaluator", anchor=False)
+    st.caption("Each person's count includes their practice and checks.")
+    show_table(people.assign(state=[_state(*row) for row in people[["status", "done", "total"]].to_numpy()]), "people")
+
+
+def _state(status: str, done: int, total: int) -> str:
+    if status != "active":
+        return status.capitalize()
+    return "Not started" if not done else "Finished" if done == total else "Working"
+
+
+def show_all(project: Project) -> None:
+    campaigns = project.campaigns().query("state != 'archived'")
+    tables = [
+        project.progress(name).assign(campaign=name, state=state.capitalize())
+        for name, state in zip(campaigns["campaign"], campaigns["state"], strict=True)
+    ]
+    if tables:
+        show_table(pd.concat(tables, ignore_index=True), "campaigns")
+
+
+def show_levels(project: Project) -> None:
+    levels = project.levels()
+    if levels.empty:
+        st.info("Rating, gap filling and post-editing campaigns have levels. None is running.")
+        return
+    st.caption(
+        "Bronze is the least that gives a meaningful result, and silver adds evaluators. Both come from rating and "
+        "gap filling. Gold comes from post-editing."
+    )
+    levels["reached"] = levels["reached"].fillna("none yet").astype(str).str.capitalize()
+    levels["next"] = levels["next"].fillna("").astype(str).str.capitalize()
+    labels = {"reached": "Level reached", "next": "Next level", "missing": "Still needs", "method": "Method"}
+    st.dataframe(levels, hide_index=True, column_config=_COLUMNS | labels, placeholder="", key="levels")

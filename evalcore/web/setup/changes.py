@@ -1,0 +1,105 @@
+"""Changes to a running campaign: its people, its texts, its settings and its state."""
+
+import streamlit as st
+
+from evalcore.campaigns.adjusting import ADJUSTABLE
+from evalcore.project import Project
+from evalcore.web.scheme import scheme_editor
+from evalcore.web.setup.choices import typed_names
+from evalcore.web.setup.design import design_form
+from evalcore.web.widgets import done, explained, plain
+
+_STATES = {
+    "open": "Evaluators can work.",
+    "paused": "Evaluators are asked to come back later. What was already on their screens still counts.",
+    "closed": "The round is over. Answers that still arrive are kept, but do not count.",
+    "archived": "Closed, and moved to the end of every list.",
+}
+
+
+def change_state(project: Project, campaign: str, state: str) -> None:
+    chosen = st.segmented_control(
+        "State", _STATES, default=state, required=True, format_func=str.capitalize, key=f"state-{campaign}-{state}"
+    )
+    if chosen != state:
+        project.set_state(campaign, chosen)
+        st.rerun()
+    st.caption(_STATES[state])
+
+
+def change_people(project: Project, campaign: str) -> None:
+    progress = project.progress(campaign)
+    if (waiting := progress["unassigned"].sum()) and project.protocol(campaign).settings.assignment == "fixed":
+        st.warning(f"{waiting:,} judgments have no evaluator. Deal them to the present team, or add someone.")
+        if st.button("Deal them now"):
+            with explained():
+                project.deal_missing(campaign)
+                done("Dealt, as far as the present team may take them.")
+    adding, changing = st.columns(2, gap="large")
+    with adding:
+        st.subheader("Add evaluators", anchor=False)
+        names = typed_names(st.text_area("Names", placeholder="One on each line, or just a number of people"))
+        language = st.selectbox("Their language", progress["language"]) if len(progress) > 1 else None
+        if st.button("Add", disabled=not names):
+            with explained():
+                project.add_evaluators(campaign, names, language)
+                done("Added. Their links are under Links.")
+    with changing:
+        _change_one(project, campaign)
+
+
+def _change_one(project: Project, campaign: str) -> None:
+    st.subheader("One evaluator", anchor=False)
+    name = st.selectbox("Evaluator", project.progress(campaign, "evaluator")["evaluator"], index=None)
+    if name is None:
+        return
+    with explained():
+        if st.button("Give their remaining work to the others", help="For a drop-out. Their judgments still count."):
+            project.reassign(campaign, name)
+            done(f"{plain(name)} has left the campaign.")
+        if st.button("Replace their link", help="The old link stops working, and signs them out everywhere."):
+            st.code(project.reissue_link(campaign, name), language=None)
+        if st.button("Turn their link off"):
+            project.revoke_link(campaign, name)
+            done("That link no longer works.")
+        with st.popover("Erase their name"):
+            st.write("Their name and link go for good. Their judgments stay, under a number.")
+            if st.button("Erase it", type="primary"):
+                done(f"Now called {plain(project.erase_evaluator(campaign, name))}.")
+
+
+def change_texts(project: Project, campaign: str) -> None:
+    datasets = project.datasets().set_index("dataset")
+    segments, models = st.columns(2, gap="large")
+    with segments, explained():
+        st.subheader("Add segments", anchor=False)
+        dataset = st.selectbox("From the dataset", datasets.index, index=None)
+        count = st.number_input("How many", min_value=1, value=None, placeholder="All that are left")
+        if st.button("Add segments", disabled=dataset is None) and dataset:
+            done(f"Added {project.add_segments(campaign, dataset, count):,} segments.")
+    with models, explained():
+        st.subheader("Add models", anchor=False)
+        chosen = st.multiselect(
+            "Models", project.unjudged_models(campaign), placeholder="Import their outputs under Data first"
+        )
+        if st.button("Add models", disabled=not chosen):
+            project.add_models(campaign, chosen)
+            done("Added, and dealt to the evaluators.")
+
+
+def change_settings(project: Project, campaign: str) -> None:
+    protocol = project.protocol(campaign)
+    st.caption("New weights rescore everything at once. No judgment is touched.")
+    changes = scheme_editor(protocol, f"scheme-{campaign}", project.example(campaign))
+    with st.expander("Checks, limits and statistics"):
+        changes |= design_form(protocol, f"design-{campaign}", ADJUSTABLE)
+    with st.container(horizontal=True):
+        saving = st.button("Save changes", type="primary", disabled=not changes)
+        st.download_button(
+            "Download the settings", project.settings_toml(campaign), "settings.toml", on_click="ignore",
+            icon=":material/download:", help="With the same data and evaluators, this file gives the same plan again",
+        )  # fmt: skip
+    if saving:
+        with explained():
+            project.update_settings(campaign, changes)
+            done("Saved.")

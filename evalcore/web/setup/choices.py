@@ -1,0 +1,92 @@
+"""The three things that every campaign needs: texts, a method and people."""
+
+from collections import defaultdict
+from functools import cache
+
+import streamlit as st
+
+from evalcore import languages, protocols
+from evalcore.project import Project
+from evalcore.protocols.base import AnyProtocol, Json
+from evalcore.web.upload import dataset_upload
+from evalcore.web.widgets import plain
+
+# The most used first; any other protocol follows.
+_ORDER = ("da", "gf", "mqm")
+
+
+def choose_datasets(project: Project) -> list[str]:
+    known = list(project.datasets()["dataset"])
+    if imported := st.session_state.pop("just_imported", None):
+        st.session_state["datasets"] = [name for name in known if imported in (name, name.partition("/")[0])]
+    chosen: list[str] = (
+        st.multiselect("Datasets", known, key="datasets", placeholder="Choose one or more") if known else []
+    )
+    # A new key empties the upload form once its file is in.
+    key = f"upload-{len(known)}"
+    with st.expander("Or upload a new file", expanded=False) if known else st.container():
+        if name := dataset_upload(project, key):
+            st.session_state["just_imported"] = name
+            st.rerun()
+    return chosen
+
+
+@cache
+def _presets() -> dict[str, dict[str, AnyProtocol]]:
+    by_protocol: dict[str, dict[str, AnyProtocol]] = defaultdict(dict, {name: {} for name in _ORDER})
+    for preset in protocols.preset_names():
+        protocol = protocols.from_preset(preset)
+        by_protocol[protocol.name][preset] = protocol
+    return by_protocol
+
+
+def choose_preset(spoken: list[str]) -> str:
+    """`spoken` holds the datasets' languages, which say whether the texts are translations."""
+    by_protocol = _presets()
+    translations = all(map(languages.is_pair, spoken))
+    usual = {
+        name: next((preset for preset in presets if ("data-to-text" in preset) != translations), next(iter(presets)))
+        for name, presets in by_protocol.items()
+    }
+    if wanted := st.session_state.pop("wanted_preset", None):
+        st.session_state["method"] = protocols.from_preset(wanted).name
+        st.session_state[f"preset-{st.session_state['method']}-{translations}"] = wanted
+    method = st.radio(
+        "Method", list(by_protocol), key="method", label_visibility="collapsed",
+        format_func=lambda name: by_protocol[name][usual[name]].label,
+        captions=[plain(by_protocol[name][usual[name]].settings.summary) for name in by_protocol],
+    )  # fmt: skip
+    presets = by_protocol[method]
+    key = f"preset-{method}-{translations}"
+    st.session_state.setdefault(key, usual[method])
+    if len(presets) == 1:
+        return usual[method]
+    preset: str = st.selectbox(
+        "Design", presets, key=key, format_func=lambda name: presets[name].settings.label, width=420
+    )
+    if preset != usual[method]:
+        st.caption(plain(presets[preset].settings.summary))
+    return preset
+
+
+def typed_names(typed: str) -> int | list[str]:
+    """Names one a line or with commas between, or just how many."""
+    if typed.strip().isdecimal():
+        return int(typed)
+    return [
+        name.strip() for name in (typed.splitlines() if "\n" in typed.strip() else typed.split(",")) if name.strip()
+    ]
+
+
+def choose_evaluators(spoken: list[str]) -> tuple[int | list[str], Json]:
+    """The people, and the setting that keeps each to their languages."""
+    hint = "One name on each line, or just a number of people"
+    if len(spoken) <= 1:
+        return typed_names(st.text_area("Evaluators", key="evaluators", placeholder=hint, width=420)), {}
+    own: dict[str, list[str]] = defaultdict(list)
+    with st.container(horizontal=True):
+        for language in spoken:
+            typed = typed_names(st.text_area(f"Evaluators for {plain(language)}", placeholder=hint, width=320))
+            for name in [f"{language} {n + 1}" for n in range(min(typed, 10_001))] if isinstance(typed, int) else typed:
+                own[name].append(language)
+    return list(own), {"evaluator_languages": dict(own)}

@@ -1,0 +1,75 @@
+"""The study design as a form. Every part of a preset is a setting here."""
+
+from collections.abc import Collection, Mapping
+
+import streamlit as st
+
+from evalcore.protocols.base import AnyProtocol, Json, Protocol
+from evalcore.protocols.settings import Settings
+from evalcore.web.scheme.fields import edit
+from evalcore.web.scheme.schema import fields_of
+from evalcore.web.widgets import plain
+
+GROUPS = {
+    "Size": ("segments", "judgments_per_item", "min_documents", "seed"),
+    "Screen": ("context", "show_source", "show_reference", "together", "can_abandon"),
+    "Session": ("practice", "series", "qualification", "feedback"),
+    "Checks": ("damaged_share", "repeat_share", "disagreement", "bar_translators", "standardise_controls"),
+    "Pool and crowd": ("assignment", "join_limit", "work_limit", "lease_minutes", "completion_code"),
+    "Statistics": ("resample", "ranking_test"),
+}
+_SINGLY = {"together", "damaged_share", "repeat_share"}
+
+
+def design_form(protocol: AnyProtocol, key: str, only: Collection[str] | None = None) -> Json:
+    """The settings that the manager has changed, of `only` these if given."""
+    fields, before = fields_of(Settings), protocol.settings.model_dump()
+    offered = set(fields if only is None else only) - (set() if protocol.rates_outputs_singly else _SINGLY)
+    groups = {group: shown for group, names in GROUPS.items() if (shown := [n for n in names if n in offered])}
+    after: Json = {}
+    for tab, names in zip(st.tabs(list(groups)), groups.values(), strict=True):
+        with tab.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+            for name in names:
+                with st.container(width=250):
+                    after[name] = edit(fields[name], before[name], f"{key}.{name}")
+    return changed(before, after)
+
+
+def sources_form(protocol: AnyProtocol, key: str, models: list[str], campaigns: list[str]) -> Json:
+    """The choices among what is already in the database: models, and a campaign of suggested spans."""
+    settings = protocol.settings
+    with st.container(horizontal=True, gap="medium"):
+        chosen = st.multiselect(
+            "Models", models, [model for model in settings.models or () if model in models],
+            key=f"{key}.models", placeholder="All models", width=420,
+        )  # fmt: skip
+        after: Json = {"models": chosen or None}
+        if campaigns and type(protocol).suggest is not Protocol.suggest:
+            source = settings.suggestions_from
+            after["suggestions_from"] = st.selectbox(
+                "Start from the errors marked in", campaigns, campaigns.index(source) if source in campaigns else None,
+                key=f"{key}.suggestions", placeholder="Nothing: start clean", width=320,
+                help="Evaluators accept, change or delete them. They count only once a person submits them.",
+            )  # fmt: skip
+    return changed(settings.model_dump(), after)
+
+
+def level_form(protocol: AnyProtocol, key: str) -> Json:
+    settings = protocol.settings
+    if not settings.levels:
+        return {}
+    captions = [
+        f"Judgments of each item: {level.judgments}" + (f". Models: {level.models} or more" * (level.models > 1))
+        for level in settings.levels.values()
+    ]
+    options = [None, *settings.levels]
+    level = st.radio(
+        "Level", options, options.index(settings.level) if settings.level in options else 0, key=f"{key}.level",
+        horizontal=True, format_func=lambda name: plain((name or "any").capitalize()),
+        captions=["As far as your people go", *captions],
+    )  # fmt: skip
+    return changed(settings.model_dump(), {"level": level})
+
+
+def changed(before: Mapping[str, object], after: Mapping[str, object]) -> Json:
+    return {name: value for name, value in after.items() if value != before[name]}

@@ -1,0 +1,69 @@
+"""Shows a plan before launch, or why there is none."""
+
+from collections.abc import Callable
+
+import pandas as pd
+import streamlit as st
+
+from evalcore import text
+from evalcore.campaigns.feasibility import Unmet
+from evalcore.campaigns.planning import Plan
+from evalcore.project import Project
+from evalcore.protocols.base import Item, Json
+from evalcore.protocols.settings import Settings
+from evalcore.web.widgets import plain
+
+Adopt = Callable[[Json], None]
+
+
+def show_unmet(unmet: Unmet, adopt: Adopt) -> None:
+    st.warning(plain(unmet), icon=":material/warning:")
+    if unmet.nearest:
+        offer = "; ".join(
+            f"{Settings.model_fields[name].title}: {_spoken(value)}" for name, value in unmet.nearest.items()
+        )
+        st.write(f"The nearest design that fits changes this. **{plain(offer)}**")
+        st.button("Use the nearest design", on_click=adopt, args=(unmet.nearest,))
+
+
+def _spoken(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(str, value)) or "none"
+    return (
+        {None: "not set", False: "no", True: "yes"}[value] if value is None or isinstance(value, bool) else str(value)
+    )
+
+
+def show_plan(project: Project, plan: Plan, adopt: Adopt) -> None:
+    with st.container(horizontal=True, gap="large"):
+        st.metric("Segments", f"{plan.segments:,}", width="content", help="Sentences, or records of data")
+        st.metric("Models", len(plan.models), width="content")
+        st.metric("Evaluators", len(plan.shares), width="content")
+        st.metric("Judgments", f"{plan.judgments:,}", width="content", help="One person's answer for one text")
+    st.caption(
+        plain(project.detectable_difference(plan.segments, plan.settings["judgments_per_item"]).iloc[0]["sentence"])
+    )
+    for reason in plan.left_out:
+        st.caption(f"Left out: {plain(reason)}")
+    if plan.settings["assignment"] == "pool":
+        st.write("The work waits in a shared pool, and each person takes a little at a time.")
+    elif plan.settings["qualification"]:
+        st.write("These people are candidates. The work is shared among those you admit after the test.")
+    else:
+        labels = {"evaluator": "Evaluator", "screens": "Screens", "judgments": "Judgments that count"}
+        shares = plan.shares if plan.shares["other"].any() else plan.shares.drop(columns="other")
+        st.dataframe(shares, hide_index=True, column_config=labels | {"other": "Practice and checks"})
+        if idle := int((plan.shares["screens"] == 0).sum()):
+            st.warning(f"There is too little work to go round: {idle} of these people would get none.")
+    gapped = [screen[0] for screen in plan.examples if "keys" in screen[0].setup]
+    if gapped:
+        _show_gaps(gapped, plan.segments)
+        st.button("Draw again", icon=":material/casino:", on_click=adopt, args=({"seed": plan.settings["seed"] + 1},))
+
+
+def _show_gaps(items: list[Item], segments: int) -> None:
+    share = sum(len(item.setup["keys"]) for item in items) / sum(text.word_count(item.references[0]) for item in items)
+    which = "these sentences" if len(items) == segments else f"these first {len(items)} sentences"
+    st.write(f"**The gaps.** They take {share:.1%} of the words in {which}.")
+    rows = [("_____".join(item.setup["pieces"]), ", ".join(item.setup["keys"])) for item in items]
+    st.dataframe(pd.DataFrame(rows, columns=["Sentence", "Missing words"]), hide_index=True, height=250)

@@ -1,0 +1,22 @@
+"""How far each evaluator can be trusted."""
+
+import streamlit as st
+
+from evalcore.web import auth
+from evalcore.web.oversight.evaluators import show_evaluators
+from evalcore.web.widgets import heading, pick_campaign
+
+project = auth.require("manager", "viewer")
+heading(
+    "Evaluators",
+    "Who is strict, who is careless, and how far they agree. A flag excludes nobody: a manager decides that, under Review.",
+)
+campaign = pick_campaign(project)
+
+
+@st.fragment(run_every=10)
+def live() -> None:
+    show_evaluators(auth.require("manager", "viewer"), campaign)
+
+
+live()

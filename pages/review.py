@@ -1,0 +1,21 @@
+"""The decisions that only a manager can make."""
+
+from evalcore.web import auth
+from evalcore.web.oversight import queues
+from evalcore.web.oversight.exclusions import show_exclusions
+from evalcore.web.widgets import heading, open_tab, pick_campaign
+
+project = auth.require("manager")
+heading("Review", "What waits for your decision, and what evaluators have told you.")
+campaign = pick_campaign(project)
+protocol = project.protocol(campaign)
+
+tabs = {
+    "Qualification test": protocol.settings.qualification and queues.review_candidates,
+    "Synonyms and misspellings": protocol.name == "gf" and queues.review_gap_answers,
+    "Rating the post-edits": protocol.name == "pe" and queues.review_post_edits,
+    "Disagreements": protocol.rates_outputs_singly and queues.review_disagreements,
+    "Comments": queues.read_comments,
+    "Exclusions": show_exclusions,
+}
+open_tab({label: show for label, show in tabs.items() if show}, project, campaign)

@@ -1,0 +1,14 @@
+from evalcore import demo, protocols
+from tests.support import evaluator_id, rows
+
+
+def test_the_demo_has_results_and_work_left_for_every_protocol(project):
+    links = demo.prepare(project)
+    campaigns = project.campaigns()
+    assert set(campaigns["protocol"]) == {protocols.from_preset(name).name for name in protocols.preset_names()}
+    assert set(links) == set(campaigns["campaign"])
+    assert rows(project, "SELECT DISTINCT origin FROM judgments") == [("simulated",)]
+    for name in links:
+        assert project.report(name, ["model"])["low"].notna().all()
+        assert project.next_tasks(evaluator_id(project, name, "You"))["tasks"]
+    assert demo.prepare(project) == links
