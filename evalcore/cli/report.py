@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evalcore.cli.shared import AsCsv, AsJson, Db, open_project, say, show
+from evalcore.cli.shared import AsCsv, AsJson, Db, To, open_project, say, show
 from evalcore.errors import InvalidInput, NotFound, listing
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ Where = Annotated[list[str] | None, typer.Option(metavar="KEY=VALUE", help="A fi
 Discards = Annotated[bool, typer.Option("--with-discards", help="Put excluded judgments back.")]
 Adjusted = Annotated[bool, typer.Option("--adjusted", help="Take each evaluator's harshness out.")]
 _COLUMNS = "model, dataset, language, evaluator, error_type, severity, campaign, document, segment"
+Columns = Annotated[list[str] | None, typer.Option(help=f"With commas, any of: {_COLUMNS}.")]
 
 
 def _pairs(
@@ -41,7 +42,7 @@ def filters(typed: Iterable[str] | None) -> dict[str, list[str]]:
     return where
 
 
-def _show(project: "Project", campaigns: list[str], table: "pd.DataFrame", as_json: bool, as_csv: bool) -> None:
+def _show(project: "Project", campaigns: list[str], table: "pd.DataFrame", as_json: bool, as_csv: bool, to: To) -> None:
     """A table, after what its reader must know."""
     remarks = [table.attrs["verdict"]] if "verdict" in table.attrs else []
     remarks += table.attrs.get("notes", [])
@@ -50,14 +51,13 @@ def _show(project: "Project", campaigns: list[str], table: "pd.DataFrame", as_js
             remarks.append(f"Flagged by quality checks, and still counted: {listing(flagged['evaluator'])}.")
     for remark in remarks:
         say(remark)
-    show(table, as_json, as_csv)
+    show(table, as_json, as_csv, to)
 
 
 @app.command()
 def report(
-    campaigns: Campaigns, by: Annotated[list[str] | None, typer.Option(help=f"With commas, any of: {_COLUMNS}.")] = None,
-    measure: Measures = None, where: Where = None, discards: Discards = False,
-    as_json: AsJson = False, as_csv: AsCsv = False, db: Db = None,
+    campaigns: Campaigns, by: Columns = None, measure: Measures = None, where: Where = None, discards: Discards = False,
+    as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """Scores with 95% intervals, which hold for these evaluators. By model unless told."""
     with open_project(db) as project:
@@ -65,69 +65,71 @@ def report(
         others = [other.name for other in project.protocol(campaigns[0]).measures()[1:]]
         if others and not measure:
             say(f"Also available with --measure: {listing(others)}.")
-        _show(project, campaigns, table, as_json, as_csv)
+        _show(project, campaigns, table, as_json, as_csv, to)
 
 
 @app.command()
 def crosstab(
-    campaigns: Campaigns, rows: Annotated[str, typer.Option(help=f"With commas, any of: {_COLUMNS}.")] = "model",
-    across: Annotated[str, typer.Option(help="One such column, or measure.")] = "dataset",
-    measure: Measures = None, where: Where = None, discards: Discards = False,
-    as_json: AsJson = False, as_csv: AsCsv = False, db: Db = None,
+    campaigns: Campaigns, rows: Columns = None,
+    across: Annotated[str, typer.Option(help="One such column, or measure.")] = "dataset", measure: Measures = None,
+    where: Where = None, discards: Discards = False,
+    as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """Scores as a paper prints them, such as model by dataset with averages."""
     with open_project(db) as project:
-        table = project.crosstab(campaigns, rows, across, measure, filters(where), discards=discards)
-        _show(project, campaigns, table, as_json, as_csv)
+        table = project.crosstab(campaigns, rows or "model", across, measure, filters(where), discards=discards)
+        _show(project, campaigns, table, as_json, as_csv, to)
 
 
 @app.command()
 def ranking(
     campaigns: Campaigns, measure: Measure = None, where: Where = None, discards: Discards = False,
-    adjusted: Adjusted = False, as_json: AsJson = False, as_csv: AsCsv = False, db: Db = None,
+    adjusted: Adjusted = False,
+    as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """The models in order, and what the data supports."""
     with open_project(db) as project:
         table = project.ranking(campaigns, measure, filters(where), discards=discards, adjusted=adjusted)
-        _show(project, campaigns, table, as_json, as_csv)
+        _show(project, campaigns, table, as_json, as_csv, to)
 
 
 @app.command()
 def head_to_head(
     campaigns: Campaigns, measure: Measure = None, where: Where = None, discards: Discards = False,
-    adjusted: Adjusted = False, as_json: AsJson = False, as_csv: AsCsv = False, db: Db = None,
+    adjusted: Adjusted = False,
+    as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """Every pair's difference, interval and p-values, on common segments."""
     with open_project(db) as project:
         table = project.head_to_head(campaigns, measure, filters(where), discards=discards, adjusted=adjusted)
-        _show(project, campaigns, table, as_json, as_csv)
+        _show(project, campaigns, table, as_json, as_csv, to)
 
 
 @app.command()
 def drivers(
     campaigns: Campaigns, model: Annotated[str, typer.Option()], other: Annotated[str, typer.Option()],
-    most: Annotated[int, typer.Option(min=1, help="Segments for each model.")] = 10,
-    measure: Measure = None, where: Where = None, discards: Discards = False,
-    as_json: AsJson = False, as_csv: AsCsv = False, db: Db = None,
+    most: Annotated[int, typer.Option(min=1, help="Segments for each model.")] = 10, measure: Measure = None,
+    where: Where = None, discards: Discards = False,
+    as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """The segments that drive the difference between two models."""
     with open_project(db) as project:
         table = project.drivers(campaigns, model, other, measure, filters(where), discards=discards, most=most)
-        show(table, as_json, as_csv)
+        show(table, as_json, as_csv, to)
 
 
 @app.command()
 def stopping(
     campaigns: Campaigns, margin: Annotated[float, typer.Option(help="The largest gap that does not matter.")] = 0,
     measure: Measure = None, where: Where = None, discards: Discards = False, adjusted: Adjusted = False,
-    as_json: AsJson = False, as_csv: AsCsv = False, db: Db = None,
+    as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """Which pairs are settled, and how much more work the others need."""
     with open_project(db) as project:
         table = project.stopping(
             campaigns, measure, filters(where), discards=discards, adjusted=adjusted, margin=margin
         )
-        _show(project, campaigns, table, as_json, as_csv)
+        _show(project, campaigns, table, as_json, as_csv, to)
 
 
 @app.command()
@@ -135,13 +137,14 @@ def detectable(
     segments: Annotated[int, typer.Option(help="Segments on which every model will be judged.")],
     judgments: Annotated[int, typer.Option(help="Of each output.")] = 1,
     pilot: Annotated[str | None, typer.Option(help="A similar campaign, to take the spread from.")] = None,
-    measure: Measure = None, as_json: AsJson = False, as_csv: AsCsv = False, db: Db = None,
+    measure: Measure = None,
+    as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """The difference that a planned size can detect."""
     with open_project(db) as project:
         table = project.detectable_difference(segments, judgments, pilot, measure)
         say(table.pop("sentence").iloc[0])
-        show(table, as_json, as_csv)
+        show(table, as_json, as_csv, to)
 
 
 @app.command()
@@ -149,7 +152,7 @@ def robustness(
     campaigns: Campaigns,
     weight: Annotated[list[str] | None, typer.Option(metavar="SEVERITY=NUMBER", help="Also try this weight.")] = None,
     measure: Measure = None, where: Where = None, discards: Discards = False,
-    as_json: AsJson = False, as_csv: AsCsv = False, db: Db = None,
+    as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """The order without each evaluator or dataset, and under other severity weights."""
     try:
@@ -158,13 +161,14 @@ def robustness(
         raise InvalidInput("A weight is a number, as in --weight Major=10.") from None
     with open_project(db) as project:
         table = project.robustness(campaigns, measure, filters(where), discards=discards, weights=weights)
-        show(table, as_json, as_csv)
+        show(table, as_json, as_csv, to)
 
 
 @app.command()
 def findings(
     campaigns: Campaigns, name: Annotated[str | None, typer.Option(help="Only this table.")] = None,
-    where: Where = None, discards: Discards = False, as_json: AsJson = False, as_csv: AsCsv = False, db: Db = None,
+    where: Where = None, discards: Discards = False,
+    as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """A protocol's own results, such as Bradley-Terry strengths, gap counts or time saved."""
     with open_project(db) as project:
@@ -173,11 +177,11 @@ def findings(
         raise NotFound(f"There is no finding '{name}' here. Choose from: {listing(found)}.")
     if not found:
         raise NotFound("This campaign has no results beyond those of `evalcore report`.")
-    if not name and len(found) > 1 and (as_json or as_csv):
+    if not name and len(found) > 1 and (as_json or as_csv or to):
         raise InvalidInput(f"Choose one table with --name: {listing(found)}.")
     for finding in [found[name]] if name else found.values():
         say(f"{finding.title} ({finding.name}). {finding.explanation}")
-        show(finding.table, as_json, as_csv)
+        show(finding.table, as_json, as_csv, to)
 
 
 @app.command()
@@ -186,7 +190,7 @@ def judgments(
     search: Annotated[str, typer.Option(help="Words in a text or an answer.")] = "",
     order: Annotated[str, typer.Option(help="segment, worst or best.")] = "segment", measure: Measure = None,
     page: int = 1, page_size: Annotated[int, typer.Option(help="Outputs on a page.")] = 20,
-    as_json: AsJson = False, as_csv: AsCsv = False, db: Db = None,
+    as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """The judgments behind a figure, a page at a time."""
     with open_project(db) as project:
@@ -194,7 +198,7 @@ def judgments(
             campaigns, filters(where), search, order=order, measure=measure, page=page, page_size=page_size
         )
     say(f"Page {page}, of {table.attrs['outputs']:,} outputs in all.")
-    show(table, as_json, as_csv)
+    show(table, as_json, as_csv, to)
 
 
 @app.command()
@@ -202,7 +206,8 @@ def attribute(
     name: Annotated[str | None, typer.Argument(help="Such as parameters.")] = None,
     values: Annotated[list[str] | None, typer.Argument(metavar="[MODEL=NUMBER]...", help="Such as t5=220M.")] = None,
     campaign: Annotated[list[str] | None, typer.Option(help="Show this campaign's scores beside it.")] = None,
-    measure: Measure = None, where: Where = None, as_json: AsJson = False, as_csv: AsCsv = False, db: Db = None,
+    measure: Measure = None, where: Where = None,
+    as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """Set or list a number that describes each model. `MODEL=` removes one."""
     with open_project(db) as project:
@@ -213,4 +218,4 @@ def attribute(
         else:
             table = project.model_attributes()
             table = table[table["attribute"] == name] if name else table
-    show(table, as_json, as_csv)
+    show(table, as_json, as_csv, to)

@@ -97,7 +97,9 @@ def _details(db: Session, scope: Scope, outputs: list[int], matching: list[int])
             SELECT list_position($outputs::UBIGINT[], output_id) AS position, answer_id AS judgment, item_id,
                    {scope.column("campaign")} AS campaign, dataset, language, segment,
                    {scope.column("model")} AS model, evaluator, purpose, control, counted, excluded, origin,
-                   answer_id IN (SELECT unnest($matching::BIGINT[])) AS matches
+                   answer_id IN (SELECT unnest($matching::BIGINT[])) AS matches,
+                   (SELECT string_agg(i.model, ', ' ORDER BY i.model) FROM items i
+                    WHERE i.task_id = shown.task_id AND i.id <> item_id) AS beside
             FROM shown ORDER BY position, matches DESC, evaluator_id, answer_id""",
         outputs=outputs,
         matching=matching,

@@ -20,9 +20,10 @@ def attach(table: pd.DataFrame, notes: Iterable[str]) -> pd.DataFrame:
 
 def on_sample(sample: Sample, by: Sequence[str] = ()) -> list[str]:
     notes, judgments = [], sample.judgments
-    if simulated := int(judgments["simulated"].sum()):
-        share = "All" if simulated == len(judgments) else f"{simulated:,}"
-        notes.append(f"{share} of these judgments are simulated: no person made them.")
+    for origin in ("simulated", "model-labelled"):
+        if count := int((judgments["origin"] == origin).sum()):
+            share = "All" if count == len(judgments) else f"{count:,}"
+            notes.append(f"{share} of these judgments are {origin}: no person made them.")
     if sample.unvaried:
         notes.append(f"Left out, because ratings that never vary cannot be standardised: {listing(sample.unvaried)}.")
     for key in by:

@@ -9,6 +9,7 @@ from evalcore.reports.cells import breakdown
 from evalcore.reports.contest import Contest, apart, contests, deciding, gather
 from evalcore.reports.sample import Sample, as_penalty, load
 from evalcore.reports.scope import ERROR_KEYS, Names, Scope, Where, as_keys, as_list, resolve
+from evalcore.reports.verdict import verdict
 from evalcore.store.cache import cached
 from evalcore.store.database import Store
 
@@ -23,7 +24,8 @@ def report(
     """A row for each combination of `by` and each measure: score, low, high, segments, judgments and a note.
 
     By model, alone or within datasets, languages or campaigns, also rank and cluster. `discards` puts excluded
-    judgments back. z-scores are split by language unasked. `attrs["notes"]` holds what a reader should be told.
+    judgments back. z-scores are split by language unasked. `attrs["notes"]` holds what a reader should be told,
+    and for a single ranking `attrs["verdict"]` what it supports.
     """
     scope, keys = resolve(store, campaign, where, discards), as_keys(by)
     samples = [load(store, scope, one, keys) for one in chosen(scope, measure)]
@@ -39,7 +41,10 @@ def report(
         found = contests(ranked_by, within) if ranked else []
         tables.append(_with_ranks(table, found, within) if ranked else table)
         remarks += notes.on_sample(ranked_by, within if ranked else keys) + notes.on_contests(found, sample.measure)
-    return notes.attach(pd.concat(tables, ignore_index=True), remarks)
+    table = notes.attach(pd.concat(tables, ignore_index=True), remarks)
+    if len(samples) == len(found) == 1:
+        table.attrs["verdict"] = verdict(found[0])
+    return table
 
 
 def chosen(scope: Scope, measure: Names | None) -> list[Measure]:

@@ -21,7 +21,7 @@ class Sample:
     """Any set of judgments scores `sum(weight * numerator) / sum(weight * denominator)`.
 
     `judgments` has a row a judgment, indexed by its id: a categorical column for each key, `place` (a number for the
-    segment), `unit` (one for what is resampled), `numerator`, `denominator`, `seconds` and `simulated`.
+    segment), `unit` (one for what is resampled), `numerator`, `denominator`, `seconds` and `origin`.
     `errors` has `answer_id`, `error_type`, `severity` and each error's share of that judgment's `numerator`.
     """
 
@@ -120,7 +120,7 @@ def _fetch(
         facts = _categorical(
             db,
             f"""SELECT answer_id, segment_id, evaluator_id, {scope.column("model")} AS model, numerator, denominator,
-                       seconds, origin = 'simulated' AS simulated, {scope.counted} AS counts
+                       seconds, origin, {scope.counted} AS counts
                 FROM judgment_facts
                 JOIN (SELECT answer_id, sum(numerator) AS numerator, sum(denominator) AS denominator FROM measures
                       WHERE {scope.within} AND measure = ? GROUP BY answer_id) USING (answer_id)

@@ -17,7 +17,7 @@ NEUTRAL = "#8c969b"
 SEQUENTIAL = [[0, "rgba(20,131,138,0.04)"], [1, "rgba(20,131,138,0.7)"]]
 DIVERGING = [[0, "rgba(213,94,0,0.6)"], [0.5, "rgba(140,150,155,0.1)"], [1, "rgba(0,114,178,0.6)"]]
 
-_LONGEST_TICK = 32
+_TICK_WIDTH = 24
 
 
 class Palette:
@@ -45,15 +45,24 @@ def direction(title: str, higher_is_better: bool) -> str:
 
 def named_axis(names: Sequence[object]) -> dict[str, Any]:
     """An axis on which position i is named `names[i]`. Left to itself, Plotly reads some names as numbers or dates."""
-    ticks = [text if len(text) <= _LONGEST_TICK else f"{text[:19]}…{text[-12:]}" for text in map(str, names)]
     return {
         "tickmode": "array",
         "tickvals": list(range(len(names))),
-        "ticktext": list(map(label, ticks)),
+        "ticktext": [_tick(str(name)) for name in names],
         "range": [-0.5, len(names) - 0.5],
         "showgrid": False,
         "zeroline": False,
     }
+
+
+def _tick(name: str) -> str:
+    """At most two lines. The end is kept, as that is where similar names differ."""
+    if len(name) <= _TICK_WIDTH:
+        return label(name)
+    head = name[:_TICK_WIDTH]
+    cut = head.rfind("/") + 1 or max(map(head.rfind, " -_.")) + 1 or _TICK_WIDTH
+    rest = name[cut:] if len(name) - cut <= _TICK_WIDTH + 4 else f"{name[cut : cut + 14]}…{name[-12:]}"
+    return f"{label(name[:cut])}<br>{label(rest)}"
 
 
 def row_axis(names: Sequence[object]) -> dict[str, Any]:
@@ -98,7 +107,21 @@ def intervals(table: pd.DataFrame, by: str, title: str, palette: Palette | None 
         customdata=[[row] for row in range(len(table))],
     )
     layout = {"xaxis": {"title": title, "showgrid": True}, "yaxis": row_axis(names), "height": height(len(table))}
-    return go.Figure(dots, layout)
+    figure = go.Figure(dots, layout | {"showlegend": False})
+    if "judgments" in table:
+        counts = row_axis([f"{count:,}" for count in table["judgments"]])
+        figure.update_layout(yaxis2=counts | {"overlaying": "y", "side": "right"}).add_scatter(yaxis="y2")
+        corner = {
+            "xref": "paper",
+            "yref": "paper",
+            "x": 1,
+            "y": 1,
+            "xshift": 30,
+            "xanchor": "right",
+            "yanchor": "bottom",
+        }
+        figure.add_annotation(corner, text="Judgments", showarrow=False, opacity=0.7)
+    return figure
 
 
 def show(figure: go.Figure, key: str, on_click: Callable[[int], object] | None = None) -> None:
@@ -116,5 +139,8 @@ def show(figure: go.Figure, key: str, on_click: Callable[[int], object] | None =
         st.plotly_chart(figure, key=key, config=config)
         return
     event = st.plotly_chart(figure, key=key, config=config, on_select="rerun", selection_mode="points")
-    if points := event["selection"]["points"]:
-        on_click(points[0]["customdata"][0])
+    clicked = next((point["customdata"][0] for point in event["selection"]["points"] if "customdata" in point), None)
+    # A selection outlasts the run that it started.
+    handled, st.session_state[f"{key}-handled"] = st.session_state.get(f"{key}-handled"), clicked
+    if clicked is not None and clicked != handled:
+        on_click(clicked)

@@ -8,8 +8,14 @@ import pandas as pd
 import streamlit as st
 from st_aggrid import AgGrid, JsCode
 
-_ROW_HEIGHT = 34
+_ROW_HEIGHT, _HEADER_HEIGHT, _SCROLL_BAR = 32, 46, 14
 _MOST_VISIBLE_ROWS = 16
+_STYLE = {
+    ".ag-cell, .ag-header-cell": {"font": '14px "Source Sans Pro", sans-serif'},
+    ".ag-cell": {"line-height": f"{_ROW_HEIGHT - 2}px !important"},
+    ".ag-header-cell-text": {"font-weight": "600", "word-break": "normal !important"},
+    ".ag-cell-value": {"unicode-bidi": "plaintext"},
+}
 # The time makes a second click on one cell a new value.
 _CLICKED = JsCode("({eventData: e}) => ({row: Number(e.node.id), column: Number(e.column.getId()), at: Date.now()})")
 
@@ -33,29 +39,37 @@ def show(
             _column(field, header, data[field], 0 if kind.kind in "iu" else places.get(name, 2))
             for field, header, name, kind in zip(data.columns, headers, names, table.dtypes, strict=True)
         ],
-        "defaultColDef": {"flex": 1, "cellDataType": False, "wrapHeaderText": True, "autoHeaderHeight": True},
+        "defaultColDef": {"flex": 1, "cellDataType": False, "wrapHeaderText": True},
+        "headerHeight": _HEADER_HEIGHT,
         "rowHeight": _ROW_HEIGHT,
         "rowStyle": {"cursor": "pointer" if on_click else "auto"},
         "enableCellTextSelection": True,
         "animateRows": False,
     }
-    # The component cannot change its theme or its way of sizing once drawn.
-    short = len(table) <= _MOST_VISIBLE_ROWS
-    key = f"{key}-{st.context.theme.type}-{short}"
+    # The component cannot change its theme once drawn.
+    key = f"{key}-{st.context.theme.type}"
     AgGrid(
         data,
         options,
-        height=None if short else _ROW_HEIGHT * _MOST_VISIBLE_ROWS,
+        height=_HEADER_HEIGHT + _ROW_HEIGHT * min(max(1, len(table)), _MOST_VISIBLE_ROWS) + _SCROLL_BAR,
         key=key,
         data_return_mode="CUSTOM",
         custom_jscode_for_grid_return=_CLICKED,
         update_on=["cellClicked"] if on_click else [],
-        custom_css={".ag-center-cols-viewport": {"min-height": f"{_ROW_HEIGHT}px !important"}},
+        custom_css=_STYLE,
     )
-    click = st.session_state.get(key)
-    if on_click and click and click != st.session_state.get(f"{key}-handled") and click["row"] < len(table):
-        st.session_state[f"{key}-handled"] = click
-        on_click(table.iloc[[click["row"]]].to_dict("records")[0], names[click["column"]])
+    if on_click:
+        click, seen = st.session_state.get(key), last_drawn(key, table)
+        if click and click != st.session_state.get(f"{key}-handled") and click["row"] < len(seen):
+            st.session_state[f"{key}-handled"] = click
+            on_click(seen.iloc[[click["row"]]].to_dict("records")[0], seen.columns[click["column"]])
+
+
+def last_drawn(key: str, table: pd.DataFrame) -> pd.DataFrame:
+    """The table that a click refers to: new judgments may since have changed the order of the rows."""
+    seen: pd.DataFrame = st.session_state.get(f"{key}-drawn", table)
+    st.session_state[f"{key}-drawn"] = table
+    return seen
 
 
 def _header(name: object) -> str:
@@ -78,15 +92,15 @@ def _cells(column: "pd.Series[Any]") -> "pd.Series[Any]":
 def _column(field: str, header: str, cells: "pd.Series[Any]", places: int) -> dict[str, Any]:
     # The component runs any option that holds its marker "::JSCODE::", so a name must not spell it.
     column: dict[str, Any] = {"field": field, "headerName": header.replace("::", ":\u2060:")}
-    word = max(map(len, header.split()), default=0)
+    # In characters. A header may take two lines.
+    needed = min(40, max(*map(len, header.split()), len(header) // 2 + 2, 5))
     if cells.dtype.kind != "f":
         # Rounded, so that a live update seldom changes the options and with them the viewer's column widths.
-        width = min(360, 60 * ((max(word + 4, *cells.str.len().head(500), 0) * 7 + 90) // 60))
+        width = min(320, 30 * ((max([needed + 3, *cells.str.len().head(500)]) * 6.5 + 50) // 30))
         return column | {"filter": "agTextColumnFilter", "tooltipField": field, "minWidth": width, "flex": width / 100}
     digits = json.dumps({"minimumFractionDigits": places, "maximumFractionDigits": places, "signDisplay": "negative"})
     return column | {
         "type": "rightAligned",
-        "filter": "agNumberColumnFilter",
-        "minWidth": 64 + 7 * max(4, word),
+        "minWidth": 28 + 7 * needed,
         "valueFormatter": JsCode(f"({{value}}) => value?.toLocaleString('en', {digits}) ?? ''"),
     }

@@ -1,0 +1,126 @@
+"""The other tabs of Results: the tables and figures that papers print."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from evalcore.reports.scope import ERROR_KEYS
+from evalcore.web import auth, grid
+from evalcore.web.downloads import download_table
+from evalcore.web.results import figures, url
+from evalcore.web.results.scores import INTERVALS, LABELS, show_table
+from evalcore.web.results.view import View, computed, nothing_yet
+from evalcore.web.widgets import explained, plain
+
+# Rows, and what goes across.
+_TABLES = {
+    "Model by dataset": (["model"], "dataset"),
+    "Model by dataset by error type": (["model", "dataset"], "error_type"),
+    "Error type by model": (["error_type"], "model"),
+    "Model by severity": (["model"], "severity"),
+    "Every measure, by model and dataset": (["model", "dataset"], "measure"),
+    "Every measure, by language and evaluator": (["language", "evaluator"], "measure"),
+    "Language by model": (["language"], "model"),
+    "Evaluator by model": (["evaluator"], "model"),
+}
+
+
+def show_tables(view: View) -> None:
+    offered = [name for name, (rows, across) in _TABLES.items() if {*rows, across} <= {*view.keys, "measure"}]
+    name = url.one("Table", "table", offered, width=420)
+    rows, across = _TABLES[name]
+    options = view.options
+    if across == "measure" and not view.where.keys() & ERROR_KEYS:
+        options["measure"] = None
+    table = computed(view.project.crosstab, view.campaigns, rows, across, **options)
+    if table.empty:
+        nothing_yet(view)
+        return
+    numbers = table.select_dtypes("number")
+    labels = {str(column): str(column) for column in numbers}
+    if across == "measure":
+        labels |= {measure.name: measure.label for measure in view.protocol.measures()}
+    else:
+        measure = view.shown([*rows, across])
+        better = "Higher" if measure.higher_is_better else "Lower"
+        average = " Average gives every column the same weight, however many segments it has." * ("Average" in table)
+        st.caption(f"**{plain(measure.label)}:** {plain(measure.explanation)} {better} is better.{average}")
+
+    def drill(row: Mapping[Any, Any], column: str) -> None:
+        cell = {key: value for key, value in row.items() if key not in numbers}
+        known = across != "measure" and column in view.project.filter_choices(view.campaigns, across)
+        view.open_judgments(cell | ({across: column} if known else {}))
+
+    places = {str(column): figures.decimals(numbers[column]) for column in numbers}
+    grid.show(
+        table, name, labels=labels, decimals=places if across == "measure" else min(places.values()), on_click=drill
+    )
+    download_table(table, f"{view.campaigns[0]} {name}", key="download-paper")
+
+
+def show_spread(view: View) -> None:
+    table = computed(view.project.report, view.campaigns, ["model", "evaluator"], **view.options).dropna(subset="score")
+    if table.empty:
+        nothing_yet(view)
+        return
+    st.caption(
+        "Each dot is one evaluator's score for one model. A box holds the middle half of them, and its line is the "
+        "median. Click a dot to read its judgments."
+    )
+    figure = figures.boxes(table, view.shown(), view.palette())
+    view.chart(figure, "spread", table)
+    show_table(view, table, "evaluators by model", view.shown())
+
+
+def show_findings(view: View) -> None:
+    with st.spinner("Working it out…"):
+        found = view.project.findings(view.campaigns, view.where, discards=view.discards)
+    if not found:
+        nothing_yet(view)
+    for finding in found:
+        st.subheader(plain(finding.title), anchor=False)
+        st.caption(plain(finding.explanation))
+        grid.show(finding.table, f"finding-{finding.name}", labels=LABELS, decimals={"p": 4, "p_holm": 4})
+        download_table(finding.table, f"{view.campaigns[0]} {finding.name}", key=f"download-{finding.name}")
+
+
+def show_attributes(view: View) -> None:
+    models = [name for name in view.project.filter_choices(view.campaigns, "model") if name != view.protocol.baseline]
+    known = view.project.model_attributes()
+    known = known[known["model"].isin(models)]
+    attribute = "Parameters"
+    if known.empty:
+        st.info(
+            "Does size pay? Once a manager gives each model a number, such as its parameters, a chart appears here."
+        )
+    else:
+        attribute = url.one("Score against", "attribute", known["attribute"].unique().tolist(), width=280)
+        table = computed(view.project.score_against, view.campaigns, attribute, **view.options)
+        if table.empty:
+            nothing_yet(view)
+        else:
+            figure = figures.against(table, attribute, view.shown(), view.palette())
+            view.chart(figure, "against", table)
+            st.caption(INTERVALS)
+            download_table(table, f"{view.campaigns[0]} {attribute}", key="download-against")
+    if (identity := auth.staff()) and identity.role == "manager":
+        _edit(view, attribute, models, known)
+
+
+def _edit(view: View, attribute: str, models: list[str], known: pd.DataFrame) -> None:
+    with st.expander("Enter the numbers", expanded=known.empty):
+        attribute = st.text_input("What they measure", attribute, width=280)
+        own = known[known["attribute"] == attribute]
+        values = dict(zip(own["model"], own["value"].map("{:,.15g}".format), strict=True))
+        with st.form("attribute", border=False, width=420):
+            typed = {
+                model: st.text_input(plain(model), values.get(model, ""), placeholder="Such as 220M or 7B")
+                for model in models
+            }
+            if st.form_submit_button("Save", type="primary"):
+                with explained():
+                    view.project.set_model_attribute(attribute, typed)
+                    url.put("attribute", [attribute.strip()])
+                    st.rerun()

@@ -1,0 +1,63 @@
+"""Widgets whose value lives in the URL under its plain name, so that a view can be shared or linked to."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import streamlit as st
+
+from evalcore.errors import listing
+from evalcore.web.widgets import plain
+
+
+def _linked(name: str, value: object, to_url: Callable[[Any], Sequence[str]]) -> dict[str, Any]:
+    """The key and callback of a widget that shows `value`, which was read from the URL."""
+    key = f"url-{name}"
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return {"key": key, "on_change": lambda: put(name, to_url(st.session_state[key]))}
+
+
+def put(name: str, values: Sequence[str]) -> None:
+    st.query_params.pop("page", None)  # any other change starts a list again
+    if values:
+        st.query_params[name] = list(values)
+    else:
+        st.query_params.pop(name, None)
+
+
+def one(label: str, name: str, options: Sequence[str], show: Callable[[str], str] = str, **style: Any) -> str:
+    """The first option is the default."""
+    value = st.query_params.get(name)
+    linked = _linked(name, value if value in options else options[0], lambda chosen: [chosen] if chosen else [])
+    return str(st.selectbox(label, options, format_func=show, **linked, **style))
+
+
+def several(label: str, name: str, options: Sequence[str] | None, placeholder: str = "All") -> list[str]:
+    """Without `options`, anything can be typed."""
+    values = list(dict.fromkeys(st.query_params.get_all(name)))
+    if options is not None and (unknown := [value for value in values if value not in options]):
+        st.toast(plain(f"This campaign has no {label.lower()} {listing(unknown)}, so that filter was removed."))
+        values = [value for value in values if value in options]
+        put(name, values)
+    linked = _linked(name, values, list)
+    return st.multiselect(label, options or values, placeholder=placeholder, accept_new_options=not options, **linked)
+
+
+def switch(label: str, name: str, help: str) -> bool:
+    return st.toggle(label, help=help, **_linked(name, name in st.query_params, lambda on: ["yes"] * on))
+
+
+def text(label: str, name: str, **style: Any) -> str:
+    linked = _linked(name, st.query_params.get(name, ""), lambda typed: [typed] if typed else [])
+    return str(st.text_input(label, **linked, **style))
+
+
+def page_number() -> int:
+    typed = st.query_params.get("page", "")
+    return max(1, int(typed)) if typed.isdecimal() and len(typed) < 9 else 1
+
+
+def pages(count: int) -> None:
+    page = min(count, page_number())
+    key = f"url-page-{page}"
+    st.pagination(count, default=page, key=key, on_change=lambda: put("page", [str(st.session_state[key])]))

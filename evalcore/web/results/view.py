@@ -1,0 +1,149 @@
+"""The controls that the three pages share, and what they choose."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from evalcore.errors import listing
+from evalcore.paths import ROOT
+from evalcore.project import Project
+from evalcore.protocols.base import AnyProtocol, Measure
+from evalcore.reports.scope import ERROR_KEYS, KEYS
+from evalcore.web import charts, grid
+from evalcore.web.charts import Palette
+from evalcore.web.results import url
+from evalcore.web.widgets import explained, pick_campaign, plain
+
+
+def title(key: str) -> str:
+    return key.replace("_", " ").capitalize()
+
+
+@dataclass(frozen=True)
+class View:
+    project: Project
+    campaigns: list[str]
+    protocol: AnyProtocol
+    measure: Measure
+    where: dict[str, list[str]]
+    discards: bool
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The keywords that every report takes."""
+        return {"measure": self.measure.name, "where": self.where, "discards": self.discards}
+
+    @property
+    def keys(self) -> list[str]:
+        """What the measure can be broken down by."""
+        absent = {"segment"} | (set() if self.measure.has_errors else {*ERROR_KEYS})
+        return [key for key in KEYS if key not in absent and (key != "campaign" or len(self.campaigns) > 1)]
+
+    def shown(self, by: Sequence[str] = (), measure: str | None = None) -> Measure:
+        return self.project.describe_measure(self.campaigns, measure or self.measure.name, by, self.where)
+
+    def palette(self, key: str = "model") -> Palette:
+        return Palette(self.project.filter_choices(self.campaigns, key))
+
+    def chart(self, figure: go.Figure, key: str, table: pd.DataFrame) -> None:
+        """A figure whose marks lead to the judgments behind their rows of `table`."""
+        seen = grid.last_drawn(key, table)
+        charts.show(figure, key, lambda row: self.open_judgments(seen.loc[[row]].to_dict("records")[0]))
+
+    def open_judgments(self, cell: Mapping[Any, Any]) -> None:
+        """Go to the judgments behind a row of a report."""
+        where = self.where | {key: [str(cell[key])] for key in KEYS if key in cell}
+        first, *others = where.pop("campaign", self.campaigns)
+        group = self.measure.error_group
+        if group and "error_type" not in where and group in _choices(self.project, self.campaigns, "error_type"):
+            where["error_type"] = [group]
+        params = {"campaign": [first], "with": others, "measure": [self.measure.name]} | where
+        st.switch_page(ROOT / "pages/judgments.py", query_params={key: value for key, value in params.items() if value})
+
+
+def choose(project: Project, *, drilling: bool = False) -> View:
+    """Campaign, measure and filters. `drilling` offers the filters of the Judgments page."""
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        campaign = pick_campaign(project)
+        protocol = project.protocol(campaign)
+        measures = {measure.name: measure for measure in protocol.measures()}
+        measure = next(iter(measures.values()))
+        if len(measures) > 1:
+            measure = measures[url.one("Measure", "measure", list(measures), lambda n: measures[n].label, width=250)]
+        with st.popover("Filters", icon=":material/filter_list:"):
+            others = project.compatible_campaigns(campaign)
+            campaigns = [campaign, *(url.several("Campaigns to add", "with", others, "None") if others else [])]
+            keys = ["model", "dataset", "language", "evaluator", *ERROR_KEYS * (measure.has_errors or drilling)]
+            where = _filters(project, campaigns, [*keys, "document", *("segment", "purpose") * drilling])
+            discards = not drilling and url.switch(
+                "Put discarded judgments back",
+                "discards",
+                "Count what a manager has excluded, to see what that changed.",
+            )
+    active = [f"together with {listing(campaigns[1:])}"] * (len(campaigns) > 1) + ["with discards"] * discards
+    active += [f"{title(key).lower()}: {listing(values, 4)}" for key, values in where.items()]
+    if active:
+        st.caption(":material/filter_list: Showing " + plain("; ".join(active)))
+    return View(project, campaigns, protocol, measure, where, discards)
+
+
+def _choices(project: Project, campaigns: list[str], key: str) -> list[str]:
+    names = project.filter_choices(campaigns, key)
+    groups = [name.partition("/")[0] for name in names if "/" in name and key == "error_type"]
+    return list(dict.fromkeys(groups + names))
+
+
+def _filters(project: Project, campaigns: list[str], keys: list[str]) -> dict[str, list[str]]:
+    where = {}
+    for key in keys:
+        options = None if key in ("segment", "document") else _choices(project, campaigns, key)
+        if options is None or len(options) > 1 or key in st.query_params:
+            placeholder = {"purpose": "Those that are scored"}.get(key, "All" if options else "All, or type a name")
+            where[key] = url.several(title(key), key, options, placeholder)
+    return {key: values for key, values in where.items() if values}
+
+
+def warn_of_flags(view: View) -> None:
+    flagged = pd.concat([view.project.flagged_evaluators(campaign) for campaign in view.campaigns])
+    if len(flagged):
+        who = listing((f"{name} ({flag})" for name, flag in flagged.itertuples(index=False)), 4)
+        count = "One evaluator is" if len(flagged) == 1 else f"{len(flagged):,} evaluators are"
+        st.warning(
+            f"**{count} flagged, and still counted here:** {plain(who)}. The **Evaluators** page has the details.",
+            icon=":material/flag:",
+        )
+
+
+def lead(sentence: str) -> None:
+    st.subheader(plain(sentence), anchor=False)
+
+
+def remark(table: pd.DataFrame) -> None:
+    if notes := table.attrs.get("notes"):
+        st.info("  \n".join(map(plain, notes)), icon=":material/info:")
+
+
+def nothing_yet(view: View) -> None:
+    if view.where:
+        st.info("No judgment matches these filters. Remove one under **Filters**.")
+    else:
+        st.info("Nothing has been scored yet. Results appear here by themselves as evaluators send their judgments.")
+
+
+def tabs(view: View, sections: Mapping[str, Callable[[View], object]]) -> None:
+    """Only the open tab is computed, and its name is in the URL."""
+    drawn = st.tabs(list(sections), key="tab", on_change="rerun", bind="query-params")
+    for tab, show in zip(drawn, sections.values(), strict=True):
+        if tab.open:
+            with tab, explained():
+                show(view)
+
+
+def computed(compute: Callable[..., pd.DataFrame], *args: Any, **kwargs: Any) -> pd.DataFrame:
+    """With a spinner, which only appears if the wait is long enough to notice."""
+    with st.container(), st.spinner("Working it out…"):
+        return compute(*args, **kwargs)
