@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evalcore.cli.shared import AsCsv, AsJson, Db, open_project, progress_bar, say, show
+from evalcore.cli.shared import AsCsv, AsJson, Db, open_project, progress_bar, save, say, show
 from evalcore.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -101,6 +101,66 @@ def import_judgments(
             batches=batches, columns=_columns(column), format=format, encoding=encoding, sheet=sheet, progress=progress,
         )  # fmt: skip
     _tell(result)
+
+
+@importing.command("scores")
+def import_scores(
+    file: Annotated[Path, typer.Argument(help="A table, a number on each line, or COMET's JSON.")],
+    dataset: Annotated[str, typer.Option(help="The dataset whose outputs were scored.")],
+    metric: Annotated[str | None, typer.Option(help="The metric, if the file does not say.")] = None,
+    model: Annotated[str | None, typer.Option(help="The model, if the file does not say.")] = None,
+    column: Columns = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+    db: Db = None,
+) -> None:
+    """Import an outside metric's score for each output, to compare with people's."""
+    with open_project(db) as project, progress_bar() as progress:
+        result = project.import_scores(
+            file, dataset, metric, model, columns=_columns(column), encoding=encoding, sheet=sheet, progress=progress
+        )
+    _tell(result)
+
+
+@importing.command()
+def undo(
+    number: Annotated[int, typer.Argument(metavar="ID", help="As `evalcore imports` lists it.")],
+    with_campaigns: Annotated[
+        bool, typer.Option("--with-campaigns", help="Also remove campaigns planned on it that nobody has begun.")
+    ] = False,
+    db: Db = None,
+) -> None:
+    """Remove what an import added."""
+    with open_project(db) as project:
+        project.undo_import(number, with_campaigns=with_campaigns)
+    say(f"Undid import {number}.")
+
+
+@app.command()
+def export(
+    campaign: str,
+    to: Annotated[Path, typer.Option(help="The file to write, or a folder to put it in.")],
+    format: Annotated[
+        str | None, typer.Option(help="csv, xlsx, jsonl, parquet, wmt-mqm, gourmet-da or gourmet-gf; else by --to.")
+    ] = None,
+    pseudonyms: Annotated[bool, typer.Option("--pseudonyms", help="Replace the evaluators' names.")] = False,
+    counted_only: Annotated[bool, typer.Option("--counted-only", help="Leave out practice and controls.")] = False,
+    db: Db = None,
+) -> None:
+    """Write a campaign's judgments to a file."""
+    from evalcore.formats.table_writers import file_name, format_of
+
+    with open_project(db) as project, progress_bar() as progress:
+        chosen = (format or format_of(to)).lower()
+        file = project.export(campaign, chosen, pseudonyms=pseudonyms, counted_only=counted_only, progress=progress)
+    save(to / file_name(file.name) if to.is_dir() else to, file.data)
+
+
+@app.command()
+def imports(as_json: AsJson = False, as_csv: AsCsv = False, db: Db = None) -> None:
+    """List the imports, newest first."""
+    with open_project(db) as project:
+        show(project.imports(), as_json, as_csv)
 
 
 @app.command()

@@ -1,6 +1,7 @@
 """The ways in. A file is a path, or an `Upload` of a name and bytes."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,8 @@ from evalcore.errors import InvalidInput, listing
 from evalcore.exchange import judging, merging
 from evalcore.exchange.storing import Imported, store_dataset, store_judgments, store_ready
 from evalcore.formats import aligned, readers, table_writers
-from evalcore.formats.bundle import Bundle
-from evalcore.formats.source import Reading, Source, Upload
-from evalcore.protocols import from_preset
+from evalcore.formats.bundle import Bundle, Part, Segment
+from evalcore.formats.source import File, Reading, Source, Upload
 from evalcore.store.database import Store
 from evalcore.store.operation import Progress, quietly
 
@@ -48,10 +48,10 @@ def import_dataset(
 def read_dataset(
     store: Store,
     name: str,
-    file: Upload | Path | str | None,
-    source: Upload | Path | str | None,
-    references: Sequence[Upload | Path | str],
-    models: Mapping[str, Upload | Path | str],
+    file: File | None,
+    source: File | None,
+    references: Sequence[File],
+    models: Mapping[str, File],
     reading: Reading,
     progress: Progress,
 ) -> Bundle:
@@ -73,13 +73,16 @@ def read_dataset(
     return bundle
 
 
+def _stored(store: Store, name: str, part: Part) -> dict[str, Segment]:
+    with store.read() as db:
+        dataset = merging.match(part, [part], merging.family(db, name))
+        return merging.stored_segments(db, dataset, part) if dataset else {}
+
+
 def _continued(store: Store, name: str, first: Source, has_references: bool) -> Bundle:
     """Files of lines with no source follow the segments of the dataset, if there is one."""
     bundle = Bundle(first, "lines")
-    part = bundle.part()
-    with store.read() as db:
-        dataset = merging.match(part, [part], merging.family(db, name))
-        stored = merging.stored_segments(db, dataset, part) if dataset else {}
+    stored = _stored(store, name, bundle.part())
     if not stored and not has_references:
         raise InvalidInput(f"There is no dataset '{name}' to add it to. Give the --source or a --reference too.")
     if not stored:
@@ -124,20 +127,37 @@ def import_judgments(
     dataset = clean_name(dataset or campaign, "dataset")
     if origin not in judging.ORIGINS:
         raise InvalidInput(f"The origin '{origin}' is none of: {listing(judging.ORIGINS)}.")
-    main = Source(file, Reading(language, format, encoding, sheet, columns or {}), progress)
-    beside, protocol = Reading(language, encoding=encoding), from_preset(preset).name if preset else None
-    with main.blamed():
-        if models or source:
-            outputs = {model: Source(one, beside, progress) for model, one in (models or {}).items()}
-            sources = Source(source, beside, progress) if source else None
-            bundle = aligned.read_post_edits(main, sources, outputs, evaluator or "post-editor")
-        else:
-            bundle = readers.read_judgments(main, protocol, evaluator, batches or _batches_beside(file))
+    reading = Reading(language, format, encoding, sheet, columns or {})
+    bundle = read_judgments(store, dataset, file, preset, evaluator, batches, source, models or {}, reading, progress)
+    with bundle.file.blamed():
         if bundle.tasks:
             return store_ready(store, bundle, campaign, dataset, preset, settings or {})
         return store_judgments(store, bundle, campaign, dataset, preset, settings or {}, origin)
 
 
-def _batches_beside(file: Upload | Path | str) -> Path | None:
+def read_judgments(
+    store: Store,
+    dataset: str,
+    file: File,
+    preset: str | None,
+    evaluator: str | None,
+    batches: File | None,
+    source: File | None,
+    models: Mapping[str, File],
+    reading: Reading,
+    progress: Progress,
+) -> Bundle:
+    main, protocol = Source(file, reading, progress), judging.protocol_of(preset)
+    beside = Reading(reading.language, encoding=reading.encoding)
+    stored = cache(partial(_stored, store, dataset))
+    with main.blamed():
+        if not models and not source:
+            return readers.read_judgments(main, protocol, evaluator, batches or _batches_beside(file), stored)
+        outputs = {model: Source(one, beside, progress) for model, one in models.items()}
+        sources = Source(source, beside, progress) if source else None
+        return aligned.read_post_edits(main, sources, outputs, evaluator or "post-editor")
+
+
+def _batches_beside(file: File) -> Path | None:
     found = [] if isinstance(file, Upload) else list(Path(file).parent.glob("batches*.json*"))
     return found[0] if len(found) == 1 else None

@@ -20,6 +20,10 @@ ORIGINS = ("imported", MODEL_LABELLED)
 _ItemKey = tuple[Any, ...]
 
 
+def protocol_of(preset: str | None) -> str | None:
+    return protocols.from_preset(preset).name if preset else None
+
+
 def choose_protocol(bundle: Bundle, preset: str | None, settings: Mapping[str, Any]) -> tuple[str, AnyProtocol]:
     """The user's preset and settings come first, then the file's own, then what its answers need."""
     table = tables()[bundle.protocol or ""]
@@ -102,22 +106,13 @@ class Judging:
         stored = {id_: answer.model_dump_json() for id_, answer in zip(item_ids, answers, strict=True)}
         if self._is_known(judgment, self.earlier.get((evaluator_id, task_id)), stored):
             return
-        assignment_id = new_id()
-        self.positions[evaluator_id] += 1
-        add(
-            "assignments",
-            assignment_id,
-            campaign_id,
-            task_id,
-            evaluator_id,
-            self.positions[evaluator_id],
-            item_ids,
-            "done",
-        )
+        assignment_id, origin = new_id(), judgment.origin or self.origin
+        position = self.positions[evaluator_id] = self.positions[evaluator_id] + 1
+        add("assignments", assignment_id, campaign_id, task_id, evaluator_id, position, item_ids, "done")
         for item_id, judged, answer in zip(item_ids, judgment.judged, answers, strict=True):
             id_ = new_id()
             add(
-                "answers", id_, campaign_id, assignment_id, item_id, evaluator_id, 1, True, judgment.origin or self.origin,
+                "answers", id_, campaign_id, assignment_id, item_id, evaluator_id, 1, True, origin,
                 stored[item_id], judgment.seconds, judgment.submitted_at,
             )  # fmt: skip
             for part in protocol.score(self._item(judgment, judged), answer):

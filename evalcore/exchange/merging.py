@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from itertools import chain
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -78,7 +77,7 @@ class Merge:
         self.staging = staging
         self.fills: dict[str, list[dict[str, object]]] = defaultdict(list)
         self.datasets: dict[Part, Dataset] = {}
-        parts = dict.fromkeys(one.part for one in chain(bundle.segments.values(), bundle.judgments, bundle.tasks))
+        parts = bundle.parts()
         existing = family(db, name)
         stored: dict[Part, dict[str, Segment]] = defaultdict(dict)
         for part in parts:

@@ -38,14 +38,15 @@ class Imported:
     preset: str | None = None
     added: dict[str, int] = field(default_factory=dict)
 
-    def counts(self) -> str:
-        return ", ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in self.added.items())
-
     def __str__(self) -> str:
         where = f"campaign '{self.campaign}'" if self.campaign else listing(f"'{name}'" for name in self.datasets)
         if self.id is None:
             return f"Nothing was added: {where} already has everything in {self.file}."
-        return f"Added {self.counts()} to {where}{f', with the preset {self.preset}' if self.preset else ''}."
+        return f"Added {in_words(self.added)} to {where}{f', with the preset {self.preset}' if self.preset else ''}."
+
+
+def in_words(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
 
 
 def store_dataset(store: Store, bundle: Bundle, name: str) -> Imported:
@@ -122,7 +123,7 @@ def _begun(bundle: Bundle, merge: Merge) -> Imported:
     spoken = dict.fromkeys(dataset.language for dataset in merge.datasets.values())
     given, notes = bundle.file.reading.language, bundle.notes
     if languages.UNKNOWN in spoken:
-        notes.append("The language is not known. Giving it (--language) lets words be counted and shown properly.")
+        notes.append("The language is not known. Name it (--language) for right-to-left text, gap filling and BLEU.")
     elif given and list(spoken) != [languages.normalise(given)]:
         notes.append(f"The file names its own languages, which were kept: {listing(spoken)}.")
     notes += _look_alikes("models", {model for segment in bundle.segments.values() for model in segment.outputs})
@@ -146,7 +147,7 @@ def commit(
     staging: Staging,
     target: str,
     result: Imported,
-    finish: Callable[[Session, int], None],
+    finish: Callable[[Session, int], None] = lambda db, id_: None,
 ) -> Imported:
     bundle.file.progress(1, "Saving")
     staging.seal()
@@ -161,7 +162,7 @@ def commit(
         (id_,) = db.new_ids(1)
         if staging.counts["campaigns"] and db.value("SELECT 1 FROM campaigns WHERE name = ?", target):
             raise InvalidInput(f"There is already a campaign '{target}'. Choose another name.")
-        db.insert("imports", [record | {"id": id_, "imported_at": now(), "added": result.counts()}])
+        db.insert("imports", [record | {"id": id_, "imported_at": now(), "added": in_words(result.added)}])
         staging.insert(db, id_)
         finish(db, id_)
         return id_

@@ -108,7 +108,7 @@ def _rows(bundle: Bundle) -> list[tuple[int, _Row]]:
             answers += 1
             row = _Row(
                 as_name(cells[0], "login"), as_name(cells[1], "system"), cells[2], cells[3].upper(),
-                bundle.part(f"{cells[4]} {cells[5]}".lower()), document, number(cells[6], "score"),
+                bundle.part(f"{cells[4]}/{cells[5]}".lower()), document, number(cells[6], "score"),
                 cells[9] if len(cells) == 12 else None, number(cells[-2], "start time"), number(cells[-1], "end time"),
             )  # fmt: skip
             if row[:6] not in latest or row.end > latest[row[:6]][1].end:

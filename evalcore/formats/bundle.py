@@ -5,11 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from evalcore import languages
 from evalcore.errors import InvalidInput
-from evalcore.formats import limits
+from evalcore.formats import language_names, limits
 from evalcore.formats.source import Source
 from evalcore.formats.table import Cell
 from evalcore.protocols.base import Json
@@ -57,8 +58,7 @@ class Segment:
             raise self.conflict(f"output of '{model}'", known, as_text(text))
 
     def conflict(self, what: str, earlier: str, later: str) -> InvalidInput:
-        differs = next((i for i, (a, b) in enumerate(zip(earlier, later, strict=False)) if a != b), len(later))
-        one, other = (excerpt(text, max(0, differs - 20)) for text in (earlier, later))
+        one, other = (excerpt(text, max(0, common_start(earlier, later) - 20)) for text in (earlier, later))
         return InvalidInput(
             f"Segment '{self.name}' already has another {what}: {one}, not {other}. "
             "Make the texts agree, or give each segment an id of its own."
@@ -111,6 +111,10 @@ class Bundle:
         """The file's own word on the language comes before the user's."""
         return _part(as_text(language or ""), as_text(dataset or ""), self.file.reading.language)
 
+    def parts(self) -> list[Part]:
+        found: Iterable[Segment | Judgment | Task] = chain(self.segments.values(), self.judgments, self.tasks)
+        return list(dict.fromkeys(one.part for one in found))
+
     def segment(self, name: Cell, part: Part | None = None) -> Segment:
         key = (part or self.part(), as_name(name, "segment"))
         if key not in self.segments:
@@ -119,7 +123,7 @@ class Bundle:
 
     def part_of(self, row: Mapping[str, Cell]) -> Part:
         sides = [row.get("source_language"), row.get("target_language")]
-        return self.part(row.get("language") or " ".join(map(as_text, filter(None, sides))), row.get("dataset"))
+        return self.part(row.get("language") or "/".join(map(as_text, filter(None, sides))), row.get("dataset"))
 
     def judge(self, judgment: Judgment) -> None:
         if judgment.segment:
@@ -138,7 +142,7 @@ class Bundle:
 @lru_cache(maxsize=4096)
 def _part(language: str, dataset: str, given: str | None) -> Part:
     fallback = languages.normalise(given) if given else languages.UNKNOWN
-    found = languages.normalise(language) if language.strip() else fallback
+    found = languages.normalise(language_names.coded(language)) if language.strip() else fallback
     if found in (languages.UNKNOWN, languages.target(fallback)):
         found = fallback
     return Part(as_name(dataset, "dataset") if dataset.strip() else None, found)
@@ -165,6 +169,11 @@ def as_time(seconds: float) -> datetime:
         return datetime.fromtimestamp(seconds, UTC).replace(tzinfo=None)
     except (ValueError, OverflowError, OSError):
         raise InvalidInput(f"{seconds:g} is not a time in seconds since 1970.") from None
+
+
+def common_start(one: str, other: str) -> int:
+    """How many characters two texts share before they differ."""
+    return next((i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
 
 
 def excerpt(text: str, start: int = 0) -> str:

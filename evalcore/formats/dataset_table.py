@@ -11,7 +11,7 @@ from evalcore.formats.bundle import Bundle, Segment, as_name, as_text
 from evalcore.formats.source import Source
 from evalcore.formats.table import Cell
 
-_SPELLINGS = {role: names for role, names in columns.USUAL.items() if role != "evaluator"} | {"field": ""}
+SPELLINGS = {role: names for role, names in columns.USUAL.items() if role != "evaluator"} | {"field": ""}
 _SEVERAL = ("reference", "output", "field")
 # Either the reference or the output, depending on what else there is.
 _TARGET = ("target", "tgt", "trg", "translation", "targettext", "text")
@@ -26,7 +26,7 @@ _NUMBER_OR_DATE = re.compile(r"[-+\d.,:/%T\s]*|true|false|https?://\S+", re.IGNO
 def guess_roles(file: Source) -> dict[str, str]:
     """A role for every column."""
     table = file.table
-    roles = columns.assign(table.header, _SPELLINGS, file.reading.columns, _SEVERAL)
+    roles = columns.assign(table.header, SPELLINGS, file.reading.columns, _SEVERAL)
     for name in table.header:
         if name not in roles and columns.key(name) in _TARGET:
             found = set(roles.values())

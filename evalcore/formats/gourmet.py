@@ -65,7 +65,7 @@ def _start(file: Source, protocol: str, found: _Set) -> tuple[Bundle, Part]:
     bundle.evaluators = list(
         dict.fromkeys(name.strip() for name in found.evaluators if name.strip() not in ("", "tester"))
     )
-    return bundle, bundle.part(f"{found.sourceLanguage} {found.targetLanguage}".lower())
+    return bundle, bundle.part("/".join(filter(None, [found.sourceLanguage, found.targetLanguage])).lower())
 
 
 def read_da(file: Source) -> Bundle:

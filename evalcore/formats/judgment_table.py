@@ -1,18 +1,18 @@
 """Judgments as a plain table. The columns of each protocol are in its own folder."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, datetime
 from operator import itemgetter
 
 from evalcore import protocols
 from evalcore.errors import InvalidInput, listing
-from evalcore.formats import columns
-from evalcore.formats.bundle import Bundle, Judgment, as_name, as_text
+from evalcore.formats import columns, limits
+from evalcore.formats.bundle import Bundle, Judgment, Part, Segment, as_name, as_text
 from evalcore.formats.dataset_table import describe
 from evalcore.formats.source import Source
 from evalcore.formats.table_writers import unguarded
-from evalcore.protocols.base import AnyProtocol
+from evalcore.protocols.base import AnyProtocol, Json
 from evalcore.protocols.tables import JudgmentTable, Row, amount, is_blank, tables
 
 PURPOSES = ("test", "practice", "calibration", "control", "qualification")
@@ -25,13 +25,20 @@ _SHARED = {
     "seconds": "seconds time_seconds duration_seconds",
     **{role: role for role in ("judgment", "purpose", "control", "origin", "submitted_at", "preset", "settings")},
 }
+# The segments that the dataset of these rows already has, by name.
+Stored = Callable[[Part], Mapping[str, Segment]]
 _IDENTITY = ("dataset", "language", "source_language", "target_language", "segment", "model", "evaluator")
 
 
-def _roles(file: Source, table: JudgmentTable) -> dict[str, str]:
-    own = {role: f"{_SHARED.get(role, '')} {names}" for role, names in table.columns.items()}
-    several = [table.spread] if table.spread and not _has(file, own.get(table.row_key or "", "")) else []
-    return columns.assign(file.table.header, _SHARED | own, file.reading.columns, several)
+def spellings(protocol: str | None) -> dict[str, str]:
+    own = tables()[protocol].columns if protocol else {}
+    return _SHARED | {role: f"{_SHARED.get(role, '')} {names}" for role, names in own.items()}
+
+
+def guess_roles(file: Source, protocol: str | None) -> dict[str, str]:
+    table = tables()[protocol] if protocol else None
+    several = [table.spread] if table and table.spread and not _has(file, table.columns[str(table.row_key)]) else []
+    return columns.assign(file.table.header, spellings(protocol), file.reading.columns, several)
 
 
 def _has(file: Source, spellings: str) -> bool:
@@ -49,7 +56,7 @@ def protocol_of(file: Source) -> str | None:
     return max(fitting, key=lambda name: len(tables()[name].required), default=None)
 
 
-def read(file: Source, protocol: str | None, evaluator: str | None) -> Bundle:
+def read(file: Source, protocol: str | None, evaluator: str | None, stored: Stored) -> Bundle:
     bundle = Bundle(file, "table")
     _read_preset(bundle)
     bundle.protocol = protocol or (protocols.from_preset(bundle.preset).name if bundle.preset else protocol_of(file))
@@ -60,16 +67,27 @@ def read(file: Source, protocol: str | None, evaluator: str | None) -> Bundle:
             f"evaluator, and then: {wanted}. This one has: {listing(file.table.header, 20)}."
         )
     table = tables()[bundle.protocol]
-    bundle.roles = roles = _roles(file, table)
+    bundle.roles = roles = guess_roles(file, bundle.protocol)
     columns.require(file.table.header, roles, *table.required, "segment", "model", *["evaluator"] * (not evaluator))
     bundle.rates_twice = "judgment" in roles.values()
     binding = protocols.from_preset(table.preset([]))
     for rows in file.walk(_screens(bundle, table), "Checking"):
+        if "output" not in rows[0] or "source" not in rows[0]:
+            rows = _with_texts(rows, stored(bundle.part_of(rows[0])))
         bundle.judge(_judgment(bundle, table, binding, rows, evaluator))
     if ignored := [name for name in file.table.header if name not in roles]:
         bundle.notes.append(f"Columns left out: {listing(ignored)}.")
     bundle.sort_numbered()
     return bundle
+
+
+def _with_texts(rows: list[Row], stored: Mapping[str, Segment]) -> list[Row]:
+    """A file may leave the texts to a dataset that is already there. Spans and post-edits need them."""
+    segment = stored.get(rows[0].get("segment", "").strip())
+    if segment is None or rows[0].get("control", "").strip():
+        return rows
+    texts = {"source": segment.source, "output": segment.outputs.get(rows[0].get("model", "").strip())}
+    return [{**{role: text for role, text in texts.items() if text is not None}, **row} for row in rows]
 
 
 def _read_preset(bundle: Bundle) -> None:
@@ -127,6 +145,7 @@ def _screens(bundle: Bundle, table: JudgmentTable) -> list[tuple[int, list[Row]]
             rows = latest[key] = []
             screens.append((bundle.file.row or 0, rows))
         rows.append(row)
+        limits.check(len(rows), limits.ANSWER_ROWS, "rows for one answer")
     if blank:
         bundle.notes.append(f"Left out, as they hold no answer: {len(blank):,} rows ({listing(blank, 5)}).")
     if again:
@@ -148,9 +167,9 @@ def _judgment(
 ) -> Judgment:
     row = rows[0]
     purpose, control = _choice(row, "purpose", PURPOSES) or "test", _choice(row, "control", CONTROLS)
-    if control and purpose != "control":
-        purpose = "control"
-    part, segment, texts = bundle.part_of(row), None, None
+    purpose = "control" if control else purpose
+    part, segment = bundle.part_of(row), None
+    texts: Json | None = None
     if purpose == "test" or row.get("segment", "").strip():
         segment = bundle.segment(row.get("segment"), part)
         for each in rows:

@@ -8,6 +8,7 @@ COLUMNS = 500
 CELLS = 60_000_000
 TEXT = 100_000  # characters of one source, reference or output
 NAME = 500
+ANSWER_ROWS = 1000
 NESTING = 20
 
 

@@ -44,13 +44,24 @@ def _choose(file: Source, readers: Mapping[str, Reader]) -> str | None:
     return wanted if wanted in readers else None
 
 
+def dataset_format(file: Source) -> str | None:
+    """None for a plain table."""
+    return _choose(file, _DATASETS)
+
+
+def judgment_format(file: Source) -> str | None:
+    return _choose(file, _JUDGMENTS)
+
+
 def read_dataset(file: Source) -> Bundle:
-    name = _choose(file, _DATASETS)
+    name = dataset_format(file)
     return _DATASETS[name].read(file) if name else dataset_table.read(file)
 
 
-def read_judgments(file: Source, protocol: str | None, evaluator: str | None, batches: File | None) -> Bundle:
-    name = _choose(file, _JUDGMENTS)
+def read_judgments(
+    file: Source, protocol: str | None, evaluator: str | None, batches: File | None, stored: judgment_table.Stored
+) -> Bundle:
+    name = judgment_format(file)
     if name == "appraise":
         return appraise.read(file, batches)
-    return _JUDGMENTS[name].read(file) if name else judgment_table.read(file, protocol, evaluator)
+    return _JUDGMENTS[name].read(file) if name else judgment_table.read(file, protocol, evaluator, stored)

@@ -5,7 +5,6 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterator
-from decimal import Decimal
 from io import BytesIO
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,11 +17,11 @@ from evalcore.errors import InvalidInput, listing
 SHEET_ROWS, _SHEET_TEXT = 1_048_575, 32_767
 # An apostrophe keeps a spreadsheet from running these. Text that looks guarded gets another, so it can be undone.
 _FORMULA = re.compile(r"(?![-+]?\d+\.?\d*\Z)'*(?:[\t\r]|\s*[-=+@])")
-_LATEX = {
+_LATEX = str.maketrans({
     **{mark: "\\" + mark for mark in "&%$#_{}"},
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
     ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}",
-}  # fmt: skip
+})  # fmt: skip
 
 
 def plain(value: Any) -> Any:
@@ -31,7 +30,7 @@ def plain(value: Any) -> Any:
         return value
     if value is pd.NA or value is pd.NaT or value is np.ma.masked:
         return None
-    if isinstance(value, float | np.floating | Decimal):
+    if isinstance(value, float | np.floating):
         return float(value) if math.isfinite(value) else None
     if isinstance(value, np.integer | np.bool_):
         return value.item()
@@ -142,13 +141,10 @@ def _markdown(table: pd.DataFrame) -> bytes:
 
 
 def _latex(table: pd.DataFrame) -> bytes:
-    header, *body = (" & ".join(row) + r" \\" for row in _typeset(table, lambda text: text.translate(_LATEX_TABLE)))
+    header, *body = (" & ".join(row) + r" \\" for row in _typeset(table, lambda text: text.translate(_LATEX)))
     alignment = "".join("r" if right else "l" for right in numeric(table))
     opening = [r"% Needs \usepackage{booktabs}", rf"\begin{{tabular}}{{{alignment}}}", r"\toprule"]
     return "\n".join([*opening, header, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", ""]).encode()
-
-
-_LATEX_TABLE = str.maketrans(_LATEX)
 
 
 class Format(NamedTuple):
@@ -172,6 +168,11 @@ def write(table: pd.DataFrame, format: str) -> bytes:
     if format not in FORMATS:
         raise InvalidInput(f"There is no table format '{format}'. Choose from: {listing(FORMATS)}.")
     return FORMATS[format].write(table)
+
+
+def file_name(name: str) -> str:
+    """A user's name for something, as any system can save it."""
+    return re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*]+', "-", name)[-150:].strip(". ") or "table"
 
 
 def format_of(path: Path) -> str:

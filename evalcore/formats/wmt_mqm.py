@@ -5,13 +5,12 @@ import re
 from collections import Counter, defaultdict
 from contextlib import suppress
 from difflib import SequenceMatcher
-from os.path import commonprefix
 from typing import Any, NamedTuple
 
 from evalcore import languages
 from evalcore.errors import InvalidInput
 from evalcore.formats import columns
-from evalcore.formats.bundle import Bundle, Judgment, Part, Segment, as_name, as_text, as_time
+from evalcore.formats.bundle import Bundle, Judgment, Part, Segment, as_name, as_text, as_time, common_start
 from evalcore.formats.source import Source
 from evalcore.protocols.base import Json
 from evalcore.protocols.mqm.table import is_error
@@ -27,7 +26,7 @@ _SPELLINGS = {
 }  # fmt: skip
 _TAG = re.compile("</?v>")
 _PAIR = re.compile(r":([a-z]{2,3}(?:_\w+)?-[a-z]{2,3}(?:_\w+)?)$")
-_MOST_DRIFT = 40  # characters by which one row's copy of a text may differ from the others'
+_LEAST_SHARED = 0.66  # of one row's copy of a text with the others'; below it, that is another text
 
 
 class _Marked(NamedTuple):
@@ -167,11 +166,10 @@ def _moved(marked: _Marked, kept: str, segment: Segment, what: str) -> tuple[int
     """A span's place in the kept copy of its text."""
     if marked.text == kept:
         return marked.span
-    same = len(commonprefix([marked.text, kept]))
+    same = common_start(marked.text, kept)
     blocks = SequenceMatcher(None, marked.text[same:], kept[same:], autojunk=len(kept) > 2000).get_matching_blocks()
     shared = same + sum(block.size for block in blocks)
-    drift = max(len(kept.strip()), len(marked.text.strip())) - shared
-    if drift > min(_MOST_DRIFT, len(kept) // 4):
+    if shared < _LEAST_SHARED * max(len(kept.strip()), len(marked.text.strip())):
         raise segment.conflict(what, kept, marked.text)
 
     def move(offset: int) -> int:

@@ -14,7 +14,7 @@ from evalcore.protocols.base import Item, Json
 
 # By column name. A column that the file lacks is absent.
 Row = Mapping[str, str]
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
+NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _BLANK = ("", "na", "n/a", "#n/a", "nan", "none", "null", "-", "–")
 
 
@@ -31,7 +31,7 @@ class JudgmentTable(ABC):
     """The columns that follow `segment, model, evaluator`, and how their rows become answers and back."""
 
     # Each column with the other names that it goes by, and the columns by which this table is recognised.
-    columns: Mapping[str, str]
+    columns: ClassVar[Mapping[str, str]]
     required: ClassVar[Sequence[str]]
     # The column that tells an answer's rows apart. When a value comes again, another answer has begun.
     row_key: ClassVar[str | None] = None
@@ -79,7 +79,7 @@ def is_blank(cell: str | None) -> bool:
 def number(cell: str, what: str) -> float:
     """A comma is a decimal one: nothing that is rated or scored here runs into thousands."""
     typed = cell.strip().replace("−", "-") if isinstance(cell, str) else ""
-    if not _NUMBER.fullmatch(typed) or not math.isfinite(value := float(typed.replace(",", "."))):
+    if not NUMBER.fullmatch(typed) or not math.isfinite(value := float(typed.replace(",", "."))):
         raise InvalidInput(f"The {what} '{str(cell)[:40]}' is not a number. Write it in digits alone, such as 85.5.")
     return value
 

@@ -1,6 +1,7 @@
 """Ratings as a plain table: a row for each score, or a column for each question."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from evalcore.errors import InvalidInput
 from evalcore.protocols.base import Item, Json
@@ -11,7 +12,10 @@ ONLY = "da"
 
 
 class DaTable(JudgmentTable):
-    columns = {"question": "question criterion aspect dimension", "score": "score rating raw_score da adequacy fluency"}
+    columns: ClassVar = {
+        "question": "question criterion aspect dimension",
+        "score": "score rating raw_score da adequacy fluency",
+    }
     required = ("score",)
     row_key = "question"
     spread = "score"

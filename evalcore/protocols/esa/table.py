@@ -1,6 +1,7 @@
 """ESA as a plain table: a row for each error, each with the output's score; one row if there is no error."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from evalcore.errors import InvalidInput
 from evalcore.protocols.base import Item, Json
@@ -9,7 +10,7 @@ from evalcore.protocols.tables import SPAN_COLUMNS, Judged, JudgmentTable, Row, 
 
 
 class EsaTable(JudgmentTable):
-    columns = {"score": "score rating esa", **SPAN_COLUMNS}
+    columns: ClassVar = {"score": "score rating esa", **SPAN_COLUMNS}
     required = ("score", "severity")
     row_per_error = True
 

@@ -1,6 +1,7 @@
 """Gap filling as a plain table: a row for each gap."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from evalcore.errors import InvalidInput
 from evalcore.protocols.base import Item, Json
@@ -10,7 +11,7 @@ GAP = "{ }"
 
 
 class GfTable(JudgmentTable):
-    columns = {
+    columns: ClassVar = {
         "model": "condition hint_type hint",
         "gap": "gap gap_number",
         "key": "key correct_answer missing_word",

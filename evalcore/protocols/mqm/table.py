@@ -1,6 +1,7 @@
 """MQM as a plain table: a row for each error, or one that says No-error."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from evalcore.errors import InvalidInput
 from evalcore.protocols.base import Item, Json
@@ -18,7 +19,7 @@ def is_error(kind: str, severity: str) -> bool:
 
 
 class MqmTable(JudgmentTable):
-    columns = {"error_type": "error_type category error_category type", **SPAN_COLUMNS}
+    columns: ClassVar = {"error_type": "error_type category error_category type", **SPAN_COLUMNS}
     required = ("error_type", "severity")
     row_per_error = True
 

@@ -1,6 +1,7 @@
 """Comparisons as a plain table: a row for each, with `model` against `opponent`."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from evalcore.errors import InvalidInput
 from evalcore.protocols.base import Item, Json
@@ -15,7 +16,7 @@ _RESULTS = {
 
 
 class PairwiseTable(JudgmentTable):
-    columns = {
+    columns: ClassVar = {
         "model": "model_a system_a",
         "output": "output_a",
         "opponent": "opponent model_b system_b",

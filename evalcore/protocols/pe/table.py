@@ -1,6 +1,7 @@
 """Post-edits as a plain table: a row for each. One with no model and no output was translated from scratch."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from evalcore.errors import InvalidInput
 from evalcore.protocols.base import Item, Json
@@ -8,7 +9,7 @@ from evalcore.protocols.tables import Judged, JudgmentTable, Row, amount, is_bla
 
 
 class PeTable(JudgmentTable):
-    columns = {"post_edit": "post_edit pe post_edited post_edition edited", "keystrokes": "keystrokes"}
+    columns: ClassVar = {"post_edit": "post_edit pe post_edited post_edition edited", "keystrokes": "keystrokes"}
     required = ("post_edit",)
     model_optional = True
 

@@ -1,0 +1,143 @@
+"""A campaign's judgments, as the files that other tools read."""
+
+import hashlib
+import zipfile
+from collections import Counter
+from collections.abc import Callable, Mapping
+from io import BytesIO
+
+import pandas as pd
+
+from evalcore import protocols
+from evalcore.errors import InvalidInput, listing
+from evalcore.formats import gourmet_export, judgment_export, marot, table_writers
+from evalcore.formats.record import Record
+from evalcore.formats.source import Upload
+from evalcore.protocols.base import Item, Json
+from evalcore.protocols.settings import Settings
+from evalcore.protocols.tables import tables
+from evalcore.store.database import Store
+from evalcore.store.operation import Progress, quietly
+from evalcore.store.records import Campaign, load_campaign
+from evalcore.store.session import Session, from_json
+
+# By name: the protocol that it is for, and a label.
+NATIVE = {"wmt-mqm": ("mqm", "WMT MQM, for Marot"), "gourmet-da": ("da", "GoURMET"), "gourmet-gf": ("gf", "GoURMET")}
+_SYNONYMS = {"marot": "wmt-mqm", "mqm": "wmt-mqm", "mqm-tsv": "wmt-mqm", "md": "markdown", "tex": "latex"}
+_RECORDS = """
+WITH places AS (
+    SELECT id AS segment_id, row_number() OVER (PARTITION BY dataset_id, document ORDER BY id) AS place
+    FROM segments WHERE dataset_id IN (SELECT dataset_id FROM campaign_datasets WHERE campaign_id = $id)
+)
+SELECT j.assignment_id, j.dataset, j.document, j.segment, j.segment_id, p.place, j.item_id, j.model, j.evaluator,
+       j.purpose, j.control, j.origin, j.seconds, j.submitted_at, j.answer,
+       t.language, t.source, t.refs, t.output, t.setup
+FROM judgment_facts j
+JOIN item_texts t USING (item_id)
+LEFT JOIN places p USING (segment_id)
+WHERE j.campaign_id = $id AND NOT j.tester AND NOT j.excluded AND (j.counted OR NOT $counted_only)
+ORDER BY j.dataset_id, j.segment_id, j.evaluator_id, j.assignment_id, j.answer_id"""
+
+
+def export_formats(protocol: str) -> dict[str, str]:
+    """The formats that hold this protocol's judgments, with their labels."""
+    plain = {name: table_writers.FORMATS[name].label for name in ("xlsx", "csv", "jsonl", "parquet")}
+    return plain | {name: label for name, (own, label) in NATIVE.items() if own == protocol}
+
+
+def judgment_table(
+    store: Store, campaign: str, *, pseudonyms: bool = False, counted_only: bool = False, progress: Progress = quietly
+) -> pd.DataFrame:
+    """The latest judgments as a plain table. Practice and controls are marked by `purpose`, unless left out.
+
+    Excluded judgments and the manager's previews are never in it.
+    """
+    with store.read() as db:
+        found = load_campaign(db, campaign)
+        records = _records(db, found, _namer(found, pseudonyms), counted_only, progress)
+    return judgment_export.frame(records, tables()[found.protocol.name], found.preset, _own_settings(found))
+
+
+def export(
+    store: Store,
+    campaign: str,
+    format: str = "csv",
+    *,
+    pseudonyms: bool = False,
+    counted_only: bool = False,
+    progress: Progress = quietly,
+) -> Upload:
+    """A file of a campaign's judgments: its usual `name`, and its `data`."""
+    with store.read() as db:
+        found = load_campaign(db, campaign)
+    format = f"gourmet-{found.protocol.name}" if format == "gourmet" else _SYNONYMS.get(format, format)
+    if format in table_writers.FORMATS:
+        table = judgment_table(store, campaign, pseudonyms=pseudonyms, counted_only=counted_only, progress=progress)
+        progress(0.8, "Writing the file")
+        return Upload(campaign + table_writers.FORMATS[format].suffix, table_writers.write(table, format))
+    if format not in (offered := export_formats(found.protocol.name)):
+        raise InvalidInput(f"'{campaign}' cannot be exported as '{format}'. Choose from: {listing(offered)}.")
+    name, settings = _namer(found, pseudonyms), found.protocol.settings
+    with store.read() as db:
+        records = _records(db, found, name, counted_only, progress)
+        feedback = [(name(evaluator), note) for evaluator, note in _feedback(db, found)]
+    if format == "wmt-mqm":  # it has no way to mark anything else
+        tests = [record for record in records if record.purpose == "test"]
+        return Upload(f"{campaign}.tsv", marot.write(tests, found.preset, _own_settings(found)))
+    if format == "gourmet-gf":
+        return _zipped(campaign, gourmet_export.gap_answers(records, settings.reviewed))
+    return _zipped(campaign, gourmet_export.sentence_pairs(records, [q.name for q in settings.questions], feedback))
+
+
+def _namer(campaign: Campaign, pseudonyms: bool) -> Callable[[str], str]:
+    """A pseudonym is the same in every export of a campaign. Its salt, to the microsecond, is in none of them."""
+
+    def pseudonym(name: str) -> str:
+        return "evaluator-" + hashlib.sha256(f"{campaign.created_at} {campaign.id} {name}".encode()).hexdigest()[:10]
+
+    return pseudonym if pseudonyms else str
+
+
+def _records(
+    db: Session, campaign: Campaign, name: Callable[[str], str], counted_only: bool, progress: Progress
+) -> list[Record]:
+    progress(0, "Gathering the judgments")
+    records = []
+    rows = db.rows(_RECORDS, id=campaign.id, counted_only=counted_only)
+    for done, (*facts, answer, language, source, references, output, setup) in enumerate(rows):
+        if not done % 20_000:
+            progress(0.6 * done / len(rows), "Gathering the judgments")
+        facts[Record._fields.index("evaluator")] = name(facts[Record._fields.index("evaluator")])
+        item = Item(language, source, references, output, setup=from_json(setup) or {})
+        records.append(Record._make([*facts, from_json(answer), item]))
+    if tables()[campaign.protocol.name].compares:  # half of a comparison says nothing
+        sizes = Counter(record.assignment for record in records)
+        records = [record for record in records if sizes[record.assignment] > 1]
+    return records
+
+
+def _feedback(db: Session, campaign: Campaign) -> list[tuple[str, str]]:
+    return db.rows(
+        """SELECT e.name, s.note FROM submissions s
+           JOIN evaluators e ON e.id = s.evaluator_id AND e.status NOT IN ('tester', 'key')
+           JOIN assignments a ON a.id = s.assignment_id AND len(a.item_ids) = 0
+           WHERE s.campaign_id = ? AND s.note <> '' ORDER BY e.id, s.submitted_at""",
+        campaign.id,
+    )
+
+
+def _own_settings(campaign: Campaign) -> Json:
+    """The changes to the preset that bear on scores. The others may hold names, and say only how it was run."""
+    usual, own = protocols.from_preset(campaign.preset).settings.model_dump(), campaign.protocol.settings.model_dump()
+    running = Settings.model_fields.keys() - {"standardise_controls", "resample", "ranking_test"}
+    return {name: value for name, value in own.items() if name not in running and value != usual[name]}
+
+
+def _zipped(campaign: str, files: Mapping[str, pd.DataFrame]) -> Upload:
+    if not files:
+        raise InvalidInput(f"'{campaign}' has no judgments to export yet.")
+    spoken = {name.partition("-")[0] for name in files}
+    with zipfile.ZipFile(packed := BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, table in files.items():
+            archive.writestr(name, table_writers.csv_text(table))
+    return Upload(f"{spoken.pop() if len(spoken) == 1 else campaign}.zip", packed.getvalue())

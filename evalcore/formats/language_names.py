@@ -1,0 +1,39 @@
+"""Languages by their English names, which spreadsheets and people use in place of codes."""
+
+import re
+from functools import cache
+
+from langcodes.registry_parser import parse_registry
+
+from evalcore.text import fold
+
+
+@cache
+def _registered() -> list[tuple[str, list[str]]]:
+    entries = (e for e in parse_registry() if e["Type"] == "language" and "Deprecated" not in e)  # type: ignore[no-untyped-call]
+    return [(e["Subtag"], [re.sub(r"^Modern | \(.*", "", name) for name in e["Description"]]) for e in entries]
+
+
+@cache
+def common() -> dict[str, str]:
+    """By code, in the order of their names: the languages that have a two-letter code."""
+    found = [(code, " / ".join(dict.fromkeys(names[:2]))) for code, names in _registered() if len(code) == 2]
+    return dict(sorted(found, key=lambda entry: entry[1]))
+
+
+@cache
+def _codes() -> dict[str, str]:
+    # Later entries win, and the two-letter codes are registered first. A shorter name could itself be a code.
+    return {fold(name): code for code, names in reversed(_registered()) for name in names if len(name) > 3}
+
+
+def code(name: str) -> str | None:
+    return _codes().get(fold(name)) if len(name) > 3 else None
+
+
+def coded(language: str) -> str:
+    """`English-Swahili` as `en-sw`. Anything else is left as it is."""
+    if len(language) < 4 or re.fullmatch(r"\w{2,3}\W\w{2,3}", language):
+        return language
+    sides = [code(side) for side in re.split(r" to | into |\s*[-–>→/]+\s*", language.strip())]
+    return code(language) or ("-".join(map(str, sides)) if all(sides) else language)

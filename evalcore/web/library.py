@@ -1,0 +1,65 @@
+"""The Data page's view of what is stored: datasets, exports and the record of imports."""
+
+from functools import partial
+
+import streamlit as st
+
+from evalcore.exchange.exporting import export_formats
+from evalcore.formats import table_writers
+from evalcore.formats.readers import LABELS
+from evalcore.project import Project
+from evalcore.web import grid
+from evalcore.web.downloads import download_table
+from evalcore.web.widgets import done, explained, pick_campaign, plain, progress_bar
+
+_SHOWN = 200
+
+
+def show_datasets(project: Project) -> None:
+    datasets = project.datasets()
+    if datasets.empty:
+        st.info("There is no dataset yet. Add one under **Import**.")
+        return
+    grid.show(datasets, "datasets")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name: str = st.selectbox("Look inside", list(datasets["dataset"]), width=420)
+        download_table(partial(project.dataset_rows, name), name)
+    rows = project.dataset_rows(name, _SHOWN)
+    st.dataframe(rows.drop(columns=["dataset", "language"]), hide_index=True, placeholder="")
+    if len(rows) == _SHOWN:
+        st.caption(f"The first {_SHOWN} rows. The download has them all.")
+
+
+def show_export(project: Project) -> None:
+    campaign = pick_campaign(project)
+    formats = export_formats(project.protocol(campaign).name)
+    format = st.radio("Format", formats, format_func=formats.__getitem__, horizontal=True)
+    pseudonyms = st.checkbox("Replace the evaluators' names with pseudonyms")
+    counted_only = st.checkbox("Leave out practice and control items", help="Otherwise a column marks them.")
+    st.caption("The file has each evaluator's latest answers. Judgments that you have excluded are not in it.")
+    if st.button("Make the file", type="primary"):
+        with explained(), progress_bar() as progress:
+            file = project.export(campaign, format, pseudonyms=pseudonyms, counted_only=counted_only, progress=progress)
+            name = table_writers.file_name(file.name)
+            st.download_button(f"Save {plain(name)}", file.data, name, on_click="ignore", icon=":material/download:")
+
+
+def show_imports(project: Project) -> None:
+    imports = project.imports()
+    if imports.empty:
+        st.info("Nothing has been imported yet. Each import is listed here, and can be undone.")
+        return
+    listed = imports.assign(format=imports["format"].map(lambda name: LABELS.get(name, name))).drop(columns="id")
+    grid.show(listed, "imports", labels={"imported_at": "When (UTC)"})
+    labels = {row["id"]: f"{row['file']} into {row['into']}" for row in imports.to_dict("records")}
+    chosen = st.selectbox("Undo an import", labels, None, labels.__getitem__, placeholder="Choose one", width=420)
+    if chosen is None:
+        return
+    with explained():
+        planned = project.undo_effects(chosen)
+        removed = f"This removes {imports.set_index('id').loc[chosen, 'added']}."
+        also = f" These campaigns, which nobody has begun, go too, with their links: {', '.join(planned)}."
+        st.warning(plain(removed + also * bool(planned)), icon=":material/undo:")
+        if st.button("Undo this import", type="primary"):
+            project.undo_import(chosen, with_campaigns=bool(planned))
+            done("The import was undone.")

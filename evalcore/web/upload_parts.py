@@ -1,0 +1,166 @@
+"""The pieces that the upload forms share: what each file is, its columns, its language and the preview."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from evalcore import languages
+from evalcore.exchange.previews import Preview
+from evalcore.exchange.storing import Imported, in_words
+from evalcore.formats import language_names
+from evalcore.formats.readers import LABELS
+from evalcore.formats.source import Upload
+from evalcore.store.operation import Progress
+from evalcore.web.widgets import plain, progress_bar
+
+T = TypeVar("T")
+DATA = "data"  # in place of a source language
+_ROLES = {
+    "source": "Source (the input)", "output": "A model's output", "reference": "Human reference",
+    "segment": "Segment id", "model": "Model's name", "field": "Part of the input data", "ignore": "Leave out",
+}  # fmt: skip
+# Messages name the command line's options, which this page has controls for.
+_OPTIONS = re.compile(r" \(--[^()]*\)")
+
+
+def as_upload(file: UploadedFile) -> Upload:
+    return Upload(file.name, file.getvalue())
+
+
+def stem(file: UploadedFile) -> str:
+    return re.sub(r"(\.\w+)?(\.gz)?$", "", file.name) or file.name
+
+
+def remembered(key: str, inputs: object, compute: Callable[[Progress], T]) -> T:
+    """A file is read again only when something that bears on it has changed."""
+    if key not in st.session_state or st.session_state[key][0] != inputs:
+        with progress_bar() as progress:
+            st.session_state[key] = inputs, compute(progress)
+    result: T = st.session_state[key][1]
+    return result
+
+
+def file_kinds(
+    files: Sequence[UploadedFile], kinds: Mapping[str, str], guess: Callable[[UploadedFile], str], key: str
+) -> list[tuple[UploadedFile, str, str]]:
+    """Each file with its kind, and for the kind `model` the model's name."""
+    chosen = []
+    for file in files:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            index = list(kinds).index(guess(file))
+            own = f"{key}-{file.file_id}"
+            kind = st.selectbox(plain(file.name), kinds, index, kinds.__getitem__, key=f"{own}-kind", width=320)
+            name = st.text_input("Model", _model_name(file), key=f"{own}-model", width=240) if kind == "model" else ""
+        chosen.append((file, kind, name.strip()))
+    return chosen
+
+
+def _model_name(file: UploadedFile) -> str:
+    wmt = re.search(r"\.hyp\.(.+)\.\w+$", file.name)
+    return wmt[1] if wmt else stem(file)
+
+
+def chosen_columns(key: str) -> dict[str, str]:
+    """The roles that the manager has set."""
+    chosen: dict[str, str] = st.session_state.setdefault(f"{key}-columns", {})
+    return dict(chosen)
+
+
+def column_form(preview: Preview, key: str) -> None:
+    def choose(column: str, widget: str) -> None:
+        st.session_state[f"{key}-columns"][column] = st.session_state[widget]
+
+    if len(preview.sheets) > 1:
+        clear = st.session_state[f"{key}-columns"].clear
+        st.selectbox("Sheet", preview.sheets, key=f"{key}-sheet", on_change=clear, width=320)
+    if not preview.roles:
+        return
+    label = "Say what each column holds" if preview.problem else "Change what a column holds"
+    with st.expander(label, expanded=bool(preview.problem)), st.container(horizontal=True):
+        for column, role in preview.roles.items():
+            # The key holds the role, as one choice can change the guess for another column.
+            widget = f"{key}-{column}-{role}"
+            st.selectbox(
+                plain(column), preview.choices, preview.choices.index(role), _role_label,
+                key=widget, on_change=choose, args=(column, widget), width=210,
+            )  # fmt: skip
+
+
+def _role_label(role: str) -> str:
+    return _ROLES.get(role) or role.replace("_", " ").capitalize()
+
+
+def chosen_language(key: str) -> str | None:
+    source, target = (st.session_state.get(f"{key}-{side}") for side in ("from", "into"))
+    if not source or not target:
+        return None
+    return "/".join(language_names.coded(side) for side in (source, target) if side != DATA)
+
+
+def language_form(preview: Preview, key: str) -> None:
+    """Asks only if the file does not say. Column names such as `English` and `Swahili` fill it in."""
+    if preview.languages and languages.UNKNOWN not in preview.languages and not chosen_language(key):
+        return
+    names = {DATA: "Data (tables or facts)"} | language_names.common()
+    named = {role: language_names.code(column) for column, role in reversed(preview.roles.items())}
+    guesses = {"from": DATA if preview.is_data else named.get("source"), "into": named.get("reference")}
+    for side, label in (("from", "From"), ("into", "Into")):
+        if guesses[side] in names and f"{key}-{side}" not in st.session_state:
+            st.session_state[f"{key}-{side}"] = guesses[side]
+        st.selectbox(
+            label, list(names)[side == "into" :], None, lambda code: names.get(code, code), key=f"{key}-{side}",
+            placeholder="Language", accept_new_options=True, width=220,
+            help="If yours is not listed, type its name or its code, such as pcm or pt_BR." if side == "into" else None,
+        )  # fmt: skip
+
+
+def show_preview(preview: Preview) -> None:
+    if preview.problem:
+        st.warning(plain(_OPTIONS.sub("", preview.problem)), icon=":material/edit:")
+    else:
+        models = f" Outputs of {plain(', '.join(preview.models[:20]))}." if preview.models else " No outputs yet."
+        st.markdown(f"**{LABELS[preview.format]}: {in_words(preview.counts)}.**{models}")
+    if not preview.rows.empty:
+        wide: dict[str, Any] = {
+            str(name): st.column_config.TextColumn(width="medium" if column.astype(str).str.len().max() > 30 else None)
+            for name, column in preview.rows.items()
+        }
+        st.dataframe(preview.rows, hide_index=True, height=min(212, 37 + 35 * len(preview.rows)), column_config=wide)
+    for note in preview.notes:
+        st.caption(plain(note))
+
+
+def finish(key: str, result: Imported) -> None:
+    """Empties the form, and keeps the result for `show_result`."""
+    st.session_state[f"{key}-round"] = st.session_state.get(f"{key}-round", 0) + 1
+    st.session_state[f"{key}-result"] = result
+    for name in [name for name in st.session_state if str(name).startswith(key) and str(name).endswith("-preview")]:
+        del st.session_state[name]
+
+
+def fresh_key(key: str) -> str:
+    return f"{key}-{st.session_state.get(f'{key}-round', 0)}"
+
+
+def show_result(key: str) -> None:
+    result: Imported | None = st.session_state.pop(f"{key}-result", None)
+    if result is None:
+        return
+    st.success(plain(result), icon=":material/check_circle:")
+    for note in result.notes:
+        st.caption(plain(_OPTIONS.sub("", note)))
+    if result.campaign:
+        is_ready = result.format.startswith("gourmet")
+        page, label = ("manage", "Get the evaluators' links") if is_ready else ("results", "See the results")
+        st.page_link(
+            f"pages/{page}.py", label=label, icon=":material/arrow_forward:", query_params={"campaign": result.campaign}
+        )
+
+
+def unused(name: str, taken: Sequence[str]) -> str:
+    """A name to offer, so that a new file joins an old dataset only when that is asked for."""
+    families = {one.partition("/")[0] for one in taken}
+    return next(new for n in range(1, len(taken) + 2) if (new := name if n == 1 else f"{name} {n}") not in families)

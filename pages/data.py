@@ -1,0 +1,28 @@
+"""Files in and out."""
+
+import streamlit as st
+
+from evalcore.project import Project
+from evalcore.web import auth, library, upload
+from evalcore.web.widgets import heading, open_tab
+
+FORMS = {"Texts": upload.dataset_upload, "Judgments": upload.judgment_upload, "Metric scores": upload.score_upload}
+
+
+def show_import(project: Project) -> None:
+    kind = st.segmented_control("What do you have?", FORMS, default="Texts", required=True)
+    if FORMS[kind](project, kind.replace(" ", "-")):
+        st.rerun()
+
+
+project = auth.require("manager")
+heading("Data", "Bring in texts and judgments as you have them, and take judgments out for other tools.")
+open_tab(
+    {
+        "Import": show_import,
+        "Datasets": library.show_datasets,
+        "Export": library.show_export,
+        "History": library.show_imports,
+    },
+    project,
+)
