@@ -165,6 +165,10 @@ class Protocol(ABC, Generic[S, A]):
         """Why answers given under `before`, with errors of the `marked` types, would mean something else here."""
         return None
 
+    def method(self) -> str:
+        """What evaluators did under these settings, as a paper's methods section would say it."""
+        return ""
+
     def findings(self, parts: "pd.DataFrame") -> list[Finding]:
         """From the counted rows of the `measure_facts` view, narrowed by the viewer's filters."""
         return []

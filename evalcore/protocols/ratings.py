@@ -46,6 +46,11 @@ class Scale(Strict):
             f"'{before.text}' was answered from {before.bounds[0]} to {before.bounds[1]}, so its scale cannot change."
         )
 
+    def in_words(self) -> str:
+        low, high = self.bounds
+        labels = ", ".join(self.choices) or f"{self.low} to {self.high}"
+        return f"“{self.text}” on a {'scale' if self.choices else 'slider'} from {low} to {high} ({labels})"
+
     def simulate(self, quality: float, rng: Random) -> float:
         low, high = self.bounds
         return round(low + (high - low) * min(1, max(0, rng.gauss(quality, 0.12))))

@@ -57,6 +57,9 @@ class SpanSettings(Settings):
         extreme = max if text.fold(name) in ("major", "critical") else min
         return (by_name.get(text.fold(name)) or extreme(self.offered, key=lambda severity: severity.weight)).name
 
+    def weights_in_words(self) -> str:
+        return ", ".join(f"{name} {weight:g}" for name, weight in self.weights.items())
+
     def severity_form(self) -> Json:
         return {"severities": [severity.model_dump(include={"name", "description"}) for severity in self.offered]}
 

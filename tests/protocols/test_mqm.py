@@ -131,6 +131,12 @@ def test_groups_with_like_names_get_measures_of_their_own():
     assert len(set(names)) == 4
 
 
+def test_the_method_states_every_weight():
+    method = from_preset("mqm-wmt21").method()
+    assert "Minor 1, Major 5, Neutral 0, except: Minor Fluency/Punctuation 0.1; Minor Non-translation 25;" in method
+    assert "Critical 7. Each weight was multiplied" in from_preset("mqm-data-to-text").method()
+
+
 def test_only_weights_decide_whether_campaigns_pool():
     first = from_preset("mqm-wmt21")
     assert first.scheme() == from_preset("mqm-wmt21", {"title": "Autre"}).scheme() != from_preset("mqm-wmt23").scheme()

@@ -70,6 +70,10 @@ class DirectAssessment(Protocol[DaSettings, DaAnswer]):
         kept = (asked.conflict(before.questions[n]) for n, asked in self.questions.items() if n in before.questions)
         return next(filter(None, kept), None)
 
+    def method(self) -> str:
+        asked = "; ".join(f"{name}, {question.in_words()}" for name, question in self.questions.items())
+        return f"Evaluators rated each output as follows: {asked}."
+
     def simulate(self, items: Sequence[Item], qualities: Sequence[float], rng: Random) -> list[DaAnswer]:
         return [
             DaAnswer(scores={name: asked.simulate(quality, rng) for name, asked in self.questions.items()})

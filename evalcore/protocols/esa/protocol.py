@@ -85,6 +85,13 @@ class Esa(Protocol[EsaSettings, EsaAnswer]):
     def conflict(self, before: Self, marked: Collection[str]) -> str | None:
         return self.settings.question.conflict(before.settings.question)
 
+    def method(self) -> str:
+        return (
+            "Evaluators marked each error, and any missing content, with a severity but no type. "
+            f"They then answered {self.settings.question.in_words()}. "
+            f"The error penalty's weights were {self.settings.weights_in_words()}."
+        )
+
     def simulate(self, items: Sequence[Item], qualities: Sequence[float], rng: Random) -> list[EsaAnswer]:
         def answer(item: Item, quality: float) -> EsaAnswer:
             spans = [(0, 0)] * (rng.random() < (1 - quality) / 4) + random_spans(item.output or "", quality, rng)

@@ -120,6 +120,17 @@ class Mqm(Protocol[MqmSettings, MqmAnswer]):
             return f"Errors have been marked as {listing(lost)}. {mend}"
         return None
 
+    def method(self) -> str:
+        kinds = self.settings.error_types
+        own = "; ".join(f"{name} {k.name} {weight:g}" for k in kinds for name, weight in k.weights.items())
+        per_word = " Each weight was multiplied by the words marked, and an omission counted as one word."
+        return (
+            f"Evaluators marked each error and gave it one of {len(kinds)} types and a severity. "
+            f"The weights were {self.settings.weights_in_words()}{own and f', except: {own}'}."
+            + per_word
+            * (self.settings.scoring == "per_word")
+        )
+
     def simulate(self, items: Sequence[Item], qualities: Sequence[float], rng: Random) -> list[MqmAnswer]:
         kinds = [kind for kind in self.settings.error_types if kind.side != "source" or kind.omission]
 

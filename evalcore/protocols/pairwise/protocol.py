@@ -71,6 +71,12 @@ class Pairwise(Protocol[PairwiseSettings, PairwiseAnswer]):
             return []
         return [found for found in (strengths(screens, self.settings), position_bias(screens)) if found]
 
+    def method(self) -> str:
+        return (
+            f"Evaluators saw two unnamed outputs and answered “{self.settings.question}” "
+            "They could call a tie, which counted as half a win for each."
+        )
+
     def simulate(self, items: Sequence[Item], qualities: Sequence[float], rng: Random) -> list[PairwiseAnswer]:
         lead = rng.gauss(qualities[0] - qualities[1], 0.2)
         return [

@@ -97,6 +97,13 @@ class PostEditing(Protocol[PeSettings, PeAnswer]):
         found = time_saved(parts, self.settings)
         return [found] if found else []
 
+    def method(self) -> str:
+        unaided = " or translated from scratch" * self.settings.from_scratch
+        return (
+            f"Translators post-edited a model's output{unaided}, and met each segment once. "
+            "Edits were counted with sacreBLEU's TER, ignoring case, against the post-edit."
+        )
+
     def simulate(self, items: Sequence[Item], qualities: Sequence[float], rng: Random) -> list[PeAnswer]:
         return [_simulated(item, quality, rng) for item, quality in zip(items, qualities, strict=True)]
 

@@ -9,6 +9,7 @@ from streamlit.elements.lib.column_types import ColumnConfig
 from evalcore.protocols.base import Json
 from evalcore.web.scheme.schema import Field
 
+_LISTS = ("array", "mapping")
 _MOST_CARDS = 20  # a list that may be longer is edited as a table
 _LONGEST_LINE = 1000  # a text that may be longer gets several lines
 
@@ -68,11 +69,12 @@ def _read(field: Field, typed: str, separator: str) -> Any:
 
 def _record(field: Field, value: Json, key: str) -> Json:
     """Short settings share a row, and wrap on a narrow screen."""
-    edited = {}
+    wide = {name: inner.kind in _LISTS or (inner.most or 0) >= _LONGEST_LINE for name, inner in field.fields.items()}
+    opens_wide, edited = next(iter(wide.values())), {}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        for name, inner in field.fields.items():
-            wide = inner.kind in ("array", "mapping") or (inner.most or 0) >= _LONGEST_LINE
-            with st.container(width=2000 if wide else 240):
+        for name in sorted(wide, key=lambda name: wide[name] != opens_wide):
+            with st.container(width=2000 if wide[name] else 220):
+                inner = field.fields[name]
                 edited[name] = edit(inner, value.get(name, inner.default), f"{key}.{name}")
     return edited
 
@@ -95,7 +97,7 @@ def _cards(field: Field, value: list[Json], key: str) -> list[Json]:
 
 def _table(field: Field, value: list[Json], key: str) -> list[Json]:
     st.caption("Double-click a cell to change it. Add a row at the foot; to delete one, tick it and press Delete.")
-    listed = {name: inner for name, inner in field.fields.items() if inner.kind in ("array", "mapping")}
+    listed = {name: inner for name, inner in field.fields.items() if inner.kind in _LISTS}
     rows = [row | {name: _write(inner, row[name], "; ") for name, inner in listed.items()} for row in value]
     # A cell that was left alone keeps its value, even one with a semicolon in it.
     known = {(name, row[name]): old[name] for row, old in zip(rows, value, strict=True) for name in row}
@@ -123,4 +125,5 @@ def _column(field: Field) -> ColumnConfig:
     if field.kind in ("integer", "number"):
         return config.NumberColumn(field.label, help=field.help, default=field.default)
     hint = {"array": ". Separate them with semicolons", "mapping": ". Write name = value; name = value"}
-    return config.TextColumn(field.label, help=(field.help or field.label) + hint.get(field.kind, ""))
+    width = 110 if field.kind in _LISTS else 190  # so that every column is in view
+    return config.TextColumn(field.label, width=width, help=(field.help or field.label) + hint.get(field.kind, ""))
