@@ -1,6 +1,7 @@
 """Stores what a reader found, all or nothing, and says what was new."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from threading import Lock
@@ -12,10 +13,11 @@ from evalcore.exchange import judging, launching
 from evalcore.exchange.merging import Merge
 from evalcore.exchange.staging import Staging
 from evalcore.formats.bundle import Bundle
+from evalcore.formats.columns import key
+from evalcore.formats.table import in_words
 from evalcore.store.database import Store
 from evalcore.store.records import Campaign, load_campaign
 from evalcore.store.session import Session, now
-from evalcore.text import fold
 
 # An import is planned against what is stored, so no other import or undo may come between plan and commit.
 ONE_AT_A_TIME = Lock()
@@ -43,10 +45,6 @@ class Imported:
         if self.id is None:
             return f"Nothing was added: {where} already has everything in {self.file}."
         return f"Added {in_words(self.added)} to {where}{f', with the preset {self.preset}' if self.preset else ''}."
-
-
-def in_words(counts: Mapping[str, int]) -> str:
-    return ", ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
 
 
 def store_dataset(store: Store, bundle: Bundle, name: str) -> Imported:
@@ -126,6 +124,11 @@ def _begun(bundle: Bundle, merge: Merge) -> Imported:
         notes.append("The language is not known. Name it (--language) for right-to-left text, gap filling and BLEU.")
     elif given and list(spoken) != [languages.normalise(given)]:
         notes.append(f"The file names its own languages, which were kept: {listing(spoken)}.")
+    if empty := Counter(model for s in bundle.segments.values() for model, text in s.outputs.items() if text == ""):
+        notes.append(f"Empty outputs, kept as such: {listing(f'{n:,} of {model}' for model, n in empty.items())}.")
+    bare = [segment.name for segment in bundle.segments.values() if not (segment.source or "").strip()]
+    if 0 < len(bare) < len(bundle.segments):
+        notes.append(f"Segments without a source ({len(bare):,}): {listing(bare, 5)}.")
     notes += _look_alikes("models", {model for segment in bundle.segments.values() for model in segment.outputs})
     notes += _look_alikes("evaluators", {judgment.evaluator for judgment in bundle.judgments})
     return Imported(bundle.file.name, bundle.format, [dataset.name for dataset in merge.datasets.values()], notes)
@@ -133,8 +136,8 @@ def _begun(bundle: Bundle, merge: Merge) -> Imported:
 
 def _look_alikes(what: str, names: Iterable[str]) -> list[str]:
     first: dict[str, str] = {}
-    twins = [f"{first[fold(n)]} and {n}" for n in sorted(names) if first.setdefault(fold(n), n) != n]
-    return [f"These {what} differ only in capitals, and were kept apart: {listing(twins, 5)}."] if twins else []
+    twins = [f"{first[key(n)]} and {n}" for n in sorted(names) if first.setdefault(key(n), n) != n]
+    return [f"These {what} have nearly the same name, and were kept apart: {listing(twins, 5)}."] if twins else []
 
 
 def _digest(bundle: Bundle) -> str:

@@ -64,8 +64,9 @@ def attach(bundle: Bundle, references: Sequence[Source], models: Mapping[str, So
 def _beside(bundle: Bundle, file: Source) -> Iterator[tuple[Segment, str]]:
     if len(file.lines) != len(bundle.segments):
         unit = "lines" if bundle.format == "lines" and bundle.title == bundle.file.name else "segments"
+        blank = " (the last is empty)" * (bool(file.lines) and not file.lines[-1].strip())
         raise InvalidInput(
-            f"It has {len(file.lines)} lines, but {bundle.title} has {len(bundle.segments)} {unit}. "
+            f"It has {len(file.lines)} lines{blank}, but {bundle.title} has {len(bundle.segments)} {unit}. "
             "Each file needs one line for each segment, an empty one where there is no text."
         )
     return file.walk(list(enumerate(zip(bundle.segments.values(), file.lines, strict=True), 1)))
@@ -75,7 +76,7 @@ def _is_keyed(file: Source) -> bool:
     if file.container in ("xlsx", "parquet"):
         return True
     if file.container == "json":
-        return file.name.removesuffix(".gz").endswith((".json", ".jsonl"))
+        return file.is_named_json
     first = file.head.partition("\n")[0]
     found = ({*columns.assign(first.split(separator), _KEYED, {}).values()} for separator in "\t,;")
     return any("output" in roles and len(roles) > 1 for roles in found)

@@ -1,6 +1,5 @@
 """What every reader gives: segments with their outputs, and any judgments or scores of them."""
 
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -12,7 +11,7 @@ from evalcore import languages
 from evalcore.errors import InvalidInput
 from evalcore.formats import language_names, limits
 from evalcore.formats.source import Source
-from evalcore.formats.table import Cell
+from evalcore.formats.table import Cell, trimmed
 from evalcore.protocols.base import Json
 from evalcore.protocols.tables import Judged
 
@@ -156,8 +155,7 @@ def as_text(cell: Cell) -> str:
 
 
 def as_name(cell: Cell, what: str) -> str:
-    """Stray spaces, or another way of composing an accent, do not make another name."""
-    name = unicodedata.normalize("NFC", as_text(cell or "").strip())
+    name = trimmed(as_text(cell or ""))
     if not name:
         raise InvalidInput(f"The {what} is empty. Fill it in, or remove the row.")
     limits.check(len(name), limits.NAME, "characters in a name")

@@ -55,6 +55,7 @@ def read(file: Source) -> Bundle:
     bundle = Bundle(file, "table")
     header, roles = file.table.header, guess_roles(file)
     bundle.roles = roles
+    bundle.notes += file.table.tidy(roles)
     many = {role: [index for index, name in enumerate(header) if roles[name] == role] for role in _SEVERAL}
     single = {role: header.index(name) for name, role in roles.items() if role not in (*_SEVERAL, columns.IGNORE)}
     if not many["reference"] and not many["field"] and not ("segment" in single and many["output"]):
@@ -88,8 +89,8 @@ def read(file: Source) -> Bundle:
         for index in many["output"]:
             if cells[index] is not None:
                 segment.add_output(model or as_name(header[index], "model"), cells[index])
-    if ignored := [name for name in header if roles[name] == columns.IGNORE and name not in file.reading.columns]:
-        bundle.notes.append(f"Columns left out: {listing(ignored)}.")
+    ignored = [name for name in header if roles[name] == columns.IGNORE and name not in file.reading.columns]
+    bundle.notes += file.table.left_out(ignored)
     return bundle
 
 

@@ -21,7 +21,7 @@ def split_lines(text: str) -> list[str]:
 def read(text: str, separator: str | None = None, quoted: bool | None = None) -> Grid:
     lines = split_lines(text)
     separator = separator or _separator(lines[:TOP])
-    if quoted is False or '"' not in text:
+    if quoted is False or ('"' not in text and not _is_spaced(lines, separator)):
         return _literal(lines, separator)
     try:
         grid = _quoted(lines, separator)
@@ -50,10 +50,7 @@ def _literal(lines: list[str], separator: str) -> Grid:
 
 
 def _quoted(lines: list[str], separator: str) -> Grid:
-    # Someone who types a space after each comma does so in the header too.
-    spaced = any(
-        line.count(separator) == line.count(separator + " ") > 0 for line in _from_header(lines, separator)[:1]
-    )
+    spaced = _is_spaced(lines, separator)
     reader = csv.reader((line + "\n" for line in lines), delimiter=separator, strict=True, skipinitialspace=spaced)
     grid: Grid = []
     try:
@@ -64,6 +61,12 @@ def _quoted(lines: list[str], separator: str) -> Grid:
             'Put quotes around the whole cell, and double those inside it ("").'
         ) from None
     return grid
+
+
+def _is_spaced(lines: list[str], separator: str) -> bool:
+    """Someone who types a space after each comma does so in the header too."""
+    header = next(iter(_from_header(lines[:TOP], separator)), "")
+    return header.count(separator) == header.count(separator + " ") > 0
 
 
 def _from_header(lines: list[str], separator: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Judgments as a plain table. The columns of each protocol are in its own folder."""
 
 import json
+import re
 from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, datetime
 from operator import itemgetter
@@ -70,15 +71,27 @@ def read(file: Source, protocol: str | None, evaluator: str | None, stored: Stor
     bundle.roles = roles = guess_roles(file, bundle.protocol)
     columns.require(file.table.header, roles, *table.required, "segment", "model", *["evaluator"] * (not evaluator))
     bundle.rates_twice = "judgment" in roles.values()
+    if not bundle.preset:
+        bundle.notes += file.table.tidy(roles)
+        _check_separators(file, roles)
     binding = protocols.from_preset(table.preset([]))
     for rows in file.walk(_screens(bundle, table), "Checking"):
         if "output" not in rows[0] or "source" not in rows[0]:
             rows = _with_texts(rows, stored(bundle.part_of(rows[0])))
         bundle.judge(_judgment(bundle, table, binding, rows, evaluator))
-    if ignored := [name for name in file.table.header if name not in roles]:
-        bundle.notes.append(f"Columns left out: {listing(ignored)}.")
+    bundle.notes += file.table.left_out(name for name in file.table.header if name not in roles)
     bundle.sort_numbered()
     return bundle
+
+
+def _check_separators(file: Source, roles: Mapping[str, str]) -> None:
+    cells = [cell for name in roles if roles[name] in ("score", "seconds") for cell in file.table.column(name)]
+    typed = [cell.strip() for cell in cells if isinstance(cell, str)]
+    grouped = next((cell for cell in typed if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", cell)), None)
+    if grouped and any("," in cell for cell in typed):
+        raise InvalidInput(
+            f"Some numbers have a decimal comma, so '{grouped}' may be thousands. Write them all one way."
+        )
 
 
 def _with_texts(rows: list[Row], stored: Mapping[str, Segment]) -> list[Row]:
@@ -147,10 +160,10 @@ def _screens(bundle: Bundle, table: JudgmentTable) -> list[tuple[int, list[Row]]
         rows.append(row)
         limits.check(len(rows), limits.ANSWER_ROWS, "rows for one answer")
     if blank:
-        bundle.notes.append(f"Left out, as they hold no answer: {len(blank):,} rows ({listing(blank, 5)}).")
+        bundle.notes.append(f"Rows left out, as they hold no answer ({len(blank):,}): {listing(blank, 5)}.")
     if again:
         bundle.notes.append(
-            f"An evaluator answered again for the same output {len(again):,} times (rows {listing(again, 5)}). "
+            f"Rows in which an evaluator answers again for the same output ({len(again):,}): {listing(again, 5)}. "
             "Each answer counts."
         )
     return screens

@@ -84,7 +84,7 @@ def _table(bundle: Bundle, metric: str | None, model: str | None) -> Iterator[Sc
         roles |= {name: "score" for name in header if name not in roles and _holds_numbers(name, bundle)}
     columns.require(header, roles, "score")
     scores = [name for name, role in roles.items() if role == "score"]
-    bundle.roles = roles
+    bundle.notes += file.table.tidy(roles)
     for row in file.named_rows(roles | {name: f"={name}" for name in scores}):
         segment, scored = as_name(row["segment"], "segment"), _given(row.get("model", model), "model")
         for name in scores:

@@ -92,6 +92,10 @@ class Source:
     def stem(self) -> str:
         return Path(self.name.removesuffix(".gz")).stem
 
+    @property
+    def is_named_json(self) -> bool:
+        return self.name.lower().removesuffix(".gz").endswith((".json", ".jsonl"))
+
     @cached_property
     def container(self) -> str:
         if self.reading.format in CONTAINERS:
@@ -100,7 +104,7 @@ class Source:
             return "xlsx"
         if self.data.startswith(b"PAR1"):
             return "parquet"
-        return "json" if re.match(r'\s*(\{\s*["}]|\[\s*[\[\]{])', self.text) else "text"
+        return "json" if self.is_named_json or re.match(r'\s*(\{\s*["}]|\[\s*[\[\]{])', self.text) else "text"
 
     @property
     def head(self) -> str:
@@ -109,6 +113,12 @@ class Source:
 
     @cached_property
     def text(self) -> str:
+        text = self._decode()
+        # What a model wrote often comes in a Markdown code block.
+        fenced = text.startswith("```") and re.fullmatch(r"```\w*\r?\n(.*\n)```\s*", text, re.DOTALL)
+        return fenced[1] if fenced else text
+
+    def _decode(self) -> str:
         if self.reading.encoding:
             return _decoded(self.data, self.reading.encoding)
         from charset_normalizer import from_bytes

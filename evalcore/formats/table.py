@@ -1,13 +1,15 @@
 """A table of cells as they were typed, whatever kind of file held it."""
 
 import datetime as dt
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from evalcore.errors import InvalidInput
+from evalcore.errors import InvalidInput, listing
 from evalcore.formats import columns, limits
+from evalcore.text import fold
 
 # Text; None where the file has no such cell; or a list or object from JSON or Parquet.
 Cell = Any
@@ -24,6 +26,50 @@ class Table:
     def column(self, name: str) -> list[Cell]:
         index = self.header.index(name)
         return [cells[index] for _, cells in self.rows]
+
+    def tidy(self, roles: Mapping[str, str]) -> list[str]:
+        """Mends what typing and spreadsheets do to names, never to texts. Returns notes that say so."""
+        notes = []
+        for name, role in roles.items():
+            if role not in ("segment", "model", "evaluator", "question"):
+                continue
+            seen = Counter(cell for cell in self.column(name) if isinstance(cell, str))
+            mended = _whole_ids(seen) if role == "segment" else _commonest_spellings(seen)
+            if mended:
+                index = self.header.index(name)
+                for _, cells in self.rows:
+                    cells[index] = (
+                        mended.get(cells[index], cells[index]) if isinstance(cells[index], str) else cells[index]
+                    )
+            if visible := [f"{old!r} as {new!r}" for old, new in mended.items() if trimmed(old) != trimmed(new)]:
+                notes.append(f"In the column {name}, read {listing(visible, 3)}.")
+        return notes
+
+    def left_out(self, names: Iterable[str]) -> list[str]:
+        filled = [name for name in names if any(self.column(name))]
+        return [f"Columns left out: {listing(filled)}."] if filled else []
+
+
+def trimmed(name: str) -> str:
+    """Stray spaces, or another way of composing an accent, do not make another name."""
+    return unicodedata.normalize("NFC", name.strip())
+
+
+def _whole_ids(seen: Counter[str]) -> dict[str, str]:
+    """pandas writes a column of whole numbers as 1.0, 2.0 once one of them was missing."""
+    is_float = len(seen) > 1 and all(cell.endswith(".0") and cell[:-2].isdecimal() for cell in seen)
+    return {cell: cell[:-2] for cell in seen} if is_float else {}
+
+
+def _commonest_spellings(seen: Counter[str]) -> dict[str, str]:
+    usual: dict[str, str] = {}
+    found = {cell: usual.setdefault(fold(unicodedata.normalize("NFKC", cell)), cell) for cell, _ in seen.most_common()}
+    return {cell: kept for cell, kept in found.items() if cell != kept}
+
+
+def in_words(counts: Mapping[str, int]) -> str:
+    """Counts by their singular noun."""
+    return ", ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
 
 
 def as_cell(value: object) -> Cell:
@@ -72,14 +118,14 @@ def from_grid(grid: Grid) -> Table:
             cells = cells[:width] + [None] * (width - len(cells))
         table.rows.append((number, cells))
     if remarks:
-        table.notes.append(f"Left out as remarks, having only one cell: {len(remarks)} rows, from row {min(remarks)}.")
+        table.notes.append(f"Rows left out as remarks, having only one cell: {listing(sorted(remarks), 5)}.")
     return table
 
 
 def header_row(top: Sequence[Sequence[str]]) -> int:
     filled = [sum(bool(cell.strip()) for cell in cells) for cells in top]
     named = (index for index, cells in enumerate(top) if columns.known(cells) >= 2)
-    return next(named, next(index for index, count in enumerate(filled) if 2 * count > max(filled) or not max(filled)))
+    return next(named, next((index for index, count in enumerate(filled) if 2 * count > max(filled)), 0))
 
 
 def _remarks(grid: Grid, start: int, width: int) -> set[int]:

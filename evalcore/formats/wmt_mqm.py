@@ -66,6 +66,7 @@ def read(file: Source) -> Bundle:
     header = file.table.header
     roles = columns.assign(header, _SPELLINGS, file.reading.columns)
     columns.require(header, roles, "model", "segment", "evaluator", "source", "output", "type", "severity")
+    bundle.notes += file.table.tidy(roles)
     bundle.protocol = "mqm"
     bundle.preset = "mqm-wmt23" if "globalsegid" in map(columns.key, header) else "mqm-wmt21"
     rows = [(file.row or 0, _parse(bundle, row)) for row in file.named_rows(roles)]
@@ -116,7 +117,7 @@ def _parse(bundle: Bundle, cells: dict[str, Any]) -> _Row:
     return _Row(
         bundle.part(row.get("language") or _language(document)),
         document,
-        whole_number(row.get("position") or "0", "segment's place in its document"),
+        whole_number(as_text(row.get("position") or "0"), "segment's place in its document"),
         as_name(row["segment"], "segment"),
         as_name(row["model"], "system"),
         evaluator,

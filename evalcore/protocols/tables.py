@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -78,7 +79,7 @@ def is_blank(cell: str | None) -> bool:
 
 def number(cell: str, what: str) -> float:
     """A comma is a decimal one: nothing that is rated or scored here runs into thousands."""
-    typed = cell.strip().replace("−", "-") if isinstance(cell, str) else ""
+    typed = unicodedata.normalize("NFKC", cell).strip().replace("−", "-") if isinstance(cell, str) else ""
     if not NUMBER.fullmatch(typed) or not math.isfinite(value := float(typed.replace(",", "."))):
         raise InvalidInput(f"The {what} '{str(cell)[:40]}' is not a number. Write it in digits alone, such as 85.5.")
     return value
@@ -88,7 +89,8 @@ def amount(cell: str | None, what: str) -> float | None:
     """A count or a duration, which may be missing, and may run into thousands."""
     if cell is None or is_blank(cell):
         return None
-    if isinstance(cell, str) and re.fullmatch(r"\s*[1-9]\d{0,2},\d{3}\s*", cell):
+    cell = re.sub(r"(?<=\d)\s(?=\d{3})", "", cell)
+    if re.fullmatch(r"\s*[1-9]\d{0,2},\d{3}\s*", cell):
         raise InvalidInput(f"The comma in the {what} '{cell}' could mark thousands or decimals. Use a point, or none.")
     if (value := number(cell, what)) < 0:
         raise InvalidInput(f"The {what} '{cell}' is below 0.")

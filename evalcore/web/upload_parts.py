@@ -9,10 +9,11 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from evalcore import languages
 from evalcore.exchange.previews import Preview
-from evalcore.exchange.storing import Imported, in_words
+from evalcore.exchange.storing import Imported
 from evalcore.formats import language_names
 from evalcore.formats.readers import LABELS
 from evalcore.formats.source import Upload
+from evalcore.formats.table import in_words
 from evalcore.store.operation import Progress
 from evalcore.web.widgets import plain, progress_bar
 

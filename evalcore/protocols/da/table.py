@@ -6,7 +6,6 @@ from typing import ClassVar
 from evalcore.errors import InvalidInput
 from evalcore.protocols.base import Item, Json
 from evalcore.protocols.tables import Judged, JudgmentTable, Row, is_blank, number
-from evalcore.text import fold
 
 ONLY = "da"
 
@@ -44,8 +43,6 @@ class DaTable(JudgmentTable):
             )
         known = {question["name"]: question for question in settings["questions"]}
         names = list(dict.fromkeys(name for answer in answers for name in answer["scores"]))
-        if len(names) > 1 and len(set(map(fold, names))) < len(names):
-            raise InvalidInput("Two questions differ only in capitals. Spell each one way throughout.")
         return {"questions": [known.get(name, {"name": name, "text": name}) for name in names]}
 
 
