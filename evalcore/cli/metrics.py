@@ -1,11 +1,12 @@
-"""Automatic metrics."""
+"""Automatic metrics, and the HTML report."""
 
 from functools import partial
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from evalcore.cli.shared import AsCsv, AsJson, Db, open_project, progress_bar, say, show
+from evalcore.cli.shared import AsCsv, AsJson, Db, To, open_project, progress_bar, save, say, show
 from evalcore.errors import InvalidInput
 
 app = typer.Typer()
@@ -33,6 +34,7 @@ def metrics(
     baseline: Annotated[str | None, typer.Option(help="Test every model against this one.")] = None,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
+    to: To = None,
     db: Db = None,
 ) -> None:
     """Score each model with BLEU, chrF and TER, with 95% intervals and sacreBLEU's signatures."""
@@ -52,7 +54,7 @@ def metrics(
     for note in table.attrs["notes"]:
         say(note)
     # The count is worth a column only where it differs.
-    show(table if testing or table["segments"].nunique() > 1 else table.drop(columns="segments"), as_json, as_csv)
+    show(table if testing or table["segments"].nunique() > 1 else table.drop(columns="segments"), as_json, as_csv, to)
 
 
 @app.command()
@@ -68,6 +70,7 @@ def correlate(
     ] = False,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
+    to: To = None,
     db: Db = None,
 ) -> None:
     """Measure how well automatic metrics agree with a campaign's judgments, by model and by segment."""
@@ -79,7 +82,7 @@ def correlate(
         else:
             run = partial(project.metric_points if points else project.metric_correlations, campaign, measure)
         table = run(metric, lowercase=lowercase, reference_models=reference_model or (), progress=progress)
-    show(table, as_json, as_csv)
+    show(table, as_json, as_csv, to)
 
 
 @app.command()
@@ -88,3 +91,16 @@ def metric_direction(metric: str, better: Literal["higher", "lower"], db: Db = N
     with open_project(db) as project:
         project.set_metric_direction(metric, higher_is_better=better == "higher")
     say(f"From now on, {better} scores of {metric} are better.")
+
+
+@app.command()
+def html_report(
+    campaign: Annotated[list[str], typer.Argument(help="A campaign, or several that are scored alike.")],
+    to: Annotated[Path, typer.Option("--to", help="The HTML file to write.")],
+    measure: Annotated[str | None, typer.Option(help="What to rank by; else the campaign's main measure.")] = None,
+    db: Db = None,
+) -> None:
+    """Write results, charts, agreement, exclusions and methods as one self-contained HTML file."""
+    with open_project(db) as project, progress_bar() as progress:
+        page = project.html_report(campaign, measure, progress=progress)
+    save(to, page.encode())

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from evalcore.cli.shared import AsCsv, AsJson, Db, open_project, progress_bar, say, show
+from evalcore.cli.shared import AsCsv, AsJson, Db, To, open_project, progress_bar, say, show
 from evalcore.errors import InvalidInput
 
 app = typer.Typer()
@@ -21,6 +21,7 @@ def sql(
     overwrite: Overwrite = False,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
+    to: To = None,
     db: Db = None,
 ) -> None:
     """Run a read-only query over the public views."""
@@ -36,7 +37,7 @@ def sql(
             cells = table[column].astype(object)
             cells[:] = [json.loads(cell) if isinstance(cell, str) else None for cell in cells]
             table[column] = cells
-    show(table, as_json, as_csv)
+    show(table, as_json, as_csv, to)
 
 
 @app.command()

@@ -78,7 +78,7 @@ class Counts:
         """These outputs alone, without the segments and models that have none of them."""
         rows, columns = outputs.any(axis=1), outputs.any(axis=0)
         sums = (self.sums * outputs[..., None])[np.ix_(rows, columns)]
-        models = list(compress(self.models, columns))
+        models = list(compress(self.models, np.ravel(columns)))
         return Counts(self.metric, self.segments[rows], self.datasets[rows], self.references[rows], models, sums)
 
 
@@ -106,7 +106,8 @@ def _choose(db: Session, part: Slice, names: Sequence[str] | None) -> tuple[list
     query, values = part.outputs()
     [(outputs, scorable, longest, sample)] = db.rows(
         f"""SELECT count(*), count(*) FILTER (text IS NOT NULL AND refs <> []),
-                   max(list_max([length(t) FOR t IN [text] || refs])), min_by(refs[1], segment_id, 200) FILTER (refs <> [])
+                   max(list_max([length(t) FOR t IN [text] || refs])),
+                   min_by(refs[1], segment_id, 200) FILTER (refs <> [])
             FROM ({query})""",
         **values,
     )
@@ -124,6 +125,11 @@ def _choose(db: Session, part: Slice, names: Sequence[str] | None) -> tuple[list
             metrics.append(scorers.scorer(name, script, part.lowercase))
     if not outputs:
         notes.append("No output matches this selection.")
+    elif not scorable and LABELS.keys() & wanted:
+        notes.append(
+            "BLEU, chrF and TER need the outputs' texts and references. Import them, or name a model whose outputs "
+            "are the references."
+        )
     elif scorable < outputs and LABELS.keys() & wanted:
         notes.append(
             f"{outputs - scorable:,} of {outputs:,} outputs lack a reference or a text, and have no BLEU, chrF or TER."
@@ -138,8 +144,8 @@ def _read(db: Session, part: Slice, metric: Metric) -> pa.Table:
                    LEFT JOIN (FROM metric_counts WHERE scorer = $metric) USING (texts)
                    WHERE text IS NOT NULL AND refs <> []"""
     else:
-        rows = f"""SELECT segment_id, dataset_id, model, 0 AS refs, [avg(score), 1] AS counts FROM ({query})
-                   JOIN (FROM outside_scores WHERE lower({imported.LABEL}) = $metric) USING (segment_id, model) GROUP BY ALL"""
+        rows = f"""SELECT segment_id, dataset_id, model, 0 AS refs, [score, 1] AS counts FROM ({query})
+                   JOIN (FROM outside_scores WHERE lower({imported.LABEL}) = $metric) USING (segment_id, model)"""
     key = metric.key if isinstance(metric, Scorer) else metric.name
     return db.cursor.sql(rows, params=values | {"metric": key}).to_arrow_table()
 
@@ -160,4 +166,5 @@ def _arrange(metric: Metric, table: pa.Table) -> Counts:
     counts = table["counts"].combine_chunks().flatten().to_numpy().reshape(len(table), -1)
     sums = np.zeros((len(segments), len(models), counts.shape[1]))
     sums[rows, columns] = counts
-    return Counts(metric, segments, *(table[c].to_numpy()[firsts] for c in ("dataset_id", "refs")), list(models), sums)
+    datasets, references = (table[column].to_numpy()[firsts] for column in ("dataset_id", "refs"))
+    return Counts(metric, segments, datasets, references, list(models), sums)

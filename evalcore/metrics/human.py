@@ -10,6 +10,7 @@ from evalcore.errors import InvalidInput, NotFound, listing
 from evalcore.metrics import counts
 from evalcore.metrics.counts import Counts, Slice
 from evalcore.protocols.base import Measure
+from evalcore.reports import notes, sample
 from evalcore.reports.report import chosen, segment_scores
 from evalcore.reports.scope import Names, Scope, resolve
 from evalcore.stats import correlation
@@ -67,7 +68,15 @@ def metric_correlations(
                 found = correlation.across_segments(x, y, match.found.datasets)
             points = {"points": np.count_nonzero(~np.isnan(y))}
             rows += [match.keys(level) | {"statistic": name} | c._asdict() | points for name, c in found.items()]
-    return pd.DataFrame(rows)
+    return notes.attach(pd.DataFrame(rows), caveats(store, campaign, measure))
+
+
+def caveats(store: Store, campaign: str, measure: Names | None) -> list[str]:
+    """What a reader must know of the human side."""
+    scope = resolve(store, campaign)
+    return [
+        note for one in chosen(scope, measure) for note in notes.on_sample(sample.load(store, scope, one), ["model"])
+    ]
 
 
 def metric_points(
@@ -122,10 +131,10 @@ def _matches(
     if all(scores.empty for _, scores in judged):
         raise InvalidInput(f"'{campaign}' has no judgments to compare with yet.")
     matches: list[_Match] = []
-    notes = []
+    reasons = []
     for part in slices(store, scope, lowercase, reference_models):
         loaded, left_out = counts.load(store, part, metrics, progress)
-        notes += left_out
+        reasons += left_out
         with store.read() as db:
             query = """SELECT s.id, d.name AS dataset, s.name AS segment FROM segments s
                        JOIN datasets d ON d.id = s.dataset_id WHERE d.id IN ?"""
@@ -133,7 +142,7 @@ def _matches(
         for one, scores in judged:
             matches += _join(part.language, one, scores.merge(names), loaded, names.set_index("id"))
     if not matches:
-        raise InvalidInput(" ".join(["No judged output has an automatic score.", *notes]))
+        raise InvalidInput(" ".join(["No judged output has an automatic score.", *reasons]))
     return matches
 
 

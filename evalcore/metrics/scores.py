@@ -66,8 +66,8 @@ def metric_filters(store: Store, dataset: str) -> dict[str, list[str]]:
         "document": "SELECT document FROM segments WHERE dataset_id IN $ids GROUP BY 1 ORDER BY min(id)",
         "model": """SELECT DISTINCT model FROM model_outputs o JOIN segments s ON s.id = o.segment_id
                     WHERE dataset_id IN $ids ORDER BY 1""",
-        "campaign": """SELECT name FROM campaigns
-                       WHERE id IN (SELECT campaign_id FROM campaign_datasets WHERE dataset_id IN $ids) ORDER BY id DESC""",
+        "campaign": """SELECT name FROM campaigns WHERE id IN (
+                           SELECT campaign_id FROM campaign_datasets WHERE dataset_id IN $ids) ORDER BY id DESC""",
     }
     with store.read() as db:
         ids = dataset_ids(db, dataset)

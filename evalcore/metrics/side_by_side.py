@@ -7,11 +7,11 @@ import pandas as pd
 from evalcore.errors import InvalidInput
 from evalcore.metrics import counts
 from evalcore.metrics.counts import Slice
-from evalcore.metrics.human import slices
+from evalcore.metrics.human import caveats, slices
 from evalcore.metrics.scorers import Metric
 from evalcore.metrics.scores import score_rows
 from evalcore.protocols.base import Measure
-from evalcore.reports import sample
+from evalcore.reports import notes, sample
 from evalcore.reports.cells import breakdown
 from evalcore.reports.scope import choices, resolve
 from evalcore.stats.correlation import across_models
@@ -56,7 +56,9 @@ def side_by_side(
             f"There is nothing to set beside '{campaign}' yet. That takes judgments in it, and either references or "
             "another campaign on the same models and language."
         )
-    return pd.concat(tables, ignore_index=True).astype({"campaign": "str"})
+    return notes.attach(
+        pd.concat(tables, ignore_index=True).astype({"campaign": "str"}), caveats(store, campaign, measure)
+    )
 
 
 def _rows(language: str, campaign: str | None, measure: Measure | Metric, scores: pd.DataFrame) -> pd.DataFrame:
@@ -91,5 +93,5 @@ def _others(
     for done, campaign in enumerate(campaigns):
         progress(done / len(campaigns), f"Scoring {campaign}")
         for measure in resolve(store, campaign).protocol.measures():
-            if not measure.standardised:
+            if not measure.standardised and not measure.error_group:
                 yield campaign, measure, _judged(store, campaign, measure.name, part.language)

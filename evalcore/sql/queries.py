@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+from collections.abc import Callable
 from decimal import Decimal
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -64,9 +65,7 @@ def _ask(job: dict[str, Any]) -> dict[str, Any]:
     except subprocess.TimeoutExpired:
         raise InvalidInput(sandbox.TOO_SLOW) from None
     if done.returncode:
-        raise InvalidInput(
-            f"The query crashed, most likely by needing more than {sandbox.MEMORY_MB:,} MB of memory. No data was harmed."
-        )
+        raise InvalidInput(f"The query crashed, most likely by needing more than {sandbox.MEMORY_MB:,} MB of memory.")
     reply: dict[str, Any] = json.loads(done.stdout)
     if "error" in reply:
         raise InvalidInput(reply["error"])
@@ -85,8 +84,8 @@ def _frame(result: Path, names: list[str], kinds: list[str]) -> pd.DataFrame:
 
 
 def _column(values: pa.ChunkedArray, kind: str) -> "pd.Series[Any]":
-    read = {"nested": json.loads, "decimal": _decimal, "hugeint": int, "uhugeint": int, "bignum": int}.get(kind)
-    if read:
+    readers: dict[str, Callable[[str], Any]] = {"nested": json.loads, "decimal": _decimal}
+    if read := int if kind in ("hugeint", "uhugeint", "bignum") else readers.get(kind):
         cells = [None if cell is None else read(cell) for cell in values.to_pylist()]
         # A sum of integers is a HUGEINT, but nearly always fits an ordinary column.
         if read is json.loads or any(isinstance(c, Decimal) or (isinstance(c, int) and abs(c) >> 63) for c in cells):

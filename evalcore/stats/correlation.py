@@ -81,11 +81,12 @@ def _around(value: float, below: float, above: float) -> Correlation:
 
 
 def _orderings(x: Floats, y: Floats) -> Floats:
-    """For each row: the pairs that x orders as y does, and the pairs that y orders. A tie in x is a miss."""
+    """For each row: the pairs that x orders as y does, and the pairs that y orders. A tie in x counts half."""
     counts = np.zeros((len(x), 2))
     for step in range(1, x.shape[1]):
         dx, dy = x[:, step:] - x[:, :-step], y[:, step:] - y[:, :-step]
-        counts += np.stack([dx * dy > 0, ~np.isnan(dx + dy) & (dy != 0)], axis=-1).sum(axis=1)
+        ordered = ~np.isnan(dx + dy) & (dy != 0)
+        counts += np.stack([np.where(ordered, (1 + np.sign(dx * dy)) / 2, 0), ordered], axis=-1).sum(axis=1)
     return counts
 
 

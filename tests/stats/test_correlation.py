@@ -28,8 +28,7 @@ def test_coefficients_are_scipys_whatever_the_ties(points):
     found = across_models(x, y)
     for name, reference in REFERENCES.items():
         assert found[name].value == pytest.approx(reference(x, y).statistic, abs=1e-12)
-    signs = [(a - c) * (b - d) > 0 for (a, b), (c, d) in combinations(points, 2) if b != d]
-    assert found["pairwise_accuracy"].value == pytest.approx(100 * np.mean(signs))
+    assert found["pairwise_accuracy"].value == pytest.approx(50 + 50 * stats.somersd(y, x).statistic)
 
 
 def test_pearsons_interval_over_models_is_scipys():

@@ -1,0 +1,72 @@
+"""How well each metric agrees with a campaign's judgments."""
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from evalcore.metrics.tables import ABOUT_AGREEMENT, agreement_table
+from evalcore.project import Project
+from evalcore.protocols.base import Measure
+from evalcore.web import auth, charts, grid, widgets
+from evalcore.web.automatic import controls
+from evalcore.web.downloads import download_table
+
+_MOST_DOTS = 3_000
+_LEVELS = {
+    "model": ("By model", "Does the metric put the models in the order that people do?"),
+    "segment": ("By segment", "Does it tell a good output from a bad one? This is much harder."),
+}
+
+
+def show(project: Project) -> None:
+    campaign, measure, options = controls.pick_comparison(project)
+    with controls.or_advice(), widgets.progress_bar() as progress:
+        found = project.metric_correlations(campaign, measure.name, **options, progress=progress)
+        points = project.metric_points(campaign, measure.name, **options, progress=progress)
+    controls.notes(found)
+    _figures(found, points, measure, campaign)
+
+
+@st.fragment
+def _figures(found: pd.DataFrame, points: pd.DataFrame, measure: Measure, campaign: str) -> None:
+    """A fragment, so that choosing another metric to plot resamples nothing."""
+    project = auth.require("manager", "viewer")
+    metrics, shown = controls.known(project), controls.one_language(found)
+    for level, (title, question) in _LEVELS.items():
+        st.subheader(title, anchor=False)
+        st.caption(question)
+        grid.show(agreement_table(shown[shown["level"] == level], metrics["label"]), f"agreement-{level}")
+    st.caption(ABOUT_AGREEMENT)
+    download_table(found, f"{campaign} correlations")
+
+    st.subheader("The scores behind these", anchor=False)
+    with controls.row():
+        name = st.selectbox("Metric", shown["metric"].unique(), format_func=lambda n: metrics["label"][n], width=200)
+        level = "model" if st.selectbox("A dot for each", ["model", "output"], width=200) == "model" else "segment"
+    language = shown["language"].iloc[0]
+    rows = points[(points["metric"] == name) & (points["language"] == language) & (points["level"] == level)]
+    drawn = rows.sample(min(len(rows), _MOST_DOTS), random_state=1)
+    figure = _scatter(drawn, charts.Palette(project.filter_choices(campaign, "model")), level == "model")
+    figure.update_xaxes(title=charts.direction(str(metrics["label"][name]), bool(metrics["higher_is_better"][name])))
+    figure.update_yaxes(title=charts.direction(measure.label, measure.higher_is_better))
+    charts.show(figure, "points")
+    if len(drawn) < len(rows):
+        st.caption(f"A random {len(drawn):,} of the {len(rows):,} outputs are drawn. The tables use them all.")
+    download_table(points, f"{campaign} metric and human scores")
+
+
+def _scatter(points: pd.DataFrame, palette: charts.Palette, by_model: bool) -> go.Figure:
+    figure = go.Figure(layout={"height": 460 + 6 * points["model"].nunique()})
+    for model, rows in points.groupby("model"):
+        names = rows["model"] if by_model else rows["model"] + ", segment " + rows["segment"]
+        look = {"color": palette.colour(str(model)), "symbol": palette.symbol(str(model))}
+        figure.add_scatter(
+            x=rows["automatic"].tolist(),
+            y=rows["human"].tolist(),
+            name=charts.label(model),
+            mode="markers",
+            marker=look | ({"size": 13} if by_model else {"size": 6, "opacity": 0.6}),
+            text=list(map(charts.label, names)),
+            hovertemplate="<b>%{text}</b><br>Metric: %{x:.2f}<br>People: %{y:.2f}<extra></extra>",
+        )
+    return figure

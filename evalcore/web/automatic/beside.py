@@ -1,0 +1,32 @@
+"""Each model's scores from every source, side by side."""
+
+import streamlit as st
+
+from evalcore.metrics.tables import foretelling_table, side_by_side_table
+from evalcore.project import Project
+from evalcore.web import grid, widgets
+from evalcore.web.automatic import controls
+from evalcore.web.downloads import download_table
+
+
+def show(project: Project) -> None:
+    campaign, measure, options = controls.pick_comparison(project)
+    with controls.or_advice(), widgets.progress_bar() as progress:
+        found = project.side_by_side(campaign, measure.name, **options, progress=progress)
+    controls.notes(found)
+    shown = controls.one_language(found)
+    st.subheader("Each model, by every measure", anchor=False)
+    st.caption(
+        "This campaign first, then the metrics, then other campaigns in the same language that have a model of the "
+        "same name. ↑ means that higher is better, ↓ that lower is."
+    )
+    wide = side_by_side_table(shown)
+    grid.show(wide, "side_by_side")
+    download_table(wide, f"{campaign} side by side")
+
+    st.subheader("Would another measure have told you the same?", anchor=False)
+    st.caption(
+        "How often each puts two models in the same order as this campaign does, and Pearson's correlation, which is 1 "
+        "for full agreement and takes three models. With few models, take both as a hint."
+    )
+    grid.show(foretelling_table(shown), "foretelling", decimals={"Same order (%)": 0})

@@ -1,0 +1,100 @@
+"""The choices that every view of the metrics offers."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from evalcore.errors import InvalidInput
+from evalcore.project import Project
+from evalcore.protocols.base import Measure
+from evalcore.web import auth, widgets
+
+_ABOUT = (
+    "**BLEU** counts the runs of words that an output shares with its reference, and **chrF** the runs of letters. "
+    "**TER** counts the edits that would turn one into the other, and is much slower the first time."
+)
+
+
+def known(project: Project) -> pd.DataFrame:
+    """Each metric's label and direction, by name."""
+    return project.metric_list().set_index("metric")
+
+
+def pick_metrics(project: Project, models: Sequence[str], key: str) -> dict[str, Any]:
+    """The keyword arguments that every metric operation takes. `key` names what the models belong to."""
+    metrics = known(project)
+    names = st.pills(
+        "Metrics",
+        list(metrics.index),
+        selection_mode="multi",
+        default=[name for name in metrics.index if name != "ter"],
+        format_func=lambda name: widgets.plain(metrics.loc[name, "label"]),
+        help=_ABOUT,
+        key="metrics",
+        persist_state="session",
+    )
+    with st.popover("Options", icon=":material/tune:"):
+        lowercase = st.toggle("Ignore upper and lower case", key="lowercase", persist_state="session")
+        references = st.multiselect(
+            "Use as the references",
+            models,
+            key=f"references-{key}",
+            placeholder="The dataset's own references",
+            help="For data in which a human translation is listed as one of the models.",
+            persist_state="session",
+        )
+        _directions(project, metrics[metrics["imported"]])
+    if not names:
+        st.info("Choose at least one metric.")
+        st.stop()
+    return {"metrics": names, "lowercase": lowercase, "reference_models": references}
+
+
+def _directions(project: Project, imported: pd.DataFrame) -> None:
+    identity = auth.staff()
+    for name, row in imported.iterrows() if identity and identity.role == "manager" else ():
+        higher = bool(row["higher_is_better"])
+        st.toggle(
+            f"Higher {widgets.plain(row['label'])} is better",
+            higher,
+            on_change=lambda name=name, higher=higher: project.set_metric_direction(name, higher_is_better=not higher),
+        )
+
+
+def pick_comparison(project: Project) -> tuple[str, Measure, dict[str, Any]]:
+    """A campaign, one of its measures, and the metrics to set against it."""
+    with row():
+        campaign = widgets.pick_campaign(project)
+        measures = {measure.name: measure for measure in project.protocol(campaign).measures()}
+        name = st.selectbox("Human measure", measures, format_func=lambda name: measures[name].label, width=280)
+    with row():
+        options = pick_metrics(project, project.filter_choices(campaign, "model"), campaign)
+    return campaign, measures[name], options
+
+
+def row() -> Any:
+    return st.container(horizontal=True, vertical_alignment="bottom")
+
+
+def one_language(table: pd.DataFrame) -> pd.DataFrame:
+    languages = list(table["language"].unique())
+    return table if len(languages) < 2 else table[table["language"] == st.selectbox("Language", languages, width=200)]
+
+
+@contextmanager
+def or_advice() -> Iterator[None]:
+    """Having nothing to score is no fault: say what would help, and end the page."""
+    try:
+        yield
+    except InvalidInput as reason:
+        st.info(widgets.plain(reason))
+        st.caption("A manager imports under **Data**. A model that is a human translation is chosen under **Options**.")
+        st.stop()
+
+
+def notes(table: pd.DataFrame) -> None:
+    for note in table.attrs["notes"]:
+        st.warning(widgets.plain(note), icon=":material/info:")
