@@ -13,13 +13,14 @@ from evalcore.access import audit
 from evalcore.access.api import AccessOperations
 from evalcore.access.sessions import Identity
 from evalcore.campaigns.api import CampaignOperations
+from evalcore.dossier.api import DossierOperations
 from evalcore.errors import NotAllowed, NotFound, StorageFailure
 from evalcore.exchange.api import ExchangeOperations
 from evalcore.metrics.api import MetricOperations
 from evalcore.paths import database_path
 from evalcore.reports.api import ReportOperations
 from evalcore.sql.api import SqlOperations
-from evalcore.store import door
+from evalcore.store import backups, door
 from evalcore.store.connection import Busy
 from evalcore.store.database import Store
 from evalcore.store.operation import action, confidential, operation
@@ -31,7 +32,13 @@ _OWNER = Identity("manager", "command line or Python")
 
 
 class Project(
-    ExchangeOperations, CampaignOperations, ReportOperations, MetricOperations, SqlOperations, AccessOperations
+    ExchangeOperations,
+    CampaignOperations,
+    ReportOperations,
+    MetricOperations,
+    SqlOperations,
+    DossierOperations,
+    AccessOperations,
 ):
     """One database: `path`, else `EVALCORE_DB`, else `evalcore.duckdb` in the current folder.
 
@@ -72,8 +79,17 @@ class Project(
         self.store.connection.open()
         if not isinstance(operation, action):
             return operation.function(self.store, *args, **kwargs)
-        with self.store.noting(audit.entry(self._actor.name, operation.name, operation.function, args, kwargs)):
+        with self.store.noting(audit.entry(self._actor.name, operation.name, operation.named(args, kwargs))):
             return operation.function(self.store, *args, **kwargs)
+
+    def restore(self, backup: str | Path, *, overwrite: bool = False) -> Path | None:
+        """Put a backup in the database's place, while no server runs. Returns where the replaced one is kept."""
+        self.store.connection.release()
+        if self._actor is not _OWNER or self.store.connection.held:
+            raise NotAllowed("A backup can only be restored while nothing else uses the database.")
+        kept = backups.restore(Path(backup).resolve(), self.path, overwrite=overwrite)
+        self.store.write(audit.entry(self._actor.name, "restore", {"backup": Path(backup)}))
+        return kept
 
     @contextmanager
     def serving(self) -> Iterator[None]:

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from evalcore.web import auth
+from evalcore.web.entrance import oidc
 from evalcore.web.state import served
 
 if staff := auth.staff():
@@ -11,6 +12,10 @@ if staff := auth.staff():
 if evaluator := auth.page_evaluator():
     st.switch_page("pages/annotate.py", query_params={"campaign": str(evaluator.campaign_id)})
 
-st.title("Evalcore")
-st.write("Open the personal link that you were sent. It signs you in, and there is no password.")
-st.caption("If you run this server, `evalcore link` prints a manager's link.")
+with st.container(horizontal_alignment="center"), st.container(width=520):
+    st.title("Evalcore", anchor=False)
+    st.write("Open the personal link that you were sent. It signs you in, and there is no password.")
+    if oidc.provider():
+        # Streamlit's own links open a new tab.
+        st.html('<p>Managers and viewers can also <a href="oidc" style="color: inherit">use a work account</a>.</p>')
+    st.caption("Lost your link? Ask the person who sent it. If you run this server, `evalcore link` prints yours.")

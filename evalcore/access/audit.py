@@ -1,9 +1,7 @@
 """The record of who changed what."""
 
-import inspect
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -33,11 +31,9 @@ def _brief(value: object) -> object:
     return _brief(name) if isinstance(name, str) else f"({type(value).__name__})"
 
 
-def entry(
-    actor: str, action: str, function: Callable[..., Any], args: tuple[Any, ...], kwargs: Mapping[str, Any]
-) -> Callable[[Session], None]:
+def entry(actor: str, action: str, arguments: Mapping[str, object]) -> Callable[[Session], None]:
     """The write that records a call."""
-    _, *given = inspect.signature(function).bind(None, *args, **kwargs).arguments.items()
+    given = arguments.items()
     details = to_json(_brief({name: value for name, value in given if name != "progress" and value is not None}))
 
     def record(db: Session) -> None:

@@ -1,11 +1,13 @@
 """Serving, and looking after the database."""
 
 import os
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from evalcore.cli.shared import Db, choose_database
+from evalcore.cli.shared import Db, choose_database, open_project, say
+from evalcore.errors import NotFound
 
 app = typer.Typer()
 
@@ -13,7 +15,8 @@ app = typer.Typer()
 @app.command()
 def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
-    port: int = 8501,
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="PORT", help="The port to listen on.")] = 8501,
+    url: Annotated[str | None, typer.Option(help="The public URL, for links; else EVALCORE_URL.")] = None,
     demo: Annotated[bool, typer.Option("--demo", help="Use a demo database with simulated judgments.")] = False,
     db: Db = None,
 ) -> None:
@@ -21,5 +24,42 @@ def serve(
     from evalcore.web import launch
 
     choose_database(db)
-    os.environ.setdefault("EVALCORE_URL", f"http://{host}:{port}")
+    if url:
+        os.environ["EVALCORE_URL"] = url
     launch.run(host, port, demo=demo)
+
+
+@app.command()
+def link(
+    name: Annotated[str, typer.Argument(help="The manager, who is added to the team if need be.")] = "manager",
+    new: Annotated[bool, typer.Option("--new", help="Replace the link, and sign its holder out everywhere.")] = False,
+    db: Db = None,
+) -> None:
+    """Print a manager's sign-in link."""
+    with open_project(db) as project:
+        if not project.path.exists():
+            raise NotFound(f"There is no database at {project.path}. Name the server's with --db.")
+        print(project.reissue_member_link(name) if new else project.manager_link(name))
+
+
+@app.command()
+def backup(
+    path: Annotated[Path, typer.Argument(help="The file to write, or a folder to write it in.")],
+    force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
+    db: Db = None,
+) -> None:
+    """Copy the whole database, also while it is served."""
+    with open_project(db) as project:
+        say(f"Saved {project.backup(path, overwrite=force)}. It holds everyone's links, so keep it private.")
+
+
+@app.command()
+def restore(
+    path: Annotated[Path, typer.Argument(help="The backup.")],
+    force: Annotated[bool, typer.Option("--force", help="Replace the database if there is one.")] = False,
+    db: Db = None,
+) -> None:
+    """Put a backup in the database's place. Stop the server first."""
+    with open_project(db) as project:
+        kept = project.restore(path, overwrite=force)
+        say(f"Restored {project.path}." + (f" What it replaced is kept as {kept}." if kept else ""))

@@ -11,6 +11,12 @@ import duckdb
 from evalcore.store.session import Session, now
 
 OWNER_ONLY = 0o600
+PARTIAL = ".partial-"
+
+
+def literal(path: Path) -> str:
+    """ATTACH takes no parameters."""
+    return "'" + str(path).replace("'", "''") + "'"
 
 
 def log_of(path: Path) -> Path:
@@ -31,10 +37,9 @@ def new_backup(path: Path, kind: str) -> Path:
 def copy_database(db: Session, target: Path) -> None:
     """One consistent state, which appears at `target` whole or not at all. `db` must be in no transaction."""
     alias, source = f"copy_{uuid4().hex}", db.value("SELECT current_database()").replace('"', '""')
-    with TemporaryDirectory(prefix=".partial-", dir=target.parent) as folder:
+    with TemporaryDirectory(prefix=PARTIAL, dir=target.parent) as folder:
         partial = Path(folder, "copy.duckdb")
-        literal = str(partial).replace("'", "''")
-        db.run(f"ATTACH '{literal}' AS {alias}")
+        db.run(f"ATTACH {literal(partial)} AS {alias}")
         try:
             db.run(f'COPY FROM DATABASE "{source}" TO {alias}')
             db.run(f"CHECKPOINT {alias}")

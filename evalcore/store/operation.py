@@ -41,6 +41,10 @@ class operation(Generic[P, R]):
             return self.function
         return cast(Callable[P, R], update_wrapper(partial(project.perform, self), self.function))
 
+    def named(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
+        _, *given = inspect.signature(self.function).bind(None, *args, **kwargs).arguments.items()
+        return dict(given)
+
     def anchored(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[tuple[Any, ...], dict[str, Any]]:
         """The arguments, with each string that stands for a `Path` made absolute, for use in another folder."""
         bound = inspect.signature(self.function).bind(None, *args, **kwargs)

@@ -1,7 +1,9 @@
 """The routes, middleware and lifetime of the app."""
 
+import os
+import sys
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 
 from starlette.middleware import Middleware
 from starlette.middleware.gzip import GZipMiddleware
@@ -9,21 +11,67 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
-from evalcore.web import auth
+from evalcore.access.site import set_public_url
+from evalcore.access.team import setup_link
+from evalcore.errors import EvalcoreError
+from evalcore.project import Project
+from evalcore.store import backups
+from evalcore.web import entrance
 from evalcore.web.annotation import routes as annotation
-from evalcore.web.state import served
+from evalcore.web.guard import Guard
+from evalcore.web.launch import DEMO_FILE
+from evalcore.web.state import public_url, served
 
 
 async def health(request: Request) -> JSONResponse:
     return JSONResponse({"status": "ok"})
 
 
-ROUTES = [Route("/api/health", health), *auth.ROUTES, *annotation.ROUTES]
-MIDDLEWARE = [Middleware(GZipMiddleware, compresslevel=6)]
+ROUTES = [Route("/api/health", health), *entrance.ROUTES, *annotation.ROUTES]
+MIDDLEWARE = [Middleware(Guard), Middleware(GZipMiddleware, compresslevel=6)]
 
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
-    with served() as project, project.serving():
-        print(f"Manager: {project.manager_link()}", flush=True)
+    os.umask(0o077)  # also for the files that DuckDB makes by itself
+    with ExitStack() as running:
+        try:
+            _start(running)
+        except (EvalcoreError, OSError) as error:
+            running.close()
+            print(f"Error: {error}", file=sys.stderr, flush=True)
+            os._exit(1)  # Uvicorn prints a traceback for anything raised here, even SystemExit
         yield
+
+
+def _start(running: ExitStack) -> None:
+    url = public_url()
+    entrance.oidc.provider()  # half a configuration should fail now, not at someone's sign-in
+    project = running.enter_context(served())
+    running.enter_context(project.serving())
+    set_public_url(project.store, url)
+    if project.path.name == DEMO_FILE:
+        links = _demo_links(project)
+    else:
+        running.enter_context(backups.automatic(project.store))
+        links = _safe_links(project)
+    width = max(map(len, links)) + 1
+    lines = [f"  {label + ':':{width}} {link}" for label, link in links.items()]
+    print(f"\nEvalcore is running at {url}", f"Database: {project.path}\n", *lines, "", sep="\n", flush=True)
+
+
+def _demo_links(project: Project) -> dict[str, str]:
+    from evalcore import demo
+
+    print("Preparing the demo…", file=sys.stderr, flush=True)
+    evaluators = demo.prepare(project)
+    return {"Manager": project.manager_link()} | {f"Evaluator, {label}": link for label, link in evaluators.items()}
+
+
+def _safe_links(project: Project) -> dict[str, str]:
+    """Output that is not a terminal is a log, where no lasting token belongs."""
+    if sys.stdout.isatty():
+        return {"Manager": project.manager_link()}
+    if link := setup_link(project.store):
+        return {"Manager (works once)": link}
+    return {"Manager": "`evalcore link` prints your link"}
