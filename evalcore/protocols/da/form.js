@@ -11,10 +11,18 @@ export default function mount(root, { form, content, answers, changed, submit, t
     const given = new Map(Object.entries(answers?.[index]?.scores ?? {}));
     const scales = form.questions.map((question) => ask(question, given.get(question.name)));
     const label = content.outputs.length > 1 ? ui.outputLabel(index, content.outputs.length) : t("Text to rate");
-    root.append(ui.judged(label, output, ui.passage(output), scales.map((scale) => scale.element)));
+    root.append(
+      ui.judged(
+        label,
+        output,
+        ui.passage(output),
+        scales.map((scale) => scale.element),
+      ),
+    );
     return scales;
   });
-  const scores = (scales) => Object.fromEntries(scales.map((scale, index) => [form.questions[index].name, scale.value()]));
+  const scores = (scales) =>
+    Object.fromEntries(scales.map((scale, index) => [form.questions[index].name, scale.value()]));
   return {
     answers: () => rated.map((scales) => ({ scores: scores(scales) })),
     problem: () => (steps.complete() ? null : t("Answer every question.")),

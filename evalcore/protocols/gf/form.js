@@ -20,15 +20,25 @@ export default function mount(root, { content, answers, changed, submit, t, ui, 
       oninput: () => changed(),
       onkeydown: (event) => ui.isEnter(event) && !ui.withControl(event) && steps.after(step),
     });
-    const step = { element, value: () => element.value.trim() || null, focus: () => element.focus({ preventScroll: true }) };
+    const step = {
+      element,
+      value: () => element.value.trim() || null,
+      focus: () => element.focus({ preventScroll: true }),
+    };
     return steps.add(step).element;
   }
 
   const gaps = pieces.slice(1).map((_, index) => gap(index));
-  const sentence = ui.el("div", { class: "text", lang, dir, translate: "no" }, pieces.map((piece, index) => [piece, gaps[index]]));
+  const sentence = ui.el(
+    "div",
+    { class: "text", lang, dir, translate: "no" },
+    pieces.map((piece, index) => [piece, gaps[index]]),
+  );
   const card = ui.card(t("Fill each gap with one word"), sentence);
   card.classList.add("judged");
-  const hint = content.hint ? ui.passage(content.hint) : ui.el("p", { class: "muted" }, t("This sentence has no hint."));
+  const hint = content.hint
+    ? ui.passage(content.hint)
+    : ui.el("p", { class: "muted" }, t("This sentence has no hint."));
   root.append(ui.card(t("Hint"), hint), card);
   return {
     answers: () => [{ gaps: gaps.map((field) => field.value) }],

@@ -15,10 +15,15 @@ export default function mount(root, { form, content, answers, suggested, changed
   });
   const unjudged = () => marking.lists.flatMap((list, index) => (list ? [] : [index]));
 
-  const clean = marking.outputs.map(({ tools }, index) => {
+  const clean = marking.outputs.map(({ tools, selector }, index) => {
     const onclick = () => marking.declareClean([index], !marking.lists[index]);
     const button = ui.el("button", { class: "clean", disabled: readOnly, onclick }, t("No errors"));
     tools.prepend(button);
+    selector.element.addEventListener("keydown", (event) => {
+      if (event.key !== "0" || event.repeat || ui.withControl(event)) return;
+      if (!marking.lists[index]) marking.declareClean([index], true);
+      if (index + 1 < clean.length) marking.reach(index + 1);
+    });
     return button;
   });
   const rest = ui.el("button", {
@@ -37,7 +42,8 @@ export default function mount(root, { form, content, answers, suggested, changed
     });
     const left = unjudged().length;
     rest.hidden = readOnly || clean.length === 1 || !left;
-    rest.textContent = left < clean.length ? t("The other texts have no errors: submit") : t("No text has an error: submit");
+    rest.textContent =
+      left < clean.length ? t("The other texts have no errors: submit") : t("No text has an error: submit");
   }
 
   function missing() {
@@ -51,6 +57,6 @@ export default function mount(root, { form, content, answers, suggested, changed
     answers: () => marking.lists.map((errors) => errors && { errors }),
     problem: () => marking.problem() ?? missing(),
     focus: () => marking.focus(unjudged()[0]),
-    keys: ui.markingKeys(true),
+    keys: [...ui.markingKeys(true), ["0", t("No more errors here: go to the next text")]],
   };
 }

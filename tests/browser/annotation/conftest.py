@@ -15,7 +15,10 @@ class Round:
     def __init__(self, server, project, visit, preset, data, language, evaluators, settings):
         self.server, self.project, self.visit = server, project, visit
         self.name = f"round-{next(_numbers)}"
-        project.import_frame(data, self.name, language)
+        if isinstance(data, dict):
+            project.import_dataset(name=self.name, language=language, **data)
+        else:
+            project.import_frame(data, self.name, language)
         project.create_campaign(self.name, [self.name], preset, evaluators, settings)
         self.links = {name: server.local(link) for name, link in project.links(self.name).to_numpy()}
         self.errors = []
@@ -42,14 +45,16 @@ def server(tmp_path_factory):
 
 @pytest.fixture
 def start(server, visit):
-    """Starts a round: on so many generated segments, or on a list of one model's outputs, or on a table."""
+    """Starts a round: on so many generated segments, a list of one model's outputs, a table, or files by argument."""
     rounds = []
 
     def start_round(preset, data=3, *, language="de-en", evaluators=("Ana",), **settings):
         if isinstance(data, int):
             data = table(data, models=["alpha"])
         elif isinstance(data, list):
-            data = pd.DataFrame({"segment": range(len(data)), "source": "Eine Quelle.", "model": "alpha", "output": data})
+            data = pd.DataFrame(
+                {"segment": range(len(data)), "source": "Eine Quelle.", "model": "alpha", "output": data}
+            )
         settings = {"judgments_per_item": len(evaluators)} | settings
         rounds.append(Round(server, project, visit, preset, data, language, list(evaluators), settings))
         return rounds[-1]

@@ -174,3 +174,17 @@ def test_in_arabic_on_a_phone(start):
     finished(page)
     expect(button(page, "Back")).to_be_visible()
     assert round_.rows("score", "ratings") == [(75,), (75,)]
+
+
+def test_a_managers_preview_is_the_real_form_and_stores_nothing(start, visit, server):
+    round_ = start("mqm-wmt21", 1)
+    page = visit(server.local(round_.project.manager_link()))
+    page.goto(f"{server.url}/manage?campaign={round_.name}")
+    page.get_by_text("Settings", exact=True).click()
+    page.get_by_text("Show what evaluators will see").click()
+    select(page, "near the")
+    page.keyboard.type("grammar2")
+    expect(page.locator(".preview .errors li")).to_contain_text("MajorGrammarnear the")
+    button(page, "Submit").click()
+    expect(page.get_by_text("Nothing that you submit here counts")).to_be_visible()
+    assert round_.rows("model", "judgments") == []

@@ -1,5 +1,7 @@
 """Selecting words and marking errors, in MQM and ESA."""
 
+import json
+
 import pandas as pd
 from playwright.sync_api import expect
 
@@ -102,7 +104,9 @@ def test_errors_overlap_never_stack_and_can_be_changed(start):
     expect(errors(page)).to_have_count(1)
     mark(page, "harbour master", "Awkward", "Minor")
     expect(text(page).locator(".overlapped")).to_have_text("harbour")
-    mark(page, "bridge", "Spelling", "Minor")
+    select(page, "bridge")
+    button(page, "Spelling: Minor").dblclick()
+    expect(errors(page)).to_have_count(3)
     button(errors(page).last, "Delete").click()
     button(errors(page).last, "Delete").click()
     page.keyboard.press("Control+z")
@@ -124,10 +128,11 @@ def test_errors_overlap_never_stack_and_can_be_changed(start):
 
 
 def test_by_keyboard_alone_and_narrowed_without_splitting_a_character(start):
-    round_ = start("mqm-wmt23", ["यह किताब अच्छी है"], language="de-hi")
+    data = table(1).assign(output="यह किताब अच्छी है")
+    round_ = start("mqm-wmt23", data, language="de-hi")
     page = round_.open()
     expect(text(page)).to_be_focused()
-    for key in ["ArrowRight", "ArrowRight", "Enter", "[", "]", *"spel", "2", "Control+Enter"]:
+    for key in ["0", "ArrowRight", "ArrowRight", "Enter", "[", "]", *"spel", "2", "Control+Enter"]:
         page.keyboard.press(key)
     finished(page)
     assert round_.rows(SPANS, "errors") == [("output", 5, 7, "ता", "Fluency/Spelling", "Major")]
@@ -136,6 +141,7 @@ def test_by_keyboard_alone_and_narrowed_without_splitting_a_character(start):
 def test_by_touch_on_a_phone(start):
     round_ = start("mqm-wmt23", [SENTENCE])
     page = round_.open(**PHONE)
+    assert points(page, "old")[0][1] > 400, "under the instructions, the text lies where the picker will open"
     for word in ("old", "master"):
         page.touchscreen.tap(*points(page, word)[0])
     sheet, line = page.get_by_role("dialog").bounding_box(), text(page).locator(".selected").last.bounding_box()
@@ -202,3 +208,24 @@ def test_esa_spans_are_suggested_to_mqm_and_count_only_once_submitted(start):
     submit(page)
     finished(page)
     assert mqm.rows("text, span_origin", "errors", "span_start") == [("", "accepted"), ("bridge", "changed")]
+
+
+def test_a_table_keeps_its_merged_and_highlighted_cells(start, tmp_path):
+    def cell(value, header=False, columns=1, rows=1):
+        return {"value": value, "is_header": header, "column_span": columns, "row_span": rows}
+
+    cells = [[cell("Crossings", True, columns=2)], [cell("1990", rows=2), cell("Old bridge")], [cell("Ferry")]]
+    record = {"table": cells, "highlighted_cells": [[2, 0]], "table_page_title": "Harbour", "table_section_title": ""}
+    record |= {"example_id": 1, "sentence_annotations": [{"final_sentence": "A ferry ran in 1990."}]}
+    (tmp_path / "tables.jsonl").write_text(json.dumps(record))
+    (tmp_path / "alpha.txt").write_text("Something ran in 1990.\n")
+    files = {"file": tmp_path / "tables.jsonl", "models": {"alpha": tmp_path / "alpha.txt"}}
+    round_ = start("mqm-data-to-text", files, language="en", segments=1)
+    page = round_.open()
+    expect(page.locator(".data th[colspan='2']")).to_have_text("Crossings")
+    expect(page.locator(".data td[rowspan='2']")).to_have_text("1990")
+    expect(page.get_by_role("cell", name="Highlighted: Ferry")).to_be_visible()
+    mark(page, "Ferry", "Omission", "Major", "source")
+    submit(page)
+    finished(page)
+    assert round_.rows("side, text", "errors") == [("source", "Ferry")]

@@ -201,6 +201,7 @@ def test_a_refused_answer_returns_intact_and_a_late_one_says_why(start):
     expect(page.get_by_role("slider").first).to_have_attribute("aria-valuenow", "64")
     assert shown(page) == first
     progress(page, 0)
+    expect(page.get_by_text("Not saved yet: 1")).to_be_visible()
     page.get_by_role("slider").last.press("5")
     submit(page)
     saved(page)

@@ -14,6 +14,9 @@ export function loadStyles(parent, data, folder) {
 }
 
 export async function loadForm(parent, data, protocol) {
-  const [module] = await Promise.all([import(address(data, `${protocol}/form.js`)), loadStyles(parent, data, protocol)]);
+  const [module] = await Promise.all([
+    import(address(data, `${protocol}/form.js`)),
+    loadStyles(parent, data, protocol),
+  ]);
   return module.default;
 }

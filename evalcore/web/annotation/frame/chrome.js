@@ -15,9 +15,11 @@ export function instructions({ instructions: text }, keys) {
 }
 
 function trouble({ failure, unsaved, outbox }) {
-  if (failure?.status === 403) return t("You are signed out. Open your own link again in this browser, and anything unsaved will be sent.");
+  if (failure?.status === 403)
+    return t("You are signed out. Open your own link again in this browser, and anything unsaved will be sent.");
   if (!failure || !unsaved) return null;
-  if (outbox.fragile) return t("Keep this page open: the server is not saving, and this browser cannot keep your answers.");
+  if (outbox.fragile)
+    return t("Keep this page open: the server is not saving, and this browser cannot keep your answers.");
   return t("The server cannot save just now. Carry on: your answers are kept in this browser and sent again.");
 }
 
@@ -30,7 +32,11 @@ export class Chrome {
     this.count = el("span", { class: "count" });
     this.saved = el("span", { class: "saved", role: "status" });
     this.help = el("section", { class: "instructions", id: newId(), "aria-label": t("Instructions") });
-    this.helpButton = el("button", { class: "quiet", "aria-controls": this.help.id, onclick: () => this.showHelp(this.help.hidden) }, t("Instructions"));
+    this.helpButton = el(
+      "button",
+      { class: "quiet", "aria-controls": this.help.id, onclick: () => this.showHelp(this.help.hidden) },
+      t("Instructions"),
+    );
     this.notices = el("div", { class: "notices", role: "alert" });
     this.trouble = el("div", { role: "status" });
     this.body = el("div", { class: "task" });
@@ -64,11 +70,15 @@ export class Chrome {
   }
 
   update(session) {
-    const { done, unsaved, failure, work } = session;
+    const { done, unsaved, refused, failure, work } = session;
     Object.assign(this.bar, { max: work.total || 1, value: done });
     this.count.textContent = t("{done} of {total} done", { done, total: work.total });
-    const state = !unsaved ? "saved" : failure ? "unsaved" : "saving";
-    const says = { saved: t("Saved"), saving: t("Saving…"), unsaved: t("Not saved yet: {n}", { n: unsaved }) }[state];
+    const state = refused || (unsaved && failure) ? "unsaved" : unsaved ? "saving" : "saved";
+    const says = {
+      saved: t("Saved"),
+      saving: t("Saving…"),
+      unsaved: t("Not saved yet: {n}", { n: unsaved + refused }),
+    }[state];
     this.saved.dataset.state = state;
     this.#say(this.saved, says, () => says);
     const problem = trouble(session);
@@ -79,7 +89,11 @@ export class Chrome {
         session.notices.remove(id);
         this.update(session);
       };
-      return banner("bad", el("p", {}, t("One answer was kept, but does not count."), " ", t(reason)), el("button", { onclick }, t("OK")));
+      return banner(
+        "bad",
+        el("p", {}, t("One answer was kept, but does not count."), " ", t(reason)),
+        el("button", { onclick }, t("OK")),
+      );
     };
     this.#say(this.notices, JSON.stringify(notices), () => notices.map(notice));
   }

@@ -3,7 +3,8 @@
 import { commandLetter, el, fill } from "./dom.js";
 import { Errors, sameError } from "./errors.js";
 import { inputs, judged, outputLabel } from "./passage.js";
-import { level, picker, typeLabel } from "./picker.js";
+import { level, picker } from "./picker.js";
+import { errorRow } from "./row.js";
 import { Selector } from "./selector.js";
 import { t } from "./words.js";
 
@@ -23,6 +24,7 @@ const NOWHERE = { start: 0, end: 0 };
 export class Marking {
   #open = null;
   #selectors = [];
+  #pressed = null;
   // The output last changed, beside which Undo stands.
   #last = 0;
 
@@ -38,11 +40,11 @@ export class Marking {
     this.source = marksSource ? this.#selector(content.source, t("Source"), null) : null;
     this.outputs = content.outputs.map((text, index) => this.#output(text, index, content.outputs.length));
     this.undo = el("button", { class: "quiet undo", onclick: () => this.#undo() }, t("Undo"));
-    this.inputs = inputs(content, this.source ? [this.source.element, this.source.spoken] : undefined);
+    const given = inputs(content, this.source && [this.source.element, this.source.spoken]);
     root.classList.add("marking");
-    root.append(this.inputs, ...this.outputs.map((output) => output.card));
+    root.append(given, ...this.outputs.map((output) => output.card));
     root.addEventListener("keydown", (event) => this.#key(event));
-    root.addEventListener("click", ({ target }) => target.closest(".picker, .selectable, button") || this.#close());
+    root.addEventListener("click", (event) => this.#click(event), true);
     this.#draw();
   }
 
@@ -151,6 +153,14 @@ export class Marking {
     this.focus(this.#last);
   }
 
+  // A double click's second half must not press whatever its first half brought under the pointer.
+  #click(event) {
+    const pressed = event.target.closest("button");
+    if (event.detail > 1) return pressed === this.#pressed || event.stopPropagation();
+    this.#pressed = pressed;
+    if (!pressed && !event.target.closest(".picker, .selectable")) this.#close();
+  }
+
   #key(event) {
     const typing = event.target.matches("input") && event.target.value;
     const selector = this.#selectors.find((one) => one.range);
@@ -164,12 +174,17 @@ export class Marking {
 
   #draw() {
     const marks = (errors, side) =>
-      errors.filter((error) => error.side === side).map((error) => ({ ...error, level: level(this.severities, error.severity) }));
-    this.source?.mark(marks(this.lists.flatMap((list) => list ?? []), "source"));
+      errors
+        .filter((error) => error.side === side)
+        .map((error) => ({ ...error, level: level(this.severities, error.severity) }));
+    this.source?.mark(marks(this.lists.flat().filter(Boolean), "source"));
     this.outputs.forEach(({ selector, list }, index) => {
       const errors = this.lists[index] ?? [];
       selector.mark(marks(errors, "output"));
-      fill(list, errors.map((error) => this.#row(error, index)));
+      fill(
+        list,
+        errors.map((error) => this.#row(error, index)),
+      );
     });
     if (this.errors.canUndo) this.outputs[this.#last].tools.append(this.undo);
     else this.undo.remove();
@@ -180,7 +195,13 @@ export class Marking {
     const spanned = selector && error.start < error.end ? selector : undefined;
     const edit = (event) => {
       spanned?.select({ start: error.start, end: error.end });
-      this.#ask({ output, selector: spanned, how: event.pointerType, opener: this.outputs[output].selector.element, editing: error });
+      this.#ask({
+        output,
+        selector: spanned,
+        how: event.pointerType,
+        opener: this.outputs[output].selector.element,
+        editing: error,
+      });
     };
     const remove = () => {
       this.#close();
@@ -188,29 +209,12 @@ export class Marking {
       this.errors.remove(output, error);
       this.focus(output);
     };
-    const oninput = ({ target }) => {
-      error.reason = target.value;
-      this.changed();
-    };
-    const why = t("Reason (optional)");
-    return el(
-      "li",
-      {},
-      el(
-        "button",
-        { class: "error", title: t("Change this error"), disabled: this.readOnly, onclick: edit },
-        el("span", { class: `severity marked level-${level(this.severities, error.severity)}` }, error.severity),
-        this.types && el("strong", { class: !error.type && "untyped" }, typeLabel(error.type) || t("Choose a type")),
-        spanned ? el("q", { dir: "auto" }, spanned.words(error)) : el("em", {}, t("Something is missing")),
-        spanned && error.side === "source" && el("span", { class: "muted" }, t("in the source")),
-        this.suggested?.[output]?.errors.some((other) => sameError(other, error)) && el("span", { class: "tag" }, t("Suggested")),
-      ),
-      this.readOnly
-        ? el("span", { dir: "auto" }, error.reason)
-        : [
-            el("input", { type: "text", dir: "auto", maxlength: 5000, value: error.reason, placeholder: why, "aria-label": why, oninput }),
-            el("button", { class: "quiet", title: t("Delete"), "aria-label": t("Delete"), onclick: remove }, "✕"),
-          ],
-    );
+    return errorRow(error, {
+      level: level(this.severities, error.severity),
+      typed: Boolean(this.types),
+      words: spanned?.words(error),
+      suggested: this.suggested?.[output]?.errors.some((other) => sameError(other, error)),
+      actions: !this.readOnly && { edit, remove, changed: this.changed },
+    });
   }
 }

@@ -9,7 +9,8 @@ const DAY = 86_400;
 const VERDICTS = ["saved", "late", "refused"];
 
 // crypto.randomUUID needs HTTPS, which a team's own network may lack.
-const randomId = () => Array.from(crypto.getRandomValues(new Uint32Array(4)), (n) => n.toString(36).padStart(7, "0")).join("");
+const randomId = () =>
+  Array.from(crypto.getRandomValues(new Uint32Array(4)), (n) => n.toString(36).padStart(7, "0")).join("");
 
 function submission({ id, task, answers, note, abandon, seconds, madeAt }) {
   return {
@@ -39,7 +40,7 @@ export class Outbox extends Shelf {
 
   // Sends everything, oldest first, or throws. An entry leaves only after `settle` has dealt with its verdict.
   async flush(api, settle) {
-    for (let size = BATCH, batch; (batch = this.waiting().slice(0, size)).length; ) {
+    for (let size = BATCH, batch; (batch = this.waiting().slice(0, size)).length;) {
       const verdicts = await api.submit(batch.map(submission)).catch((failure) => {
         if (failure.status !== 413) throw failure;
         size = 1;

@@ -9,9 +9,7 @@ export function passage({ text, lang, dir, layout }, write) {
   const letters = Array.from(text);
   write ??= (element, { start, end }) => fill(element, letters.slice(start, end).join(""));
   const element = el("div", { class: layout ? "data" : "text", lang, dir, translate: "no" });
-  if (!layout) return write(element, { start: 0, end: letters.length });
-  element.tabIndex = 0; // a wide table scrolls
-  return fill(element, drawLayout(layout, write));
+  return layout ? fill(element, drawLayout(layout, write)) : write(element, { start: 0, end: letters.length });
 }
 
 export const card = (label, ...children) =>
@@ -25,12 +23,12 @@ export function judged(label, text, ...children) {
 }
 
 // With several outputs, what they are judged against stays in view.
-export function inputs({ source, reference, outputs = [] }, drawnSource = source && passage(source)) {
+export function inputs({ source, reference, outputs = [] }, selectableSource) {
   const pinned = outputs.length > 1;
   return el(
     "div",
-    { class: pinned ? "inputs pinned" : "inputs", tabindex: pinned && -1 },
-    source && card(source.is_data ? t("Data") : t("Source"), drawnSource),
+    { class: pinned ? "inputs pinned" : "inputs", tabindex: pinned && !selectableSource && 0 },
+    source && card(source.is_data ? t("Data") : t("Source"), selectableSource ?? passage(source)),
     reference && card(t("Reference"), passage(reference)),
   );
 }

@@ -4,19 +4,23 @@ import { clamp, el, fill, isEnter, withControl } from "./dom.js";
 import { outputLabel } from "./passage.js";
 import { t } from "./words.js";
 
-const split = (name) => (name.includes("/") ? name.split(/\/(.*)/s, 2) : ["", name]);
+const split = (name) => name.match(/^(.+?)\/(.+)$/s)?.slice(1) ?? ["", name];
 export const typeLabel = (name) => split(name)[1];
-export const level = (severities, name) => {
-  const rank = Math.max(0, severities.findIndex((severity) => severity.name === name));
-  return severities.length > 3 ? Math.floor((3 * rank) / severities.length) : rank;
-};
+const describe = (named) =>
+  named.map(({ name, description }) => [typeLabel(name), description].filter(Boolean).join(": ")).join("\n");
+
+// Which of three looks a severity has, the mildest first.
+export function level(severities, name) {
+  const rank = severities.findIndex((severity) => severity.name === name);
+  return Math.floor((3 * Math.max(0, rank)) / Math.max(3, severities.length));
+}
 
 // `types` is null where errors have none. `among` is the number of outputs, if the evaluator must say which are meant.
 export function picker({ types, severities, current, among, words, narrow, pick, close }) {
   const meant = new Set();
   const quote = el("q", { dir: "auto" }, words());
   const hint = el("p", { class: "hint", dir: "auto", "aria-live": "polite" });
-  const rows = (types ?? [{ description: "" }]).map(row);
+  const rows = (types ?? [{}]).map(row);
   let shown = rows;
   let active = null;
 
@@ -38,7 +42,7 @@ export function picker({ types, severities, current, among, words, narrow, pick,
           "aria-label": name && `${name}: ${severity.name}`,
           "aria-current": current?.type === type.name && current?.severity === severity.name,
           onclick: () => choose(type, severity),
-          onpointerenter: () => types && explain(type, severity),
+          onpointerenter: (event) => types && event.pointerType === "mouse" && fill(hint, describe([type, severity])),
         },
         index < 9 && el("kbd", { "aria-hidden": true }, `${index + 1}`),
         severity.name,
@@ -51,16 +55,11 @@ export function picker({ types, severities, current, among, words, narrow, pick,
     return made;
   }
 
-  function explain(...named) {
-    const sentences = named.filter((one) => one?.description).map((one) => `${typeLabel(one.name)}: ${one.description}`);
-    hint.textContent = sentences.join("\n");
-  }
-
   function activate(next) {
     active?.element.classList.remove("active");
     active = next;
     active?.element.classList.add("active");
-    explain(...(types ? [active?.type] : severities));
+    fill(hint, active && describe(types ? [active.type] : severities));
   }
 
   function filter(typed) {
@@ -69,8 +68,19 @@ export function picker({ types, severities, current, among, words, narrow, pick,
     shown = rows.filter(({ type }) => has(type.name ?? ""));
     const groups = Map.groupBy(shown, ({ type }) => split(type.name ?? "")[0]);
     const group = ([title, members]) =>
-      el("div", { class: "group" }, title ? el("h3", {}, title) : null, members.map((member) => member.element));
-    fill(list, shown.length ? el("div", { class: "groups" }, [...groups].map(group)) : el("p", { class: "muted" }, t("No error type matches.")));
+      el(
+        "div",
+        { class: "group" },
+        title ? el("h3", {}, title) : null,
+        members.map((member) => member.element),
+      );
+    fill(
+      list,
+      shown.length
+        ? el("div", { class: "groups" }, [...groups].map(group))
+        : el("p", { class: "muted" }, t("No error type matches.")),
+      types && el("p", { class: "legend" }, describe(severities)),
+    );
     shown = [...groups.values()].flat();
     const named = (test) => shown.find(({ type }) => type.name && test(typeLabel(type.name).toLocaleLowerCase(), type));
     const best = sought ? named((name) => name.startsWith(sought)) : named((_, type) => type.name === current?.type);
@@ -83,11 +93,12 @@ export function picker({ types, severities, current, among, words, narrow, pick,
   }
 
   function onkeydown(event) {
-    if (withControl(event) && !event.altKey) return;
+    // AltGr, which some keyboards need for a bracket, arrives as Ctrl with Alt.
+    if (event.isComposing || (withControl(event) && !event.altKey)) return;
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     const edge = { "[": "start", "]": "end" }[event.key];
-    if (event.isComposing) return;
-    if (/^[1-9]$/.test(event.key)) active && severities[event.key - 1] && choose(active.type, severities[event.key - 1]);
+    const severity = /^[1-9]$/.test(event.key) && severities[event.key - 1];
+    if (severity && active) choose(active.type, severity);
     else if (edge && narrow) trim(edge);
     else if (step && active) {
       activate(shown[clamp(shown.indexOf(active) + step, 0, shown.length - 1)]);
@@ -106,14 +117,34 @@ export function picker({ types, severities, current, among, words, narrow, pick,
     return el("button", { "aria-pressed": false, onclick }, outputLabel(index, among));
   }
 
-  const tool = (label, sign, onclick) => el("button", { class: "quiet", title: label, "aria-label": label, onclick }, sign);
-  const which = among && el("div", { class: "which" }, t("In which text?"), Array.from({ length: among }, (_, index) => toggle(index)));
+  const tool = (label, sign, onclick) =>
+    el("button", { class: "quiet", title: label, "aria-label": label, onclick }, sign);
+  const which =
+    among &&
+    el(
+      "div",
+      { class: "which" },
+      t("In which text?"),
+      Array.from({ length: among }, (_, index) => toggle(index)),
+    );
   const list = el("div", { class: "types", tabindex: types && 0, role: "group", "aria-label": t("Kind of error") });
-  const find = t("Find an error type");
-  const search = types?.length > 1 && el("input", { type: "text", placeholder: find, "aria-label": find, oninput: () => filter(search.value) });
+  const search =
+    types?.length > 1 &&
+    el("input", {
+      type: "text",
+      placeholder: t("Search"),
+      "aria-label": t("Find an error type"),
+      oninput: () => filter(search.value),
+    });
   const element = el(
     "div",
-    { class: `picker${rows.length > 10 ? " wide" : ""}${types ? "" : " untyped"}`, role: "dialog", "aria-label": t("Mark an error"), tabindex: -1, onkeydown },
+    {
+      class: `picker${rows.length > 10 ? " wide" : ""}${types ? "" : " untyped"}`,
+      role: "dialog",
+      "aria-label": t("Mark an error"),
+      tabindex: -1,
+      onkeydown,
+    },
     el(
       "div",
       { class: "top" },

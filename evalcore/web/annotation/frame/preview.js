@@ -15,17 +15,32 @@ export default async function preview(parent, data) {
   drawn.set(parent, wanted);
   const holder = el("div", { hidden: true });
   parent.append(holder);
-  const [mount] = await Promise.all([loadForm(holder, data, data.campaign.protocol), loadStyles(holder, data, "frame")]);
+  const [mount] = await Promise.all([
+    loadForm(holder, data, data.campaign.protocol),
+    loadStyles(holder, data, "frame"),
+  ]);
   if (drawn.get(parent) !== wanted) return holder.remove();
   for (const old of parent.querySelectorAll(".evalcore")) old.parentElement.remove();
 
   // Streamlit's hotkeys cannot see that a key was typed into a field in here.
   const host = el("div", { class: "evalcore preview", onkeydown: (event) => event.stopPropagation() });
   speak(host, data.campaign.wording);
-  const [help, body, said] = [el("div", { class: "instructions" }), el("div", { class: "task" }), el("p", { role: "status" })];
+  const [help, body, said] = [
+    el("div", { class: "instructions" }),
+    el("div", { class: "task" }),
+    el("p", { role: "status" }),
+  ];
   const submit = () => fill(said, form.problem() ?? t("This is a preview. Nothing that you submit here counts."));
   const button = el("button", { class: "primary", onclick: submit }, t("Submit"));
-  holder.append(fill(host, el("h1", { dir: "auto" }, data.campaign.title), help, body, el("div", { class: "actions" }, said, button)));
+  holder.append(
+    fill(
+      host,
+      el("h1", { dir: "auto" }, data.campaign.title),
+      help,
+      body,
+      el("div", { class: "actions" }, said, button),
+    ),
+  );
   holder.hidden = false;
   const form = showTask(body, { ...data.campaign, mount }, data.task, { submit, changed: () => fill(said) });
   fill(help, instructions(data.campaign, form.keys ?? []));

@@ -43,7 +43,14 @@ function slider({ low, high }, id, set, readOnly) {
   const ends = el("div", { class: "ends", id: newId() }, el("span", {}, low), el("span", {}, high));
   const handle = el(
     "div",
-    { class: "slider", role: "slider", tabindex: 0, "aria-labelledby": id, "aria-describedby": ends.id, "aria-readonly": !!readOnly },
+    {
+      class: "slider",
+      role: "slider",
+      tabindex: 0,
+      "aria-labelledby": id,
+      "aria-describedby": ends.id,
+      "aria-readonly": !!readOnly,
+    },
     track,
   );
   const point = ({ clientX }) => {

@@ -43,7 +43,8 @@ export class Screen {
     if (this.#left) return { key: "left", ending: "left" };
     const [lesson] = session.lessons.all();
     if (lesson) return { key: `lesson ${lesson.task.assignment}`, lesson };
-    const awaitsKey = this.campaign.training && !session.failure && session.outbox.all().some((entry) => entry.task.practice);
+    const awaitsKey =
+      this.campaign.training && !session.failure && session.outbox.all().some((entry) => entry.task.practice);
     // A refusal may come of a changed scheme, so its answer returns only once the scheme has been fetched again.
     const held = session.drafts.all().find((draft) => draft.task && !(draft.reason && session.refreshing));
     const task = held?.task ?? session.queue[0];
@@ -99,7 +100,11 @@ export class Screen {
       view.reason && banner("bad", t("This answer was not saved."), " ", t(view.reason)),
       task.answers && !view.reason && banner("note", t("You answered this earlier. You can correct it.")),
       task.practice && banner("note", el("strong", {}, t("Practice")), t("This task does not count.")),
-      suggested && banner("note", t("This task starts from a suggestion, which may be wrong. Keep, change or delete it, then submit.")),
+      suggested &&
+        banner(
+          "note",
+          t("This task starts from a suggestion, which may be wrong. Keep, change or delete it, then submit."),
+        ),
     );
     this.#clock.start(draft?.seconds ?? 0);
     view.form = showTask(this.chrome.body, this.campaign, task, {
@@ -116,17 +121,24 @@ export class Screen {
     const { work, done } = this.session;
     const reopened = task?.answers || reason;
     const canGoBack = done > 0 && (task ? !(reopened && touched) : ending === "finished" || ending === "cut");
-    const label = task?.answers ? t("Save correction") : task?.content || task?.kind === "feedback" ? t("Submit") : t("Continue");
+    const label = task?.answers
+      ? t("Save correction")
+      : task?.content || task?.kind === "feedback"
+        ? t("Submit")
+        : t("Continue");
     this.primary = (task || lesson) && button(label, () => this.#submit(), "primary");
     this.primary?.setAttribute("aria-disabled", this.#view.unread);
     fill(
       this.chrome.before,
       canGoBack && button(t("Back"), () => this.#back()),
-      task?.content && !task.answers && work.campaign.can_abandon && button(t("Skip this input"), () => this.#skip(), "quiet"),
+      task?.content &&
+        !task.answers &&
+        work.campaign.can_abandon &&
+        button(t("Skip this input"), () => this.#skip(), "quiet"),
     );
     fill(
       this.chrome.after,
-      reopened && button(touched ? t("Discard these changes") : t("Return to where I was"), () => this.#discard()),
+      reopened && button(touched ? t("Discard changes") : t("Cancel"), () => this.#discard()),
       this.primary,
     );
   }
@@ -193,7 +205,15 @@ export class Screen {
     const reason = el("input", { type: "text", dir: "auto", required: true, pattern: ".*\\S.*", maxlength: 2000 });
     const label = el("label", {}, t("Why can it not be judged?"), reason);
     view.revisited = true;
-    if (!(await this.chrome.confirm(t("Skip this input"), t("Skip"), el("p", {}, t("You cannot come back to it.")), label))) return;
+    if (
+      !(await this.chrome.confirm(
+        t("Skip this input"),
+        t("Skip"),
+        el("p", {}, t("You cannot come back to it.")),
+        label,
+      ))
+    )
+      return;
     this.session.submit({ ...this.#entry(), abandon: true, note: reason.value.trim() });
     this.#next();
   }
@@ -202,7 +222,11 @@ export class Screen {
     const view = this.#view;
     const task = await this.session.before(view.task?.position).catch(() => null);
     if (view !== this.#view) return;
-    if (!task) return fill(this.chrome.problem, task === null ? t("Going back needs a connection.") : t("There is no earlier answer."));
+    if (!task)
+      return fill(
+        this.chrome.problem,
+        task === null ? t("Going back needs a connection.") : t("There is no earlier answer."),
+      );
     this.#leave();
     this.#show({ task, revisited: true });
   }
@@ -214,7 +238,9 @@ export class Screen {
 
   async #signOut() {
     const { session, chrome } = this;
-    const warning = t("Some answers are not saved yet. They are sent only when you open your link again in this browser.");
+    const warning = t(
+      "Some answers are not saved yet. They are sent only when you open your link again in this browser.",
+    );
     if (session.unsaved && !(await chrome.confirm(t("Sign out"), t("Sign out"), el("p", {}, warning)))) return;
     try {
       await session.api.signOut();

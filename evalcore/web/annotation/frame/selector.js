@@ -78,9 +78,11 @@ export class Selector {
   }
 
   #down(event) {
-    const onScrollbar = event.target === this.element && event.offsetY > this.element.clientHeight;
-    if (event.button || onScrollbar) return;
+    if (event.button || event.target.matches(".sheet")) return; // that is a table's scroll bar
     const touch = event.pointerType === "touch";
+    // The click that follows a tap would land on the picker that the tap has just opened.
+    if (touch)
+      event.target.addEventListener("touchend", (end) => end.cancelable && end.preventDefault(), { once: true });
     const token = this.#nearest(event);
     // A second tap stretches the selection, as Shift does with a mouse.
     const extend = this.range && (touch ? !overlaps(this.tokens[token], this.range) : event.shiftKey);
@@ -189,7 +191,10 @@ export class Selector {
         pieces.push({ start: from, end: to, token: tokenAt[from], element: span });
         from = to;
       }
-      fill(element, pieces.map((piece) => piece.element));
+      fill(
+        element,
+        pieces.map((piece) => piece.element),
+      );
       return pieces;
     });
   }

@@ -47,7 +47,11 @@ export class Session {
   }
 
   get unsaved() {
-    return this.outbox.ids().length;
+    return this.outbox.all().length;
+  }
+
+  get refused() {
+    return this.drafts.all().filter((draft) => draft.reason).length;
   }
 
   // Only the server can say that nothing is left, and only after it has everything.
@@ -130,7 +134,9 @@ export class Session {
     this.#stale ||= Boolean(abandon); // the input's other screens are withdrawn with it
     if (expected) this.lessons.put(task.assignment, { task, answers, expected });
     if (status === "saved") return;
-    const corrected = this.outbox.waiting().some((next) => next.task.assignment === task.assignment && next.madeAt > madeAt);
+    const corrected = this.outbox
+      .waiting()
+      .some((next) => next.task.assignment === task.assignment && next.madeAt > madeAt);
     if (corrected) return;
     this.#answered.delete(task.assignment);
     this.#stale = true;

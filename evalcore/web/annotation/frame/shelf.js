@@ -40,13 +40,10 @@ export class Shelf {
     attempt(() => localStorage.removeItem(this.#prefix + id));
   }
 
-  ids() {
-    const keys = attempt(() => Object.keys(localStorage), []).filter((key) => key.startsWith(this.#prefix));
-    return [...new Set([...keys.map((key) => key.slice(this.#prefix.length)), ...this.#memory.keys()])];
-  }
-
   all() {
-    return this.ids().flatMap((id) => this.get(id) ?? []);
+    const keys = attempt(() => Object.keys(localStorage), []).filter((key) => key.startsWith(this.#prefix));
+    const ids = new Set([...keys.map((key) => key.slice(this.#prefix.length)), ...this.#memory.keys()]);
+    return [...ids].flatMap((id) => this.get(id) ?? []);
   }
 
   // Calls back with each record that another tab puts here, and with null for each that it removes.
