@@ -9,7 +9,7 @@ from evalcore.web.widgets import heading, pick_campaign
 project = auth.require("manager", "viewer")
 heading(
     "Evaluators",
-    "Who is strict, who is careless, and how far they agree. A flag excludes nobody: a manager decides that, under Review.",
+    "Who is strict, who is careless, and how far they agree. Only a manager excludes anyone, under Review.",
 )
 campaign = pick_campaign(project)
 

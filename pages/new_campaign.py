@@ -47,11 +47,11 @@ st.header("2. The method", anchor=False)
 preset = state["preset"] = choices.choose_preset(spoken)
 adopted = state.get("adopted", {}).get(preset, {})
 protocol, key = protocols.from_preset(preset, adopted), f"{preset}-{state.get('redrawn', 0)}"
-settings = adopted | design.level_form(protocol, key)
+levels = st.container()  # filled once the size is known
 
 st.header("3. The people", anchor=False)
 evaluators, by_language = choices.choose_evaluators(spoken)
-settings |= by_language
+settings = adopted | by_language
 
 st.header("4. The plan", anchor=False)
 with st.expander("Size, checks and other options"):
@@ -66,6 +66,10 @@ if protocol.rates_outputs_singly:
         settings |= calibration_form(protocol, key)
 with st.expander("Instructions, questions and translation"):
     settings |= scheme_editor(protocol, key, project.dataset_example(datasets[0], preset))
+
+if protocol.settings.levels:
+    with levels, explained(stop=True):
+        settings |= design.level_form(protocol, key, project.level_needs(datasets, preset, settings))
 
 if not evaluators and not settings.get("join_limit"):
     st.info("Name the evaluators to see who gets how much.")

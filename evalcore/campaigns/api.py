@@ -26,6 +26,7 @@ class CampaignOperations(Operations):
     campaigns = operation(listing.campaigns)
     protocol = operation(listing.protocol)
     example = operation(listing.example)
+    level_needs = operation(planning.level_needs)
     dataset_example = operation(planning.dataset_example)
     campaign_datasets = operation(listing.campaign_datasets)
     unjudged_models = operation(listing.unjudged_models)

@@ -59,7 +59,8 @@ def load_board(db: Session, campaign: Campaign, *, only: Collection[int] | None 
 def _load_people(db: Session, campaign: Campaign, board: Board, tests: dict[int, Task]) -> None:
     rows = db.rows(
         f"""SELECT e.id, e.name, e.status, coalesce(max(a.position), 0),
-                  list(a.task_id ORDER BY a.position) FILTER (a.state IN ('open', 'done') AND {among("a.task_id", tests)}),
+                  list(a.task_id ORDER BY a.position)
+                      FILTER (a.state IN ('open', 'done') AND {among("a.task_id", tests)}),
                   e.id IN (SELECT evaluator_id FROM exclusions WHERE lifted_at IS NULL AND evaluator_id IS NOT NULL)
            FROM evaluators e LEFT JOIN assignments a ON a.evaluator_id = e.id
            WHERE e.campaign_id = $id AND e.status NOT IN ('tester', 'key')

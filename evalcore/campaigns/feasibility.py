@@ -70,6 +70,10 @@ def in_dataset(
         yield Obstacle(message, {"min_documents": documents})
 
 
+def conditions_of(tasks: list[Task]) -> int:
+    return max(Counter(task.items[0].segment_id for task in tasks).values(), default=0)
+
+
 def needed_evaluators(protocol: AnyProtocol, conditions: int, judgments: int) -> int:
     return judgments * conditions if protocol.once_per_segment else judgments
 
@@ -78,7 +82,7 @@ def usual_judgments(board: Board) -> int:
     """Judgments per item where the settings leave it open: the level's, else two if there are the people."""
     settings = board.protocol.settings
     able = settings.join_limit + min(_able(board, tasks) for tasks in _by_language(board).values())
-    conditions = max(Counter(task.items[0].segment_id for task in board.tests).values())
+    conditions = conditions_of(board.tests)
     lowest = next(iter(settings.levels), None)
     if not settings.level:
         usual = settings.levels[lowest].judgments if lowest else 2
@@ -115,12 +119,12 @@ def in_people(board: Board, chosen: int | None) -> Iterator[Obstacle]:
                 f"The {settings.level} level compares {level.models} models, and {language} has {len(models)}.",
                 _lower_level(board),
             )
-        conditions = max(Counter(task.items[0].segment_id for task in tasks).values())
+        conditions = conditions_of(tasks)
         able = settings.join_limit + _able(board, tasks)
         if able < (needed := max(1, needed_evaluators(protocol, conditions, wanted))):
             named = settings.join_limit + sum(board.speaks(person, language) for person in board.people)
             barred = " (nobody judges a reference that they wrote)" if able < named else ""
-            message = f"{language} needs {needed} evaluators and has {able}{barred}. Add {needed - able} more."
+            message = f"This design needs {needed} evaluators for {language} and has {able}{barred}."
             yield Obstacle(message, _fewer(board, able, conditions, models) if able else None)
 
 

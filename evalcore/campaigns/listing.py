@@ -55,7 +55,8 @@ def unjudged_models(store: Store, campaign: str) -> list[str]:
     """The models that could be added: they have outputs for a campaign's segments, and no items in it."""
     with store.read() as db:
         return db.column(
-            """SELECT model FROM model_outputs WHERE segment_id IN (SELECT segment_id FROM items WHERE campaign_id = $id)
+            """SELECT model FROM model_outputs
+               WHERE segment_id IN (SELECT segment_id FROM items WHERE campaign_id = $id)
                EXCEPT SELECT model FROM items WHERE campaign_id = $id ORDER BY model""",
             id=load_campaign(db, campaign).id,
         )

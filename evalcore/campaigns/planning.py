@@ -84,6 +84,27 @@ def launch(db: Session, name: str, preset: str, datasets: list[int], board: Boar
 
 
 @cached
+def level_needs(
+    store: Store, datasets: Sequence[str], preset: str, settings: Mapping[str, Any] | None = None
+) -> pd.DataFrame:
+    """How many evaluators (for each language), judgments and models each of a preset's levels takes."""
+    protocol = protocols.from_preset(preset, settings)
+    with store.read() as db:
+        tests = Draft(db, datasets, protocol, 0).board.tests
+    conditions, items = feasibility.conditions_of(tests), sum(len(task.items) for task in tests)
+    rows = [
+        (
+            name,
+            feasibility.needed_evaluators(protocol, conditions, level.judgments),
+            level.judgments * items,
+            level.models,
+        )
+        for name, level in protocol.settings.levels.items()
+    ]
+    return pd.DataFrame(rows, columns=["level", "evaluators", "judgments", "models"])
+
+
+@cached
 def dataset_example(store: Store, dataset: str, preset: str) -> list[Item]:
     """The items of one screen that a preset would make from a dataset's first segments, if it can."""
     protocol = protocols.from_preset(preset)

@@ -66,6 +66,13 @@ def _finish(table: pd.DataFrame, moment: datetime) -> Any:
     return pd.to_timedelta(seconds.round(), unit="s") + pd.Timestamp(moment).floor("s")
 
 
+def _wanted(campaign: Campaign) -> int:
+    """Where everyone meets every segment once, too small a team is simply done, unless a level was promised."""
+    settings = campaign.protocol.settings
+    open_ended = campaign.protocol.once_per_segment and settings.assignment == "fixed" and not settings.level
+    return 0 if open_ended else int(settings.judgments_per_item)
+
+
 def _activity(db: Session, campaign: Campaign, key: str, joins: str = "") -> pd.DataFrame:
     return db.frame(_ACTIVITY.format(key=key, joins=joins), id=campaign.id, since=now() - _RECENT)
 
@@ -80,7 +87,7 @@ def _by_language(store: Store, campaign: str) -> pd.DataFrame:
                         sum(greatest($wanted - done - due, 0))::BIGINT AS unassigned
                  FROM coverage GROUP BY language ORDER BY language""",
             id=found.id,
-            wanted=found.protocol.settings.judgments_per_item if has_plan(db, found) else 0,
+            wanted=_wanted(found) if has_plan(db, found) else 0,
         )
         return counts.merge(_activity(db, found, "d.language", _LANGUAGE), how="left")
 

@@ -136,9 +136,9 @@ class _Batch:
         self.db.insert("answers", self.answers)
         store_parts(self.db, self.parts)
         for state, ids in self.states.items():
+            chosen = among("id", ids)
             self.db.run(
-                f"UPDATE assignments SET state = coalesce(?, state), revisions = revisions + 1 WHERE {among('id', ids)}",
-                state,
+                f"UPDATE assignments SET revisions = revisions + 1, state = coalesce(?, state) WHERE {chosen}", state
             )
         self.submissions, self.answers, self.parts, self.states = [], [], [], {}
 

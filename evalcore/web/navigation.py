@@ -1,10 +1,10 @@
 """Which pages exist, and for whom."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import streamlit as st
 
-from evalcore.paths import ROOT
+from evalcore.paths import PACKAGE, ROOT
 from evalcore.web import auth
 
 MANAGER = ("manager",)
@@ -37,18 +37,25 @@ PAGES = [
 
 
 def run() -> None:
-    st.set_page_config(page_title="Evalcore", page_icon=":material/fact_check:", layout="wide")
+    st.set_page_config(page_title="Evalcore", page_icon="✅", layout="wide")
     identity = auth.staff()
-    annotate = st.Page(ROOT / "pages/annotate.py", title="Evalcore", url_path="annotate", visibility="hidden")
-    welcome = st.Page(ROOT / "pages/welcome.py", title="Evalcore", default=True, visibility="hidden")
-    if identity is None:
-        st.navigation([welcome, annotate], position="hidden").run()
-        return
-    sections: dict[str, list[st.Page]] = {"": [welcome, annotate]}
+    sections = {"": [_hidden("welcome", default=True), _hidden("annotate", url_path="annotate")]}
     for entry in PAGES:
-        if identity.role in entry.roles and (ROOT / f"pages/{entry.script}.py").exists():
+        if identity and identity.role in entry.roles and (ROOT / f"pages/{entry.script}.py").exists():
             page = st.Page(ROOT / f"pages/{entry.script}.py", title=entry.title, icon=f":material/{entry.icon}:")
             sections.setdefault(entry.section, []).append(page)
+        else:  # its address leads to the welcome page, so the script cannot run
+            sections[""].append(_hidden("welcome", url_path=entry.script))
     # A manager who previews the evaluators' screen sees it as they do.
-    annotating = (st.context.url or "").endswith("/annotate")
-    st.navigation(sections, position="hidden" if annotating else "sidebar", expanded=True).run()
+    bare = identity is None or (st.context.url or "").endswith("/annotate")
+    chosen = st.navigation(sections, position="hidden" if bare else "sidebar", expanded=True)
+    if not bare:
+        st.logo(PACKAGE / "web/logo.svg", size="large")
+        st.html("<style>.stMainBlockContainer { padding-top: 3.5rem; max-width: 90rem }</style>")
+        with st.sidebar:
+            auth.account()
+    chosen.run()
+
+
+def _hidden(script: str, **place: Any) -> st.Page:
+    return st.Page(ROOT / f"pages/{script}.py", title="Evalcore", visibility="hidden", **place)

@@ -146,7 +146,8 @@ def act(project, campaign, step, pick):
         elif step == "expire":
             expire(project)
         else:
-            query = "SELECT DISTINCT segment FROM item_facts JOIN campaigns c ON c.id = campaign_id WHERE name = ? ORDER BY 1"
+            query = """SELECT DISTINCT segment FROM item_facts JOIN campaigns c ON c.id = campaign_id
+                       WHERE name = ? ORDER BY 1"""
             segments = rows(project, query, campaign)
             project.replace_segment(campaign, segments[pick % len(segments)][0], "Unclear")
 

@@ -54,7 +54,8 @@ def test_the_damage_test_is_a_one_sided_paired_t_test(project):
     pairs = frame(
         project,
         """SELECT d.score AS damaged, o.score AS original
-           FROM ratings d JOIN judgments j USING (judgment) JOIN ratings o ON (o.segment, o.model) = (d.segment, d.model)
+           FROM ratings d JOIN judgments j USING (judgment)
+           JOIN ratings o ON (o.segment, o.model) = (d.segment, d.model)
            WHERE j.control = 'damaged' AND o.purpose = 'test'""",
     )
     row = project.evaluator_quality("c").iloc[0]

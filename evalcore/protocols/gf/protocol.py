@@ -97,6 +97,14 @@ class GapFilling(Protocol[GfSettings, GfAnswer]):
             rate("success_reviewed", "With accepted synonyms (%)", lenient, "success_reviewed"),
         ]
 
+    def method(self) -> str:
+        length = f" of {self.settings.min_words} words or more" if self.settings.min_words > 1 else ""
+        return (
+            f"Evaluators restored words removed from reference sentences{length}, with one model's output as a hint "
+            f"or with none. Gaps fell on {self.settings.gap_share:.0%} of a sentence's content words, at least one. An "
+            "answer was right if it equalled the removed word, ignoring case and surrounding space."
+        )
+
     def findings(self, parts: "pd.DataFrame") -> list[Finding]:
         from evalcore.protocols.gf.summary import counts
 

@@ -9,6 +9,7 @@ from evalcore.web.widgets import done, explained, plain
 def show_exclusions(project: Project, campaign: str) -> None:
     st.write("What you exclude stays stored and can be counted again at any time. Your reason goes into the report.")
     what = st.segmented_control("Exclude", ["An evaluator", "A segment"], default="An evaluator", required=True)
+    target: dict[str, str | None]
     with st.container(horizontal=True):
         if what == "An evaluator":
             names = project.progress(campaign, "evaluator")["evaluator"]

@@ -1,12 +1,15 @@
 """The live part of the Progress page."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
 from evalcore.project import Project
+from evalcore.web.downloads import download_table
 from evalcore.web.oversight.times import relative
 
-_COLUMNS = {
+_COLUMNS: dict[str, Any] = {
     "campaign": "Campaign", "language": "Language", "evaluator": "Evaluator", "state": "State",
     "share": st.column_config.ProgressColumn("Progress", format="%d%%", min_value=0, max_value=100),
     "judgments": "Judgments", "pace": st.column_config.NumberColumn("Seconds each", format="%.0f"),
@@ -69,6 +72,19 @@ def show_all(project: Project) -> None:
     ]
     if tables:
         show_table(pd.concat(tables, ignore_index=True), "campaigns")
+
+
+def show_timesheet(project: Project, campaign: str) -> None:
+    st.caption("For payment. It counts everything that people did, and only the time that they were active.")
+    sheet, moment = project.timesheet(campaign), "D MMM YYYY, HH:mm"
+    labels: dict[str, Any] = {
+        "evaluator": "Evaluator", "screens": "Screens", "items": "Items", "finished": "Finished",
+        "active_minutes": st.column_config.NumberColumn("Active minutes", format="%.1f"),
+        "first_activity": st.column_config.DatetimeColumn("First active (UTC)", format=moment),
+        "last_activity": st.column_config.DatetimeColumn("Last active (UTC)", format=moment),
+    }  # fmt: skip
+    st.dataframe(sheet, hide_index=True, column_config=labels, placeholder="", key="timesheet")
+    download_table(sheet, "timesheet", key="download-timesheet")
 
 
 def show_levels(project: Project) -> None:

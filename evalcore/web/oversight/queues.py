@@ -49,14 +49,13 @@ def review_gap_answers(project: Project, campaign: str) -> None:
         return
     pages = -(-len(waiting) // _PAGE)
     page = st.number_input("Page", 1, pages, width=160) if revisit and pages > 1 else 1
+    shown = waiting.fillna({"sentence": ""})[(page - 1) * _PAGE : page * _PAGE]
     with st.form("gap-answers", border=False):
-        decisions = [
-            (key, answer, st.checkbox(
-                f"**{plain(answer)}** for **{plain(key)}** (given {times:,}×)  \n:gray[{plain(sentence)}]",
-                revisit and bool(accepted), key=f"accept-{campaign}-{revisit}-{key!r}-{answer!r}",
-            ))
-            for key, answer, times, sentence, accepted in waiting.fillna({"sentence": ""})[(page - 1) * _PAGE : page * _PAGE].itertuples(index=False)
-        ]  # fmt: skip
+        decisions = []
+        for key, answer, times, sentence, accepted in shown.itertuples(index=False):
+            label = f"**{plain(answer)}** for **{plain(key)}** (given {times:,}×)  \n:gray[{plain(sentence)}]"
+            ticked = st.checkbox(label, revisit and bool(accepted), key=repr((campaign, revisit, key, answer)))
+            decisions.append((key, answer, ticked))
         st.caption(f"{len(decisions)} of {len(waiting):,}, the commonest first.")
         if st.form_submit_button("Accept the ticked ones, and reject the rest", type="primary"):
             with explained():
@@ -88,7 +87,7 @@ def review_candidates(project: Project, campaign: str) -> None:
             column_config=labels | {"key": "Your key", "reason": "Their reason"},
             placeholder="",
         )
-    chosen = st.multiselect("Admit", ranking["evaluator"][ranking["status"] == "candidate"], width=700)
+    chosen: list[str] = st.multiselect("Admit", ranking["evaluator"][ranking["status"] == "candidate"], width=700)
     if st.button("Admit them, and share out the work", type="primary", disabled=not chosen):
         with explained():
             project.admit(campaign, chosen)

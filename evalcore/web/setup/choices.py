@@ -22,10 +22,9 @@ def choose_datasets(project: Project) -> list[str]:
     chosen: list[str] = (
         st.multiselect("Datasets", known, key="datasets", placeholder="Choose one or more") if known else []
     )
-    # A new key empties the upload form once its file is in.
-    key = f"upload-{len(known)}"
-    with st.expander("Or upload a new file", expanded=False) if known else st.container():
-        if name := dataset_upload(project, key):
+    # It stays open just after an import, whose result is shown inside.
+    with st.expander("Or upload a new file", expanded=bool(imported)) if known else st.container():
+        if name := dataset_upload(project, "upload"):
             st.session_state["just_imported"] = name
             st.rerun()
     return chosen

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
+import pandas as pd
 import streamlit as st
 
 from evalcore.protocols.base import AnyProtocol, Json, Protocol
@@ -54,13 +55,11 @@ def sources_form(protocol: AnyProtocol, key: str, models: list[str], campaigns: 
     return changed(settings.model_dump(), after)
 
 
-def level_form(protocol: AnyProtocol, key: str) -> Json:
+def level_form(protocol: AnyProtocol, key: str, needs: pd.DataFrame) -> Json:
     settings = protocol.settings
-    if not settings.levels:
-        return {}
     captions = [
-        f"Judgments of each item: {level.judgments}" + (f". Models: {level.models} or more" * (level.models > 1))
-        for level in settings.levels.values()
+        f"Evaluators: {evaluators}. Judgments: {judgments:,}" + f". Models: {models} or more" * (models > 1)
+        for _, evaluators, judgments, models in needs.itertuples(index=False)
     ]
     options = [None, *settings.levels]
     level = st.radio(

@@ -38,7 +38,8 @@ def _show_open_link(project: Project, campaign: str, places: int) -> None:
     if link := project.open_link(campaign):
         st.code(link, language=None)
         st.button("Turn the open link off", on_click=project.revoke_open_link, args=(campaign,))
-    else:
-        st.button("Make a new open link", on_click=project.reissue_open_link, args=(campaign,))
+    elif st.button("Make a new open link"):
+        project.reissue_open_link(campaign)
+        st.rerun()
     if code := project.protocol(campaign).settings.completion_code:
         st.caption(f"Those who finish see the completion code {plain(code)}.")

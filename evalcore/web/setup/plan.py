@@ -22,7 +22,7 @@ def show_unmet(unmet: Unmet, adopt: Adopt) -> None:
         offer = "; ".join(
             f"{Settings.model_fields[name].title}: {_spoken(value)}" for name, value in unmet.nearest.items()
         )
-        st.write(f"The nearest design that fits changes this. **{plain(offer)}**")
+        st.write(f"Or take the nearest design that fits, with **{plain(offer)}**.")
         st.button("Use the nearest design", on_click=adopt, args=(unmet.nearest,))
 
 
