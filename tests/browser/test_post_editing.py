@@ -4,11 +4,11 @@ import re
 
 import pandas as pd
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from evalcore import Project
 from tests.browser import acting
+from tests.browser.annotation.test_frame import serious_findings
 from tests.serving import Server
 
 OUTPUTS = {
@@ -56,9 +56,7 @@ def test_changes_show_as_they_are_typed(server, visit):
     assert [text.strip() for text in page.locator("del").all_text_contents()] == ["old", "closed"]
     assert "".join(page.locator("ins").all_text_contents()).split() == ["shut", "again"]
     assert not page.locator(".form b").count()
-    assert not [
-        found["id"] for found in Axe().run(page).response["violations"] if found["impact"] in ("serious", "critical")
-    ]
+    assert not serious_findings(page)
     box.fill(" ")
     box.press("Control+Enter")
     expect(page.get_by_text("Write the translation before you submit.")).to_be_visible()
@@ -132,7 +130,7 @@ def test_an_input_method_composes_undisturbed(server, visit, language, stages, w
 
 
 def test_right_to_left_text_fits_a_phone(server, visit):
-    page, box = start(server, visit, "en-ar", viewport={"width": 360, "height": 700})
+    page, box = start(server, visit, "en-ar", **acting.PHONE)
     box.fill("BBC قالت إن الجسر القديم مغلق.")
     expect(box).to_have_css("direction", "rtl")
     expect(page.locator("ins")).to_have_css("direction", "rtl")

@@ -129,9 +129,8 @@ def test_every_part_is_in_its_view(project, campaign):
 
 
 def test_findings_cope_with_any_filter(project, campaign):
-    query = "SELECT m.* FROM measure_facts m JOIN campaigns c ON c.id = m.campaign_id WHERE c.name = ? AND counted"
-    parts = frame(project, query, campaign[0])
-    protocol = project.protocol(campaign[0])
-    for narrowed in (parts, parts[parts["model"] == "beta"], parts[parts["segment"] == parts["segment"][0]]):
-        for finding in protocol.findings(narrowed):
+    name, _ = campaign
+    segment = project.filter_choices(name, "segment")[0]
+    for where in ({}, {"model": "beta"}, {"segment": segment}):
+        for finding in project.findings(name, where):
             assert finding.title and finding.explanation and not finding.table.empty

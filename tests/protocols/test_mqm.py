@@ -149,3 +149,5 @@ def test_a_type_in_use_is_renamed_only_with_its_old_name_kept():
     )
     renamed = from_preset("mqm-wmt21", {"error_types": [{"name": "Commas", "aliases": ["Fluency/Punctuation"]}]})
     assert renamed.conflict(before, marked) is None
+    forgetful = from_preset("mqm-wmt21", {"error_types": [{"name": "Commas"}]})
+    assert "Fluency/Punctuation" in forgetful.conflict(renamed, ["Commas"])

@@ -93,7 +93,9 @@ def test_a_round_from_plan_to_report(project):
     assert scores("seconds_per_word") == pytest.approx({"m": 6, PE.baseline: 10})
     assert scores("keystrokes_per_word") == pytest.approx({"m": 2, PE.baseline: 8})
     (saved,) = PE.findings(frame(project, "SELECT * FROM measure_facts"))
-    assert saved.table.loc[0, ["time_saved_percent", "seconds_per_word", "from_scratch"]].tolist() == [40, 6, 10]
+    assert saved.table.loc[
+        0, ["percent_saved", "seconds_per_word_editing", "seconds_per_word_from_scratch"]
+    ].tolist() == [40, 6, 10]
     assert saved.table["low"].isna().all()
 
 
@@ -106,7 +108,7 @@ def test_time_saved_compares_only_segments_done_both_ways():
     both = [row for n in range(40) for row in (timed("m", n, 20 + n % 2 * 10), timed(None, n, 100))]
     (found,) = PE.findings(pd.DataFrame([*both, timed("m", 98, 9999), timed(None, 99, 1)]))
     row = found.table.iloc[0]
-    assert (row["time_saved_percent"], row["segments"]) == (75, 40)
+    assert (row["percent_saved"], row["segments"]) == (75, 40)
     assert 73 < row["low"] < 75 < row["high"] < 77
     assert "people's speed" not in found.explanation
 

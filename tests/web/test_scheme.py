@@ -76,9 +76,11 @@ def test_a_stop_list_is_typed_and_cleared():
     assert changes(app) == {}
 
 
-def test_another_preset_starts_afresh():
+def test_another_preset_starts_afresh_and_so_does_coming_back():
     app = editor("esa")
     labelled(app.text_input, "Title").set_value("Mine")
-    assert changes(app) == {"title": "Mine"}
-    app.session_state["protocol"] = protocols.from_preset("pairwise")
-    assert changes(app) == {}
+    labelled(app.button, "Remove this severity").click()
+    assert set(changes(app)) == {"title", "severities"}
+    for preset in ("pairwise", "esa"):
+        app.session_state["protocol"] = protocols.from_preset(preset)
+        assert changes(app) == {}

@@ -114,10 +114,13 @@ class Mqm(Protocol[MqmSettings, MqmAnswer]):
         return self.settings.scoring, self.weights(), kinds
 
     def conflict(self, before: Self, marked: Collection[str]) -> str | None:
-        kept = self.settings.error_types
-        if lost := [n for n in before.error_types() if n in marked and self.settings.error_type(n) not in kept]:
+        # An answer holds the name that its type had at the time, which may be an alias by now.
+        names = [
+            name for kind in before.settings.error_types if kind.name in marked for name in (kind.name, *kind.aliases)
+        ]
+        if lost := [name for name in names if self.settings.error_type(name) not in self.settings.error_types]:
             mend = "To rename or merge a type, put its old name under the new one's other names."
-            return f"Errors have been marked as {listing(lost)}. {mend}"
+            return f"Errors of a type called {listing(lost)} have been marked. {mend}"
         return None
 
     def method(self) -> str:

@@ -30,7 +30,7 @@ def strengths(screens: pd.DataFrame, settings: Settings) -> Finding:
     table = pd.concat([table.assign(group=number) for number, (table, _) in enumerate(fitted, 1)], ignore_index=True)
     notes = [
         "Each model's strength, allowing for how strong its opponents were. 0 is average, and a model that leads "
-        "another by 1 wins 73% of their comparisons. Low and high bound a 95% interval, for these evaluators."
+        "another by 1 wins 73% of their comparisons. The range is a 95% interval, for these evaluators."
     ]
     if len(fitted) > 1:
         notes.append(f"The models form {len(fitted)} groups that never met. Compare strengths only within a group.")
@@ -86,10 +86,10 @@ def position_bias(screens: pd.DataFrame) -> Finding | None:
         return None
     table = pd.concat([each.sum().to_frame("(everyone)").T, each]).rename_axis("evaluator").reset_index()
     decided = (table["chose_first"] + table["chose_second"]).replace(0, np.nan)
-    table["first_percent"] = 100 * table["chose_first"] / decided
+    table["percent_first"] = 100 * table["chose_first"] / decided
     table["p"] = np.minimum(1, 2 * binom.cdf(np.minimum(table["chose_first"], table["chose_second"]), decided, 0.5))
     table["p_holm"] = np.r_[table["p"].iloc[0], holm(table["p"].to_numpy()[1:])]
-    table["leans"] = np.select([~(table["p_holm"] < ALPHA), table["first_percent"] > 50], ["", "first"], "second")
+    table["leans"] = np.select([~(table["p_holm"] < ALPHA), table["percent_first"] > 50], ["", "first"], "second")
     verdict = "Some choices lean to one side." if table["leans"].any() else "There is no sign of a lean to either side."
     explanation = (
         f"{verdict} Each model is shown first as often as second, so fair evaluators choose the first text about half "

@@ -29,22 +29,22 @@ def time_saved(parts: pd.DataFrame, settings: Settings) -> Finding | None:
     saved = bca(sums, strata=strata)
     table = pd.DataFrame(
         {
-            "time_saved_percent": saved.score,
+            "percent_saved": saved.score,
             "low": saved.low,
             "high": saved.high,
-            "seconds_per_word": totals["editing"] / totals["words"],
-            "from_scratch": totals["scratch"] / totals["words"],
+            "seconds_per_word_editing": totals["editing"] / totals["words"],
+            "seconds_per_word_from_scratch": totals["scratch"] / totals["words"],
             "segments": rows.groupby("model").size(),
         }
     )
     explanation = (
         "How much less time it took to edit a model's output than to translate the same segments from scratch. "
-        f"Below 0, editing was slower. Low and high bound a 95% interval for these translators; it takes "
+        f"Below 0, editing was slower. The range is a 95% interval for these translators; it takes "
         f"{FEWEST_UNITS} {settings.resample}s, and is rough under {ROUGH_BELOW}."
     )
     if _unevenly_shared(timed):
         explanation += " Not everyone worked in every way, so differences in people's speed are mixed into this."
-    ranked = table.sort_values("time_saved_percent", ascending=False, kind="stable").reset_index()
+    ranked = table.sort_values("percent_saved", ascending=False, kind="stable").reset_index()
     return Finding("time_saved", "Time saved", explanation, ranked)
 
 

@@ -58,7 +58,11 @@ def _wording(protocol: AnyProtocol, key: str) -> dict[str, str]:
     wording: dict[str, str] = protocol.settings.wording
     english = list(dict.fromkeys([*annotation.interface_strings(protocol.name), *wording]))
     table = pd.DataFrame({"English": english, "Translation": [wording.get(string, "") for string in english]})
-    typed = st.data_editor(table, key=key, hide_index=True, disabled=["English"], placeholder="")
+    columns = {name: st.column_config.TextColumn(width=300) for name in table.columns}
+    typed = st.data_editor(
+        table, key=key, hide_index=True, disabled=["English"], placeholder="", column_config=columns,
+        height=560, row_height=66,  # rows as tall as this wrap their text
+    )  # fmt: skip
     translated = {
         string: said for string, said in zip(english, typed["Translation"].fillna(""), strict=True) if said.strip()
     }

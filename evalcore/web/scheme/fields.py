@@ -81,7 +81,9 @@ def _record(field: Field, value: Json, key: str) -> Json:
 
 def _cards(field: Field, value: list[Json], key: str) -> list[Json]:
     # Each card keeps its number, so that removing one leaves the others' widgets alone. None is a removed card.
-    cards: list[Json | None] = st.session_state.setdefault(key, list(value))
+    if f"{key}-add" not in st.session_state:  # Streamlit has forgotten the widgets, so the cards start afresh too
+        st.session_state[key] = list(value)
+    cards: list[Json | None] = st.session_state[key]
     edited = []
     for number, card in enumerate(cards):
         if card is not None:
@@ -125,5 +127,5 @@ def _column(field: Field) -> ColumnConfig:
     if field.kind in ("integer", "number"):
         return config.NumberColumn(field.label, help=field.help, default=field.default)
     hint = {"array": ". Separate them with semicolons", "mapping": ". Write name = value; name = value"}
-    width = 110 if field.kind in _LISTS else 190  # so that every column is in view
+    width = 110 if field.kind in _LISTS else 175  # so that every column is in view
     return config.TextColumn(field.label, width=width, help=(field.help or field.label) + hint.get(field.kind, ""))
