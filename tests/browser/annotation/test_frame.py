@@ -168,6 +168,13 @@ def test_in_arabic_on_a_phone(start):
     expect(page.get_by_text("أُنجز 0 من 1")).to_be_visible()
     assert screen.evaluate("(screen) => [screen.scrollWidth, visualViewport.scale]") == [PHONE["viewport"]["width"], 1]
 
+    # Scrolling with a finger that happens to land on a slider is no answer.
+    touch, box = page.context.new_cdp_session(page), page.locator(".track").first.bounding_box()
+    for kind, rise in [("touchStart", 0), ("touchMove", 30), ("touchMove", 90), ("touchEnd", None)]:
+        finger = [] if rise is None else [{"x": box["x"] + 50, "y": box["y"] - rise}]
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": finger})
+    expect(page.locator(".slider.answered")).to_have_count(0)
+
     for track in page.locator(".track").all():
         track.tap(position={"x": track.bounding_box()["width"] / 4, "y": 3})
     button(page, "إرسال").tap()

@@ -121,6 +121,13 @@ def test_only_an_acknowledgement_counts_and_a_lost_one_stores_nothing_twice(star
     assert posts[0][0]["age"] < posts[-1][0]["age"]
     assert round_.rows("revision, counted", "judgments") == [(1, True)]
 
+    # An answer that a proxy will never let through must not block the outbox for good.
+    failures.append(lambda route: route.fulfill(status=413, body="Request Entity Too Large"))
+    answer(page, 50)
+    expect(page.get_by_text("This answer is too large to save.")).to_be_visible()
+    submit(page)
+    finished(page)
+
 
 def test_a_double_click_or_a_second_tab_stores_one_score(start):
     round_ = start("da", 3, **ONE_QUESTION)

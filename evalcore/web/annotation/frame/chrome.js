@@ -3,7 +3,17 @@
 import { el, fill, newId } from "./dom.js";
 import { t } from "./words.js";
 
-export const banner = (kind, ...children) => el("div", { class: `banner ${kind}` }, children);
+const banner = (kind, ...children) => el("div", { class: `banner ${kind}` }, children);
+
+export function taskBanners(task, refusal, suggested) {
+  const check = t("This task starts from a suggestion, which may be wrong. Keep, change or delete it, then submit.");
+  return [
+    refusal && banner("bad", t("This answer was not saved."), " ", t(refusal)),
+    task.answers && !refusal && banner("note", t("You answered this earlier. You can correct it.")),
+    task.practice && banner("note", el("strong", {}, t("Practice")), t("This task does not count.")),
+    suggested && banner("note", check),
+  ];
+}
 
 export function instructions({ instructions: text }, keys) {
   const all = [...keys, ["Ctrl + Enter", t("Submit")]];

@@ -1,6 +1,6 @@
 // Decides what is on the screen, and what the buttons do.
 
-import { banner, Chrome, instructions } from "./chrome.js";
+import { Chrome, instructions, taskBanners } from "./chrome.js";
 import { Clock } from "./clock.js";
 import { el, fill, isEnter, withControl } from "./dom.js";
 import { ENDINGS } from "./endings.js";
@@ -95,17 +95,7 @@ export class Screen {
     const draft = task.answers && !stored?.task ? null : stored;
     const suggested = !task.answers && task.suggested?.some(Boolean) && task.suggested;
     Object.assign(view, { stored, reason: draft?.reason, touched: Boolean(draft?.task) });
-    fill(
-      this.chrome.body,
-      view.reason && banner("bad", t("This answer was not saved."), " ", t(view.reason)),
-      task.answers && !view.reason && banner("note", t("You answered this earlier. You can correct it.")),
-      task.practice && banner("note", el("strong", {}, t("Practice")), t("This task does not count.")),
-      suggested &&
-        banner(
-          "note",
-          t("This task starts from a suggestion, which may be wrong. Keep, change or delete it, then submit."),
-        ),
-    );
+    fill(this.chrome.body, taskBanners(task, view.reason, suggested));
     this.#clock.start(draft?.seconds ?? 0);
     view.form = showTask(this.chrome.body, this.campaign, task, {
       answers: draft?.answers ?? task.answers ?? (suggested || null),
@@ -121,20 +111,15 @@ export class Screen {
     const { work, done } = this.session;
     const reopened = task?.answers || reason;
     const canGoBack = done > 0 && (task ? !(reopened && touched) : ending === "finished" || ending === "cut");
-    const label = task?.answers
-      ? t("Save correction")
-      : task?.content || task?.kind === "feedback"
-        ? t("Submit")
-        : t("Continue");
+    const onward = task && task.kind !== "break" ? t("Submit") : t("Continue");
+    const label = task?.answers ? t("Save correction") : onward;
+    const canSkip = work.campaign.can_abandon && task?.content && !task.answers;
     this.primary = (task || lesson) && button(label, () => this.#submit(), "primary");
     this.primary?.setAttribute("aria-disabled", this.#view.unread);
     fill(
       this.chrome.before,
       canGoBack && button(t("Back"), () => this.#back()),
-      task?.content &&
-        !task.answers &&
-        work.campaign.can_abandon &&
-        button(t("Skip this input"), () => this.#skip(), "quiet"),
+      canSkip && button(t("Skip this input"), () => this.#skip(), "quiet"),
     );
     fill(
       this.chrome.after,
@@ -205,15 +190,8 @@ export class Screen {
     const reason = el("input", { type: "text", dir: "auto", required: true, pattern: ".*\\S.*", maxlength: 2000 });
     const label = el("label", {}, t("Why can it not be judged?"), reason);
     view.revisited = true;
-    if (
-      !(await this.chrome.confirm(
-        t("Skip this input"),
-        t("Skip"),
-        el("p", {}, t("You cannot come back to it.")),
-        label,
-      ))
-    )
-      return;
+    const warning = el("p", {}, t("You cannot come back to it."));
+    if (!(await this.chrome.confirm(t("Skip this input"), t("Skip"), warning, label))) return;
     this.session.submit({ ...this.#entry(), abandon: true, note: reason.value.trim() });
     this.#next();
   }
@@ -222,17 +200,14 @@ export class Screen {
     const view = this.#view;
     const task = await this.session.before(view.task?.position).catch(() => null);
     if (view !== this.#view) return;
-    if (!task)
-      return fill(
-        this.chrome.problem,
-        task === null ? t("Going back needs a connection.") : t("There is no earlier answer."),
-      );
+    if (task === null) return fill(this.chrome.problem, t("Going back needs a connection."));
+    if (!task) return fill(this.chrome.problem, t("There is no earlier answer."));
     this.#leave();
     this.#show({ task, revisited: true });
   }
 
   #discard() {
-    this.session.drafts.remove(this.#view.task.assignment);
+    if (this.#view.touched) this.session.drafts.remove(this.#view.task.assignment);
     this.#next();
   }
 
