@@ -1,7 +1,7 @@
 """The judgments behind any figure."""
 
 from evalcore.web import auth
-from evalcore.web.results import reading
+from evalcore.web.results import judgments
 from evalcore.web.results.view import choose
 from evalcore.web.widgets import explained, heading
 
@@ -9,4 +9,4 @@ project = auth.require("manager", "viewer")
 heading("Judgments", "What each evaluator said about each output.")
 view = choose(project, drilling=True)
 with explained():
-    reading.show(view)
+    judgments.show(view)

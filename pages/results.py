@@ -6,6 +6,7 @@ import streamlit as st
 
 from evalcore.reports.findings import has_findings
 from evalcore.web import auth
+from evalcore.web.dossier import report_button
 from evalcore.web.results import scores, studies
 from evalcore.web.results.view import choose, tabs, warn_of_flags
 from evalcore.web.widgets import REFRESH_SECONDS, heading
@@ -30,3 +31,4 @@ def live() -> None:
 
 
 live()
+report_button(project, chosen.campaigns)

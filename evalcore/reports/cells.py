@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from evalcore.reports.sample import Sample, combine, examples
+from evalcore.reports.sample import Sample, combine, examples, members
 from evalcore.reports.scope import ERROR_KEYS
 from evalcore.stats.bootstrap import FEWEST_UNITS, ROUGH_BELOW, bca
 from evalcore.stats.sums import Floats, Integers, blocks, ratio, tally
@@ -15,6 +15,7 @@ from evalcore.stats.sums import Floats, Integers, blocks, ratio, tally
 ROUGH = "rough"
 _FEWEST_WITH_ERROR = 5
 _MOST_SUMS = 4_000_000  # units times cells, held at once
+_DRAW_COST = 80  # of resampling a unit, where adding it to one cell costs 1
 
 
 class _Terms(NamedTuple):
@@ -47,7 +48,7 @@ def breakdown(sample: Sample, by: Sequence[str], *, intervals: bool = True) -> p
     totals = np.stack([np.bincount(cell, terms.value, len(table)), np.bincount(group, denominators).repeat(kinds)], -1)
     units = _distinct(group, sample.codes("unit"), groups)
     bounds = np.full((2, groups, kinds), np.nan)
-    if intervals and kinds:
+    if intervals and kinds and (units >= FEWEST_UNITS).any():
         _fill_bounds(bounds, sample, group, np.flatnonzero(units >= FEWEST_UNITS), terms, denominators)
     low, high = bounds.reshape(2, -1)
     notes = note(low, units.repeat(kinds), sample)
@@ -90,20 +91,46 @@ def _distinct(group: Integers, values: Integers, groups: int) -> Integers:
 def _fill_bounds(
     bounds: Floats, sample: Sample, group: Integers, wanted: Integers, terms: _Terms, denominators: Floats
 ) -> None:
-    """A few groups at a time and on their own units alone, so that a sparse table is never held whole."""
-    unit, dataset, kinds = combine(sample.codes("unit")), sample.codes("dataset"), len(terms.kinds)
-    for block in blocks(len(wanted), min(256, _MOST_SUMS // (unit.max(initial=0) + 1) // kinds)):
-        chosen = wanted[block]
-        columns = np.full(bounds.shape[1], -1)
-        columns[chosen] = np.arange(len(chosen))
-        column = columns[group]
-        rows, own = np.flatnonzero(column >= 0), np.flatnonzero(column[terms.row] >= 0)
-        line = np.zeros_like(unit)
-        line[rows] = combine(unit[rows])
-        shape = (line.max() + 1, len(chosen))
+    """A block of groups at a time and on their own units alone, so that a sparse table is never held whole."""
+    dataset, kinds = sample.codes("dataset"), len(terms.kinds)
+    block, line = _layout(group, combine(dataset, sample.codes("unit")), dataset, wanted, kinds)
+    column, count = np.zeros_like(group), block.max() + 1
+    for rows, own in zip(members(block[group], count), members(block[group][terms.row], count), strict=True):
+        chosen, column[rows] = np.unique(group[rows], return_inverse=True)
+        line[rows], at = combine(line[rows]), terms.row[own]
+        shape = (line[rows].max() + 1, len(chosen))
         sums = np.empty((*shape, kinds, 2))
-        at = terms.row[own]
         sums[..., 0] = tally((line[at], column[at], terms.kind[own]), terms.value[own], (*shape, kinds))
         sums[..., 1] = tally((line[rows], column[rows]), denominators[rows], shape)[..., None]
         found = bca(sums.reshape(len(sums), -1, 2), strata=dataset[rows[examples(line[rows])]])
         bounds[:, chosen] = np.reshape([found.low, found.high], (2, -1, kinds))
+
+
+def _layout(group: Integers, unit: Integers, dataset: Integers, wanted: Integers, kinds: int) -> tuple[Integers, Integers]:
+    """Each group's block, or -1 for none, and each judgment's line in its block's matrix of sums.
+
+    Groups that have most units in common share the lines of those units. Groups that have few, such as a crowd's
+    evaluators, instead share a block with those of the same size, each with its units packed from the top.
+    """
+    block = np.full(group.max() + 1, -1)
+    pair = combine(group, unit)
+    owner, stratum = group[examples(pair)], dataset[examples(pair)]
+    starts = np.searchsorted(owner, np.arange(len(block) + 1))
+    sizes, units = np.diff(starts), unit.max() + 1
+    alike: dict[bytes, list[int]] = {}
+    for index in wanted:
+        strata = stratum[starts[index] : starts[index + 1]]
+        alike.setdefault(np.flatnonzero(np.diff(strata, append=-1)).tobytes(), []).append(index)
+
+    def width(lines: int) -> int:
+        return max(1, min(256, _MOST_SUMS // lines) // kinds)
+
+    shared = [wanted[part] for part in blocks(len(wanted), width(units))]
+    packed = [
+        same[part] for same in alike.values() for part in blocks(len(same), width(sizes[same[0]]))
+    ]
+    shared_cost = sum(min(units, sizes[one].sum()) * (_DRAW_COST + len(one) * kinds) for one in shared)
+    packed_cost = sum(sizes[one[0]] * (_DRAW_COST + len(one) * kinds) for one in packed)
+    for number, one in enumerate(packed if packed_cost < shared_cost else shared):
+        block[one] = number
+    return block, pair - starts[group] if packed_cost < shared_cost else unit

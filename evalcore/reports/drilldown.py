@@ -9,7 +9,7 @@ from evalcore.reports.scope import ERROR_KEYS, KEYS, Names, Scope, Where, resolv
 from evalcore.store.cache import cached
 from evalcore.store.database import Store
 from evalcore.store.records import load_items
-from evalcore.store.session import Session
+from evalcore.store.session import Session, among
 
 FILTERS = (*KEYS, "purpose")
 ORDERS = ("segment", "worst", "best")
@@ -97,21 +97,20 @@ def _details(db: Session, scope: Scope, outputs: list[int], matching: list[int])
             SELECT list_position($outputs::UBIGINT[], output_id) AS position, answer_id AS judgment, item_id,
                    {scope.column("campaign")} AS campaign, dataset, language, segment,
                    {scope.column("model")} AS model, evaluator, purpose, control, counted, excluded, origin,
-                   answer_id IN (SELECT unnest($matching::BIGINT[])) AS matches,
+                   {among("answer_id", matching)} AS matches,
                    (SELECT string_agg(i.model, ', ' ORDER BY i.model) FROM items i
                     WHERE i.task_id = shown.task_id AND i.id <> item_id) AS beside
             FROM shown ORDER BY position, matches DESC, evaluator_id, answer_id""",
         outputs=outputs,
-        matching=matching,
         **values,
     )
     items = load_items(db, set(table["item_id"].tolist()))
     shown = [items[item_id] for item_id in table.pop("item_id")]
-    parts: dict[int, list[dict[str, object]]] = {answer: [] for answer in table["judgment"]}
+    parts: dict[int, list[dict[str, object]]] = {answer: [] for answer in table["judgment"].tolist()}
     names = ("measure", "numerator", "denominator", "kind", "error_type", "severity")
     query = f"""SELECT answer_id, detail, {", ".join(names)} FROM measures
-                WHERE {scope.within} AND answer_id IN (SELECT unnest(?::BIGINT[])) ORDER BY rowid"""
-    for answer, detail, *fields in db.rows(query, list(parts)):
+                WHERE {scope.within} AND {among("answer_id", parts)} ORDER BY rowid"""
+    for answer, detail, *fields in db.rows(query):
         parts[answer].append(dict(zip(names, fields, strict=True)) | {"detail": json.loads(detail or "{}")})
     texts = [(item.source, next(iter(item.references), None), item.output) for item in shown]
     table = table.join(pd.DataFrame(texts, columns=["source", "reference", "output"], dtype=object))

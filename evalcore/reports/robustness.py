@@ -8,7 +8,7 @@ import pandas as pd
 
 from evalcore.errors import InvalidInput, listing
 from evalcore.reports.contest import Contest, contests, deciding, gather
-from evalcore.reports.sample import combine, examples, load
+from evalcore.reports.sample import combine, examples, load, members
 from evalcore.reports.scope import Names, Where, resolve
 from evalcore.stats.ranking import common_totals, ranks
 from evalcore.stats.sums import Floats, tally
@@ -82,7 +82,7 @@ def _without(contest: Contest, key: str) -> Scenarios:
     if not codes.max():
         return
     whole = np.stack([*map(contest.by_output, columns), contest.counts], axis=-1)
-    groups = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+    groups = members(codes, codes.max() + 1)
     for name, rows in zip(sample.judgments[key].iloc[examples(codes)], groups, strict=True):
         touched, line = np.unique(contest.segment[rows], return_inverse=True)
         at, shape = (line, contest.model[rows]), (len(touched), len(contest.models))

@@ -66,6 +66,12 @@ def examples(codes: Integers) -> Integers:
     return rows
 
 
+def members(codes: Integers, count: int) -> list[Integers]:
+    """The rows of each code from 0 to `count` - 1."""
+    order = np.argsort(codes, kind="stable")
+    return list(np.split(order, np.searchsorted(codes[order], np.arange(count + 1)))[1:-1])
+
+
 def load(store: Store, scope: Scope, measure: Measure, by: Sequence[str] = (), *, errors: bool = False) -> Sample:
     """Filtered. Where errors are narrowed or broken down, the measure is the penalty that they add up to."""
     if {*by, *scope.where} & {*ERROR_KEYS}:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from evalcore.stats.sums import Floats, Integers
+from evalcore.stats.sums import Floats, Integers, one_thread
 
 MOST_EVALUATORS = 4000  # the fit holds a matrix of evaluators by evaluators
 
@@ -51,7 +51,8 @@ def adjust(
     normal = (design.T @ weighted - by_segment.T @ (by_segment * inverse_weight[:, None])).toarray()
     normal[np.diag_indices(effects)] += _RIDGE * typical
     centred = numerators - denominators * (segments @ numerators * inverse_weight)[segment]
-    solved = np.linalg.solve(normal, np.column_stack([np.eye(effects, models), design.T @ centred]))
+    with one_thread():
+        solved = np.linalg.solve(normal, np.column_stack([np.eye(effects, models), design.T @ centred]))
     inverse, fitted = solved[:, :-1], solved[:, -1]
     residuals = centred - denominators * (design @ fitted - (by_segment @ fitted * inverse_weight)[segment])
 

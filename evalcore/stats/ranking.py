@@ -5,13 +5,14 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from evalcore.stats.sums import Floats, Integers, ratio
+from evalcore.stats.sums import Floats, Integers, one_thread, ratio
 
 
 def common_totals(sums: Floats, present: NDArray[np.bool_]) -> Floats:
     """Each model's numerator, denominator and segments, over the segments that the other model has too."""
     held = present.astype(np.float64)
-    return np.stack([sums[..., 0].T @ held, sums[..., 1].T @ held, held.T @ held], axis=-1)
+    with one_thread():
+        return np.stack([sums[..., 0].T @ held, sums[..., 1].T @ held, held.T @ held], axis=-1)
 
 
 def common_scores(totals: Floats) -> Floats:

@@ -5,10 +5,12 @@ Sums have the shape (units, cells, k). A unit is a segment or a document, and ho
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from contextlib import AbstractContextManager
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 RESAMPLES = 10_000
 SEED = 1
@@ -20,6 +22,12 @@ Integers = NDArray[np.integer[Any]]
 Statistic = Callable[[Floats], Floats]
 
 _MOST_COLUMNS = 256  # resampled at once: 20 MB of totals
+_LIBRARIES = ThreadpoolController()
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """For matrix work. BLAS's threads wait for each other by spinning, which is ruinous on a busy machine."""
+    return cast(AbstractContextManager[object], _LIBRARIES.limit(limits=1, user_api="blas"))
 
 
 def ratio(totals: Floats) -> Floats:
@@ -72,5 +80,6 @@ def weighted_totals(sums: Floats, weights: Iterable[NDArray[np.int8]]) -> Floats
     firsts = [seen.setdefault(column.tobytes(), index) for index, column in enumerate(columns)]
     distinct, places = np.unique(firsts, return_inverse=True)
     columns = columns[distinct]
-    totals = np.hstack([columns @ batch.astype(np.float32).T for batch in weights], dtype=np.float64)
+    with one_thread():
+        totals = np.hstack([columns @ batch.astype(np.float32).T for batch in weights], dtype=np.float64)
     return totals[places].reshape(cells, k, RESAMPLES).transpose(0, 2, 1)

@@ -3,14 +3,29 @@
 from math import ceil
 from pathlib import Path
 
+import pandas as pd
 import streamlit as st
 
+from evalcore.project import Project
+from evalcore.protocols.base import AnyProtocol
+from evalcore.reports.scope import Where
 from evalcore.web.results import cards, url
 from evalcore.web.results.view import View, computed
 
 _PAGE_SIZE = 15
 _TO_THE_TOP = "document.querySelector('h1').scrollIntoView({block: 'end'})"
 _ORDERS = {"segment": "In the dataset's order", "worst": "Worst first", "best": "Best first"}
+
+
+def show_judgments(project: Project, campaign: str, where: Where) -> None:
+    """The first outputs that match, for another page to hold."""
+    _draw(project.judgments(campaign, where, colleagues=True), project.protocol(campaign))
+
+
+def _draw(table: pd.DataFrame, protocol: AnyProtocol) -> None:
+    st.html(Path(__file__).with_name("cards.css"))
+    for _, rows in table.groupby("position"):
+        st.html(cards.card(rows.to_dict("records"), protocol))
 
 
 def show(view: View) -> None:
@@ -36,8 +51,7 @@ def show(view: View) -> None:
         not table["matches"].all()
     )
     st.caption(f"Outputs {start + 1:,} to {min(outputs, start + _PAGE_SIZE):,} of {outputs:,}.{others}")
-    st.html(Path(__file__).with_name("cards.css"))
-    st.html("".join(cards.card(rows.to_dict("records"), view.protocol) for _, rows in table.groupby("position")))
+    _draw(table, view.protocol)
     if st.session_state.get("page-read", page) != page:  # the control is at the foot of the list
         st.html(f"<script data-page={page}>{_TO_THE_TOP}</script>", unsafe_allow_javascript=True)
     st.session_state["page-read"] = page
