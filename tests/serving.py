@@ -20,8 +20,12 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def token_of(link):
+    return link.partition("#")[2]
+
+
 class Server:
-    """Serves the database at `path`. Nothing else may hold it open when this starts."""
+    """Serves the database at `path`. Close any `Project` that has used the file before this starts."""
 
     def __init__(self, path, *arguments, env=None):
         self.path, self.arguments, self.env = Path(path), arguments, env or {}
@@ -50,6 +54,13 @@ class Server:
     def local(self, link):
         """A link made before this server had a port."""
         return f"{self.url}/{link.rpartition('/')[2]}"
+
+    def client(self, link=None, **options):
+        """A browser without a screen, signed in if given a link. `next` is the page that it would go to."""
+        client = httpx.Client(base_url=self.url, trust_env=False, timeout=60, **options)
+        if link:
+            client.next = client.post("/api/signin", json={"token": token_of(link)}).raise_for_status().json()["next"]
+        return client
 
     def project(self):
         """The Python API, through this running server."""

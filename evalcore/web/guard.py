@@ -6,20 +6,19 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
-from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from evalcore.errors import StorageFailure
 from evalcore.web import auth
-from evalcore.web.navigation import MANAGER, PAGES, STAFF
+from evalcore.web.navigation import MANAGER, STAFF
 from evalcore.web.state import public_url
 
 LARGEST_BODY = 4 * 2**20
 _UPLOAD = "/_stcore/upload_file/"
 # Streamlit asks nobody who they are. A download's address is a hash of its contents, so only who saw it knows it.
 _RESTRICTED = {"/media/": STAFF, _UPLOAD: MANAGER, "/_stcore/metrics": MANAGER}
-_PAGE_ROLES = {f"/{entry.script}": entry.roles for entry in PAGES}
 _HEADERS = {
     # Whatever a text or a library asks for, the browser calls no other host. AgGrid and Plotly need eval.
     "Content-Security-Policy": "default-src 'self' data: blob:; script-src 'self' 'unsafe-inline' 'unsafe-eval' blob:; "
@@ -70,17 +69,14 @@ async def _refusal(request: HTTPConnection) -> Response | None:
     path = request.scope["path"]
     if request.scope["method"] not in ("GET", "HEAD") and _is_foreign(request):
         return JSONResponse({"error": "This request came from another site."}, 403)
-    roles = _PAGE_ROLES.get(path) or next((who for start, who in _RESTRICTED.items() if path.startswith(start)), None)
+    roles = next((who for start, who in _RESTRICTED.items() if path.startswith(start)), None)
     if roles is None:
         return None
     try:
         identity = await run_in_threadpool(auth.staff_in, request.cookies)
     except StorageFailure:
         return JSONResponse({"error": "The server cannot read its database. Try again in a moment."}, 503)
-    if identity and identity.role in roles:
-        return None
-    # Each page checks for itself as well. This only spares people Streamlit's "Page not found".
-    return RedirectResponse("./", 303) if path in _PAGE_ROLES else JSONResponse({"error": "Sign in first."}, 403)
+    return None if identity and identity.role in roles else JSONResponse({"error": "Sign in first."}, 403)
 
 
 def _limited(receive: Receive) -> Receive:
