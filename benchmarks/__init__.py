@@ -1,0 +1,1 @@
+"""Timings, run by hand with `make bench`. No test depends on them."""

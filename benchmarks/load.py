@@ -1,0 +1,99 @@
+"""Saving while 200 evaluators work, five dashboards refresh and a metric is computed; and memory over that time."""
+
+import os
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import httpx
+import psutil
+
+from benchmarks import rounds
+from benchmarks.timing import chromium, megabytes, milliseconds, p50_p95, table
+from tests.serving import Server
+
+_EVERY = 5  # seconds between one evaluator's submissions
+_DASHBOARDS = ("progress", "results", "results", "ranking", "ranking")
+
+
+def _save(rater):
+    if len(rater.due) < 10:
+        rater.fetch()
+    return milliseconds(rater.save)
+
+
+def _work(rater, start, end):
+    """The milliseconds of each submission, or None for a failure."""
+    saves = []
+    while start < end:
+        time.sleep(max(0, start - time.monotonic()))
+        try:
+            saves.append(_save(rater))
+        except (httpx.HTTPError, RuntimeError):
+            saves.append(None)
+        start += _EVERY
+    return saves
+
+
+def _watch(browser, server, link):
+    context = browser.new_context()
+    context.new_page().goto(link)
+    context.pages[0].wait_for_url("**/progress*")
+    context.pages[0].close()
+    for name in _DASHBOARDS:
+        context.new_page().goto(f"{server.url}/{name}")
+    context.pages[-1].locator(".js-plotly-plot").first.wait_for(timeout=120_000)
+    # Real viewers' browsers run on their own machines, so these yield to the server.
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            for thread in process.threads() if "chrom" in process.name() else ():
+                os.setpriority(os.PRIO_PROCESS, thread.id, 19)
+
+
+def _compute(project, end):
+    """Metrics are stored once computed, so each turn brings new texts."""
+    turn = 0
+    while time.monotonic() < end:
+        turn += 1
+        project.import_frame(rounds.texts(300, 5, seed=turn), f"more-{turn}", "de-en")
+        project.metric_scores(f"more-{turn}", ["bleu", "chrf", "ter"])
+        time.sleep(1)
+
+
+def run(options):
+    with (
+        Server(rounds.built(options, rounds.USUAL, 100_000)) as server,
+        server.project() as project,
+        chromium() as browser,
+    ):
+        client = httpx.Client(trust_env=False, timeout=60, limits=httpx.Limits(max_connections=None))
+        raters = [rounds.Rater(server, project, link, client) for link in project.links(rounds.CAMPAIGN)["link"]]
+        idle = []
+        for rater in raters:
+            idle.append(_save(rater))
+            time.sleep(0.05)
+        _watch(browser, server, project.manager_link())
+        start = time.monotonic()
+        end = start + 60 * min(options.minutes, 16)  # by then the plan is nearly used up
+        with ThreadPoolExecutor(len(raters) + 1) as pool:
+            computing = pool.submit(_compute, project, end)
+            working = [pool.submit(_work, r, start + _EVERY * n / len(raters), end) for n, r in enumerate(raters)]
+            memory = []
+            while time.monotonic() < end:
+                browser.contexts[0].pages[0].wait_for_timeout(5000)
+                memory.append(megabytes(server.process))
+            saves = [save for future in working for save in future.result()]
+            computing.result()
+    loaded = [save for save in saves if save is not None]
+    rows = [("Idle", len(idle), 0, *p50_p95(idle)), ("Loaded", len(saves), len(saves) - len(loaded), *p50_p95(loaded))]
+    table(
+        f"Save acknowledged, ms; p95 loaded is {rows[1][4] / rows[0][4]:.1f} times idle",
+        rows,
+        ["Server", "Saves", "Errors", "p50", "p95"],
+    )
+    fifths = [memory[part * len(memory) // 5 : (part + 1) * len(memory) // 5] for part in range(5)]
+    table(
+        f"Memory over {options.minutes:g} minutes of that load, MB",
+        [(n + 1, p50_p95(part)[0], max(part)) for n, part in enumerate(fifths) if part],
+        ["Fifth", "Median", "Highest"],
+    )

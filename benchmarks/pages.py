@@ -1,0 +1,40 @@
+"""Each manager's page in Chromium, from the click in the navigation to the end of its run."""
+
+from playwright.sync_api import expect
+
+from benchmarks import rounds
+from benchmarks.timing import chromium, milliseconds, table
+from evalcore.web.navigation import PAGES
+from tests.serving import Server
+
+_PATIENCE = 300_000
+
+
+def _open(page, title):
+    page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
+    page.get_by_role("heading", name=title, exact=True).wait_for(timeout=_PATIENCE)
+    page.wait_for_function(
+        "() => document.querySelector('[data-testid=stApp]').dataset.testScriptState === 'notRunning'",
+        timeout=_PATIENCE,
+    )
+    expect(page.get_by_test_id("stException")).to_have_count(0)
+
+
+def _measure(options, browser, judgments):
+    with Server(rounds.built(options, rounds.USUAL, judgments)) as server, server.project() as project:
+        page = browser.new_context().new_page()
+        page.goto(project.manager_link())
+        for entry in PAGES:  # the first visit also loads the page's libraries, in Python and in the browser
+            _open(page, entry.title)
+        times = []
+        for entry in PAGES:
+            project.set_state(rounds.CAMPAIGN, "open")  # any commit, so that no cached result is timed
+            times.append(round(milliseconds(lambda title=entry.title: _open(page, title))))
+        page.context.close()
+    return times
+
+
+def run(options):
+    with chromium() as browser:
+        columns = {f"{size:,}": _measure(options, browser, size) for size in options.sizes}
+    table("Opening a page, by judgments stored, ms", {"Page": [entry.title for entry in PAGES]} | columns)

@@ -1,0 +1,117 @@
+"""Generated rounds. Their judgments are simulated, and stored through the ordinary submission path."""
+
+import shutil
+from math import ceil
+from random import Random
+from typing import NamedTuple
+from uuid import uuid4
+
+import httpx
+import pandas as pd
+
+from evalcore import Project
+from evalcore.demo.simulation import simulate
+
+CAMPAIGN = "round"
+_DONE = 0.7  # of the plan, which leaves everybody work
+_ONE_QUESTION = {"questions": [{"name": "da", "text": "How good is it?"}], "show_source": True, "show_reference": False}
+
+
+class Shape(NamedTuple):
+    name: str
+    preset: str = "da"
+    models: int = 14
+    evaluators: int = 200
+    overlap: int = 20  # evaluators for each item
+    datasets: int = 1
+    document: int = 20  # segments
+    context: int = 0
+
+
+USUAL = Shape("usual")
+SHAPES = [
+    Shape("100 models", models=100, evaluators=20, overlap=2),
+    Shape("1,000 evaluators", models=5, evaluators=1000, overlap=10),
+    Shape("60 datasets", models=8, evaluators=30, overlap=3, datasets=60),
+    Shape("long documents", "esa", models=10, evaluators=20, overlap=3, document=400, context=3),
+    Shape("sparse overlap", models=4, evaluators=100, overlap=1),
+    Shape("MQM", "mqm-wmt21", evaluators=20, overlap=3),
+    Shape("gap filling", "gf", models=4, evaluators=60, overlap=12),
+    Shape("post-editing", "pe", models=3, evaluators=12, overlap=3),
+    Shape("pairwise", "pairwise", models=8, evaluators=30, overlap=2),
+]
+
+
+def texts(segments, models, document=20, seed=0):
+    """Sentences of about 20 words from a Zipfian vocabulary. A later model changes more of the reference."""
+    rng = Random(seed)
+    vocabulary = ["".join(rng.choices("etaoinshrdlucm", k=rng.randint(2, 9))) for _ in range(5000)]
+    draw = lambda count: [vocabulary[int(5000 ** rng.random()) - 1] for _ in range(count)]  # noqa: E731
+    rows = []
+    for number in range(segments):
+        reference = draw(rng.randint(8, 32))
+        shared = (f"s{number}", f"d{number // document}", " ".join(draw(len(reference))), " ".join(reference) + ".")
+        for model in range(models):
+            changed = 0.15 + 0.3 * model / models
+            words = [
+                other if rng.random() < changed else word for word, other in zip(reference, draw(40), strict=False)
+            ]
+            rows.append((*shared, f"model-{model}", " ".join(words) + "."))
+    return pd.DataFrame(rows, columns=["segment", "document", "source", "reference", "model", "output"])
+
+
+def design(shape):
+    own = _ONE_QUESTION if shape.preset == "da" else {}
+    return own | {"judgments_per_item": shape.overlap, "context": shape.context}
+
+
+def built(options, shape, judgments, *, answered=True):
+    """A fresh copy of a database that holds about this many judgments, or is planned for them and holds none."""
+    path = options.folder / f"{shape.name}-{judgments}-{answered}.duckdb"
+    if not path.exists():
+        draft = options.scratch / f"{uuid4()}.duckdb"
+        with Project(draft) as project:
+            _fill(project, shape, judgments, answered)
+        shutil.move(draft, path)
+    return shutil.copy(path, options.scratch / f"{uuid4()}.duckdb")
+
+
+def _fill(project, shape, judgments, answered):
+    items = {"gf": shape.models + 1, "pe": shape.models + 1, "pairwise": shape.models * (shape.models - 1)}
+    segments = ceil(judgments / _DONE / shape.overlap / items.get(shape.preset, shape.models) / shape.datasets)
+    names = [f"set-{number}" for number in range(shape.datasets)]
+    for seed, name in enumerate(names):
+        project.import_frame(texts(segments, shape.models, shape.document, seed), name, "de-en")
+    plan = project.create_campaign(CAMPAIGN, names, shape.preset, shape.evaluators, design(shape))
+    share, dealt = judgments / plan.judgments, 0
+    for name, screens in plan.shares[["evaluator", "screens"]].to_numpy() if answered else ():
+        before, dealt = dealt, dealt + screens * share
+        simulate(project.store, CAMPAIGN, name, _opinion(name, shape), screens=round(dealt) - round(before))
+
+
+def _opinion(evaluator, shape):
+    leniency = Random(evaluator).gauss(0, 0.04)
+    return lambda model, rng: leniency + (0.85 - 0.3 * int(model.partition("-")[2]) / shape.models if model else 0.3)
+
+
+class Rater:
+    """A simulated evaluator's browser, as the server sees it."""
+
+    def __init__(self, server, project, link, client=None):
+        cookie, identity = project.sign_in(link.partition("#")[2])
+        self.client = client or httpx.Client(trust_env=False, timeout=60)
+        self.url = server.url
+        self.asking = {
+            "params": {"campaign": identity.campaign_id, "evaluator": identity.evaluator_id},
+            "headers": {"Cookie": f"evalcore_campaign_{identity.campaign_id}={cookie}"},
+        }
+        self.due = []
+
+    def fetch(self):
+        self.due = self.client.get(f"{self.url}/api/work", **self.asking).raise_for_status().json()["tasks"]
+
+    def save(self):
+        sent = {"id": str(uuid4()), "assignment": self.due.pop(0)["assignment"], "answers": [{"scores": {"da": 60}}]}
+        reply = self.client.post(f"{self.url}/api/submit", json={"submissions": [sent]}, **self.asking)
+        if reply.raise_for_status().json()["acknowledgements"][0]["status"] != "saved":
+            raise RuntimeError(reply.text)
