@@ -108,7 +108,7 @@ export class Marking {
       types: this.types?.filter(fits),
       severities: this.severities,
       current: editing,
-      among: output === null && this.outputs.length,
+      among: output === null && this.outputs.map((one) => one.selector.element.textContent),
       words: () => selector?.words(range()),
       narrow: selector && ((edge) => selector.narrow(edge)),
       close: () => this.#finish(),
@@ -133,6 +133,10 @@ export class Marking {
     element.style.setProperty("--top", `${bottom - frame.top + 6}px`);
     element.style.setProperty("--left", `${Math.max(0, left)}px`);
     (getComputedStyle(element).position === "fixed" ? beside : element).scrollIntoView({ block: "nearest" });
+    // In a short window, the selected words matter more than the end of the picker.
+    const pinned = beside.closest(".judged") && this.root.querySelector(".screen .pinned");
+    const covered = pinned && pinned.getBoundingClientRect().bottom + 12 - beside.getBoundingClientRect().top;
+    if (covered > 0) this.root.closest(".screen").scrollBy(0, -covered);
   }
 
   #close(keep) {

@@ -15,7 +15,7 @@ export function level(severities, name) {
   return Math.floor((3 * Math.max(0, rank)) / Math.max(3, severities.length));
 }
 
-// `types` is null where errors have none. `among` is the number of outputs, if the evaluator must say which are meant.
+// `types` is null where errors have none. `among` holds the outputs, if the evaluator must say which are meant.
 export function picker({ types, severities, current, among, words, narrow, pick, close }) {
   const meant = new Set();
   const quote = el("q", { dir: "auto" }, words());
@@ -108,25 +108,19 @@ export function picker({ types, severities, current, among, words, narrow, pick,
     event.preventDefault();
   }
 
-  function toggle(index) {
+  function toggle(text, index) {
     const onclick = ({ currentTarget }) => {
       if (!meant.delete(index)) meant.add(index);
       currentTarget.ariaPressed = meant.has(index);
       which.classList.remove("wanted");
+      fill(hint, meant.has(index) && text);
     };
-    return el("button", { "aria-pressed": false, onclick }, outputLabel(index, among));
+    return el("button", { "aria-pressed": false, title: text, onclick }, outputLabel(index, among.length));
   }
 
   const tool = (label, sign, onclick) =>
     el("button", { class: "quiet", title: label, "aria-label": label, onclick }, sign);
-  const which =
-    among &&
-    el(
-      "div",
-      { class: "which" },
-      t("In which text?"),
-      Array.from({ length: among }, (_, index) => toggle(index)),
-    );
+  const which = among && el("div", { class: "which" }, t("In which text?"), among.map(toggle));
   const list = el("div", { class: "types", tabindex: types && 0, role: "group", "aria-label": t("Kind of error") });
   const search =
     types?.length > 1 &&
