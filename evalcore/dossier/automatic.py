@@ -14,6 +14,7 @@ from evalcore.metrics.scorers import Metric
 from evalcore.metrics.scores import score_rows
 from evalcore.protocols.base import Measure
 from evalcore.reports.scope import Scope, resolve
+from evalcore.stats.correlation import FEWEST_MODELS_FOR_INTERVAL
 from evalcore.store.database import Store
 from evalcore.store.operation import quietly
 
@@ -23,7 +24,7 @@ _LEVELS = {"model": "on the order of the models", "segment": "on single outputs"
 def section(store: Store, scope: Scope, measure: Measure) -> Iterator[Block]:
     """Without TER, which could keep the reader waiting for minutes."""
     labels = metric_list(store).set_index("metric")["label"].drop(index="ter")
-    names = list(labels.index)
+    names, explanation = list(labels.index), iter([Text(tables.ABOUT_AGREEMENT, "small")])
     for campaign in scope.names:
         try:
             found = human.metric_correlations(store, campaign, measure.name, names)
@@ -42,7 +43,7 @@ def section(store: Store, scope: Scope, measure: Measure) -> Iterator[Block]:
             for level, about in _LEVELS.items():
                 yield Text(f"Agreement with the evaluators {about}", "heading")
                 yield blocks.table(tables.agreement_table(rows[rows["level"] == level], labels))
-            yield Text(tables.ABOUT_AGREEMENT, "small")
+            yield from explanation  # which the first use empties
             yield from _scatter(points[points["language"] == part.language], loaded[0].metric, measure)
 
 
@@ -58,7 +59,7 @@ def _scores(counted: Counts) -> Iterator[Block]:
 def _scatter(points: pd.DataFrame, metric: Metric, measure: Measure) -> Iterator[Block]:
     dots = points[points["metric"] == metric.name].dropna(subset="human")
     dots = dots.sort_values("human", ascending=not measure.higher_is_better)[["model", "automatic", "human"]]
-    if len(dots) > 2:
+    if len(dots) >= FEWEST_MODELS_FOR_INTERVAL:
         x = blocks.axis(metric.label, metric.higher_is_better, dots["automatic"].tolist())
         y = blocks.axis(measure.label, measure.higher_is_better, dots["human"].tolist())
         yield Scatter(x, y, list(dots.itertuples(index=False, name=None)))

@@ -7,8 +7,6 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-_COLUMNS_ON_PAPER = 9
-
 
 class Cell(NamedTuple):
     text: str
@@ -79,15 +77,15 @@ def table(frame: pd.DataFrame, titles: Mapping[str, str] | None = None, places: 
     return Table([Cell(name, any(row[n].number for row in rows)) for n, name in enumerate(names)], rows)
 
 
-def in_parts(whole: Table, labels: int = 1) -> list[Table]:
-    """Narrow enough for paper, each part repeating the first `labels` columns."""
-    parts = math.ceil((len(whole.header) - labels) / _COLUMNS_ON_PAPER)
+def in_parts(whole: Table, labels: int = 1, most: int = 9) -> list[Table]:
+    """Narrow enough for paper, with `most` columns of figures. Each part repeats the labels of its filled rows."""
+    parts = math.ceil((len(whole.header) - labels) / most)
     size = math.ceil((len(whole.header) - labels) / parts) if parts else 1
     cut = [
         [row[:labels] + row[start : start + size] for row in (whole.header, *whole.rows)]
         for start in range(labels, len(whole.header), size)
     ]
-    return [Table(header, rows) for header, *rows in cut]
+    return [Table(header, [row for row in rows if any(c.text for c in row[labels:])]) for header, *rows in cut]
 
 
 def axis(title: str, higher_is_better: bool, values: Sequence[float]) -> Axis:

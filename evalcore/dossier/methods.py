@@ -97,6 +97,7 @@ def _statistics(scope: Scope, measure: Measure) -> Iterator[str]:
     else:
         yield (
             "Two models were compared on their common segments by a two-sided paired permutation test, and a group "
-            "ends where every model above beats every model below at p < 0.05, unadjusted for multiple comparisons."
+            "ends where every model above beats every model below at p < 0.05, unadjusted for multiple comparisons. "
+            "Where two models had different mixes of evaluators, a win also had to hold with harshness taken out."
         )
     yield f"The figures were computed with Evalcore {version('evalcore')}."

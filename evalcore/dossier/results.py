@@ -71,7 +71,7 @@ def pairs(store: Store, scope: Scope, measure: Measure) -> Iterator[Block]:
             for n, model in enumerate(models, 1)
         ]
         yield from heading
-        yield from blocks.in_parts(Table(header, body))
+        yield from blocks.in_parts(Table(header, body), most=14)
     if len(table):
         yield Text(
             "The row's score less that of the numbered model, on the segments that they share. "

@@ -31,6 +31,6 @@ def count(scorer: str, outputs: list[dict[str, Any]]) -> list[list[float]]:
 
 if __name__ == "__main__":
     if sys.platform != "win32":
-        os.nice(19)
+        os.nice(10)
     for line in sys.stdin:
         print(json.dumps(count(*json.loads(line))), flush=True)

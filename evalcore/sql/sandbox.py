@@ -34,7 +34,7 @@ def _confine_process() -> None:
     if sys.platform != "win32":
         import resource
 
-        os.nice(19)
+        os.nice(10)  # about a tenth of a busy core; any lower, and a busy machine would time every query out
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         resource.setrlimit(resource.RLIMIT_FSIZE, (RESULT_MB << 20,) * 2)
         resource.setrlimit(resource.RLIMIT_CPU, (2 * SECONDS,) * 2)  # ends it even if its parent has been killed

@@ -43,22 +43,24 @@ def test_every_protocol_reports_its_ranking_empty_and_full(project, preset):
 
 def test_checks_metrics_and_settings_are_reported_and_text_stays_text(project):
     settings = {"segments": 10, "seed": 77, "judgments_per_item": 3, "completion_code": "PAYME"}
-    dataset = add_dataset(project, name=f"d{MARKUP}".replace("/", ""), models=("alpha", "beta", MARKUP))
+    dataset = add_dataset(
+        project, name=f"d{MARKUP}".replace("/", ""), models=("alpha", "beta", "gamma", "delta", MARKUP)
+    )
     project.create_campaign(MARKUP, [dataset], "mqm-wmt21", ["ana", "ben", "<b>cy"], settings=settings)
     finish(project, MARKUP)
     project.exclude(MARKUP, f"Because {MARKUP}", evaluator="<b>cy")
     page = project.html_report(MARKUP)
     report = Report(page)
-    assert report.tags <= TAGS and not {name for name, _ in report.attributes} & {"src", "href", "onerror"}
+    assert report.tags == TAGS and not {name for name, _ in report.attributes} & {"src", "href", "onerror"}
     assert "url(" not in page and "PAYME" not in page
     assert f"|<b>cy|Because {MARKUP}|" in report.text and f"|{MARKUP}|" in report.text
-    assert f"Krippendorff's alpha|{project.agreement(MARKUP)['value'][0]:.2f}|30|" in report.text
+    assert f"Krippendorff's alpha|{project.agreement(MARKUP)['value'][0]:.2f}|50|" in report.text
     bleu = project.metric_scores(dataset, ["bleu"], campaign=MARKUP).iloc[0]
     assert f"|{bleu['model']}|{bleu['score']:.2f}|" in report.text and bleu["signature"] in report.text
     for sentence in (
-        "2 evaluators gave 60 judgments of 3 models on 10 segments",
+        "2 evaluators gave 100 judgments of 5 models on 10 segments",
         "(seed 77)",
-        "a further 30 judgments",
+        "a further 50 judgments",
     ):
         assert sentence in report.text
 
