@@ -10,6 +10,7 @@ import pandas as pd
 
 from evalcore import protocols
 from evalcore.errors import InvalidInput, listing
+from evalcore.exchange.staging import in_bulk
 from evalcore.formats import gourmet_export, judgment_export, marot, table_writers
 from evalcore.formats.record import Record
 from evalcore.formats.source import Upload
@@ -45,6 +46,7 @@ def export_formats(protocol: str) -> dict[str, str]:
     return plain | {name: label for name, (own, label) in NATIVE.items() if own == protocol}
 
 
+@in_bulk()
 def judgment_table(
     store: Store, campaign: str, *, pseudonyms: bool = False, counted_only: bool = False, progress: Progress = quietly
 ) -> pd.DataFrame:
@@ -58,6 +60,7 @@ def judgment_table(
     return judgment_export.frame(records, tables()[found.protocol.name], found.preset, _own_settings(found))
 
 
+@in_bulk()
 def export(
     store: Store,
     campaign: str,

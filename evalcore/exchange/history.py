@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from evalcore.access import links
 from evalcore.errors import InvalidInput, NotFound, listing
 from evalcore.exchange.merging import FACTS
 from evalcore.exchange.storing import ONE_AT_A_TIME
@@ -65,6 +66,8 @@ def undo_import(store: Store, import_id: int, *, with_campaigns: bool = False) -
                 f"These campaigns use its texts, though nobody has begun them: {listing(planned)}. "
                 "To remove them and their links too, add --with-campaigns."
             )
+        for id_, _, _ in campaigns:
+            links.forget_campaign(db, id_)
         _take_back_texts(db, import_id)
         _delete(db, int(import_id), [id_ for id_, _, _ in campaigns])
 

@@ -10,6 +10,7 @@ import pandas as pd
 from evalcore.campaigns.people import clean_name
 from evalcore.errors import InvalidInput, listing
 from evalcore.exchange import judging, merging
+from evalcore.exchange.staging import in_bulk
 from evalcore.exchange.storing import Imported, store_dataset, store_judgments, store_ready
 from evalcore.formats import aligned, readers, table_writers
 from evalcore.formats.bundle import Bundle, Part, Segment
@@ -18,6 +19,7 @@ from evalcore.store.database import Store
 from evalcore.store.operation import Progress, quietly
 
 
+@in_bulk()
 def import_dataset(
     store: Store,
     file: Upload | Path | str | None,
@@ -98,6 +100,7 @@ def import_frame(store: Store, table: pd.DataFrame, name: str, language: str | N
     return import_dataset(store, Upload("DataFrame", table_writers.write(table, "parquet")), name, language)
 
 
+@in_bulk()
 def import_judgments(
     store: Store,
     file: Upload | Path | str,
@@ -129,6 +132,7 @@ def import_judgments(
         raise InvalidInput(f"The origin '{origin}' is none of: {listing(judging.ORIGINS)}.")
     reading = Reading(language, format, encoding, sheet, columns or {})
     bundle = read_judgments(store, dataset, file, preset, evaluator, batches, source, models or {}, reading, progress)
+    bundle.file.release()
     with bundle.file.blamed():
         if bundle.tasks:
             return store_ready(store, bundle, campaign, dataset, preset, settings or {})

@@ -11,6 +11,7 @@ import pandas as pd
 from evalcore.errors import InvalidInput
 from evalcore.exchange import judging
 from evalcore.exchange.importing import read_dataset, read_judgments
+from evalcore.exchange.staging import in_bulk
 from evalcore.formats import columns as column_roles
 from evalcore.formats import dataset_table, judgment_table, readers
 from evalcore.formats.bundle import Bundle, Segment
@@ -40,6 +41,7 @@ class Preview:
     notes: list[str] = field(default_factory=list)
 
 
+@in_bulk()
 def preview_dataset(
     store: Store,
     file: Upload | Path | str | None,
@@ -65,6 +67,7 @@ def preview_dataset(
     return preview
 
 
+@in_bulk()
 def preview_judgments(
     store: Store,
     file: Upload | Path | str,

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from evalcore.errors import InvalidInput, listing
 from evalcore.exchange import merging
-from evalcore.exchange.staging import Staging
+from evalcore.exchange.staging import Staging, in_bulk
 from evalcore.exchange.storing import ONE_AT_A_TIME, Imported, commit
 from evalcore.formats import score_files
 from evalcore.formats.bundle import Bundle, Part, Segment
@@ -19,6 +19,7 @@ from evalcore.store.session import Session
 from evalcore.text import fold
 
 
+@in_bulk()
 def import_scores(
     store: Store,
     file: Upload | Path | str,

@@ -5,7 +5,7 @@ import re
 import pandas as pd
 from rich.cells import cell_len
 
-from evalcore.formats.table_writers import csv_text, numeric, rounded, rows, to_json
+from evalcore.formats.table_writers import csv_text, numeric, objects, rounded, to_json, with_header
 
 # Control characters move the cursor or start an escape, and these marks turn the rest of a line around.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -14,8 +14,7 @@ _WIDEST = 100  # a longer cell pushes its own row out, and pads no other
 
 
 def as_json(table: pd.DataFrame) -> str:
-    names = list(map(str, table.columns))
-    return to_json([dict(zip(names, row, strict=True)) for row in rows(table)], indent=1) + "\n"
+    return to_json(list(objects(table)), indent=1) + "\n"
 
 
 as_csv = csv_text
@@ -28,7 +27,7 @@ def printable(text: str) -> str:
 def as_text(table: pd.DataFrame) -> str:
     if table.empty:
         return "No rows.\n"
-    lines = [[printable(rounded(value)) for value in row] for row in (list(table.columns), *rows(table))]
+    lines = [[printable(rounded(value)) for value in row] for row in with_header(table)]
     widths = [min(_WIDEST, max(map(cell_len, column))) for column in zip(*lines, strict=True)]
     sides = numeric(table)
     return "".join("  ".join(map(_padded, line, widths, sides)).rstrip() + "\n" for line in lines)

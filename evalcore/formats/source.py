@@ -63,6 +63,7 @@ class Source:
         self.notes: list[str] = []
         self.sheets: list[str] = []
         self.row: int | None = None
+        progress(0, f"Opening {self.name}")
         with self.blamed():
             self.data = _unpacked(file.data if isinstance(file, Upload) else _read(Path(file)))
 
@@ -87,6 +88,11 @@ class Source:
         """The table's rows, by role."""
         places = {role: self.table.header.index(name) for name, role in roles.items()}.items()
         return ({role: cells[index] for role, index in places} for cells in self.walk(self.table.rows))
+
+    def release(self) -> None:
+        """Frees the parsed copies, which for a large file take far more memory than what was read from them."""
+        for name in ("text", "lines", "values", "grid", "table"):
+            vars(self).pop(name, None)
 
     @property
     def stem(self) -> str:

@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Callable, Iterator
 from io import BytesIO
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,6 +18,8 @@ from evalcore.errors import InvalidInput, listing
 SHEET_ROWS, _SHEET_TEXT = 1_048_575, 32_767
 # An apostrophe keeps a spreadsheet from running these. Text that looks guarded gets another, so it can be undone.
 _FORMULA = re.compile(r"(?![-+]?\d+\.?\d*\Z)'*(?:[\t\r]|\s*[-=+@])")
+# Where Excel splits at semicolons or tabs, an unquoted one would start a new cell.
+_NEEDS_QUOTES = re.compile('[",;\t\r\n]')
 _LATEX = str.maketrans({
     **{mark: "\\" + mark for mark in "&%$#_{}"},
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
@@ -42,7 +45,17 @@ def plain(value: Any) -> Any:
 
 
 def rows(table: pd.DataFrame) -> Iterator[list[Any]]:
-    return ([plain(value) for value in row] for row in table.astype(object).itertuples(index=False, name=None))
+    columns = (map(plain, column.tolist()) for _, column in table.items())
+    return map(list, zip(*columns, strict=True))
+
+
+def with_header(table: pd.DataFrame) -> Iterator[list[Any]]:
+    return chain([list(map(str, table.columns))], rows(table))
+
+
+def objects(table: pd.DataFrame) -> Iterator[dict[str, Any]]:
+    names = list(map(str, table.columns))
+    return (dict(zip(names, row, strict=True)) for row in rows(table))
 
 
 def to_json(value: Any, indent: int | None = None) -> str:
@@ -77,16 +90,14 @@ def csv_text(table: pd.DataFrame) -> str:
         text = exact(value)
         if isinstance(value, str) and _FORMULA.match(text):
             text = "'" + text
-        # Where Excel splits at semicolons or tabs, an unquoted one would start a new cell.
-        return '"' + text.replace('"', '""') + '"' if re.search('[",;\t\r\n]', text) else text
+        return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
-    lines = (",".join(map(cell, row)) or '""' for row in (list(map(str, table.columns)), *rows(table)))
+    lines = (",".join(map(cell, row)) or '""' for row in with_header(table))
     return "\n".join(lines) + "\n"
 
 
 def _jsonl(table: pd.DataFrame) -> bytes:
-    names = list(map(str, table.columns))
-    return "".join(to_json(dict(zip(names, row, strict=True))) + "\n" for row in rows(table)).encode()
+    return "".join(to_json(row) + "\n" for row in objects(table)).encode()
 
 
 def _parquet(table: pd.DataFrame) -> bytes:
@@ -112,7 +123,7 @@ def _xlsx(table: pd.DataFrame) -> bytes:
         bold, moment = book.add_format({"bold": True}), book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
         sheet.freeze_panes(1, 0)
         sheet.set_column(0, max(0, len(table.columns) - 1), 18)
-        for number, row in enumerate((list(map(str, table.columns)), *rows(table))):
+        for number, row in enumerate(with_header(table)):
             for place, value in enumerate(row):
                 if type(value) is float or (type(value) is int and abs(value) < 10**15):
                     sheet.write_number(number, place, value)
@@ -131,7 +142,7 @@ def _typeset(table: pd.DataFrame, escape: Callable[[str], str]) -> list[list[str
     def cell(value: Any) -> str:
         return rounded(value) if isinstance(value, int | float) else escape(" ".join(rounded(value).split()))
 
-    return [list(map(cell, row)) for row in (list(map(str, table.columns)), *rows(table))]
+    return [list(map(cell, row)) for row in with_header(table)]
 
 
 def _markdown(table: pd.DataFrame) -> bytes:

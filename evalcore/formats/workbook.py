@@ -3,6 +3,7 @@
 import re
 import zipfile
 import zlib
+from functools import partial
 from io import BytesIO
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
@@ -23,7 +24,9 @@ def read(data: bytes, wanted: str | None) -> tuple[Grid, list[str]]:
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         if wanted is not None and wanted not in names:
             raise InvalidInput(f"There is no sheet '{wanted}'. The sheets are: {listing(names)}.")
-        grids = {name: _cells(book.get_sheet_by_name(name)) for name in ([wanted] if wanted else names)}
+        is_excel = b"opendocument" not in data[:200]  # only there can merged cells be asked for
+        sheet = partial(book.get_sheet_by_name, load_merged_cells=is_excel)
+        grids = {name: _cells(sheet(name)) for name in ([wanted] if wanted else names)}
     except (CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError):
         raise InvalidInput("This is not a workbook that can be opened. Save it as .xlsx, with no password.") from None
     best = max(grids, key=lambda name: _promise(grids[name]), default="")

@@ -1,0 +1,156 @@
+import pytest
+
+from evalcore.errors import InvalidInput
+from tests.exchange.files import RATINGS, TEXTS, file, scores
+from tests.support import evaluator_id, rows
+
+MQM = [
+    "a\td:de-en\t2\t12\tr1\tZwei\tT<v>wo</v>\tFluency/Punctuation\tminor",
+    'a\td:de-en\t1\t11\tr1\t"Eins" sagte er\t"One" <v>said</v> he\tStyle/Awkward\tMajor',
+    'a\td:de-en\t1\t11\tr1\t"Eins" <v>sagte</v> er\t"One" said he\tSource issue\tMinor',
+    'a\td:de-en\t1\t11\tr2\t"Eins" sagte er\t „"One" said <v>he\tOther\tMinor',
+    "a\td:de-en\t2\t12\tr2\tZwei\tTwo\tFound\tHOTW-test",
+    "a\td:de-en\t2\t12\tr2\tZwei\tTwo\tNo-error\tNo-error",
+]
+OLD = "system\tdoc\tdoc_id\tseg_id\trater\tsource\ttarget\tcategory\tseverity"
+NEW = "system\tdoc\tdocSegId\tglobalSegId\trater\tsource\ttarget\tcategory\tseverity\tmetadata\t# Documentation"
+
+
+@pytest.mark.parametrize(
+    ("header", "preset", "first"), [(OLD, "mqm-wmt21", 3.5), (NEW, "mqm-wmt23", 3), ("", "mqm-wmt23", 3)]
+)
+def test_wmt_mqm(project, header, preset, first):
+    result = project.import_judgments(file("\n".join([header, *MQM])), "c")
+    assert (result.preset, result.added["judgment"]) == (preset, 4)
+    assert scores(project, "c") == {"a": pytest.approx((first + 0.05) / 2)}
+    assert rows(project, "SELECT name FROM segments ORDER BY id") == [("11",), ("12",)]
+    assert rows(project, "SELECT language, side, text FROM errors ORDER BY judgment, side") == [
+        ("de-en", "output", "said"), ("de-en", "source", "sagte"), ("de-en", "output", "he"), ("de-en", "output", "wo"),
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("a\td:de-en\t2\t12\tr3\tZwei\tTwo\tOther\tAwful", "row 8: The severity 'Awful' has no weight"),
+        ("a\td:de-en\t2\t12\tr3\tZwei\tSomething else\tOther\tMinor", "row 8: .*another output"),
+    ],
+)
+def test_wmt_mqm_that_cannot_be_scored(project, row, message):
+    with pytest.raises(InvalidInput, match=message):
+        project.import_judgments(file("\n".join([OLD, *MQM, row])), "c")
+    assert project.campaigns().empty
+
+
+def wmt_da(*rows):
+    header = "HITId WorkerId Input.src Input.trg Input.item hit sys_id rid type sid score time\n"
+    return file(header + "".join(f'NA\tw1\t{pair} ad NA\t"sys 1" NA {rest}\t0\n' for pair, rest in rows))
+
+
+def test_wmt_da_keeps_languages_controls_and_second_ratings_apart(project):
+    ratings = ["SYSTEM 1 80", "SYSTEM 1 70", "REPEAT 1 60", "BAD_REF 1 5", "REF 1 100"]
+    da = wmt_da(*(("cs en", rest) for rest in ratings), ("no en", "SYSTEM 1 10"))
+    assert project.import_judgments(da, "c").datasets == ["c/cs-en", "c/no-en"]
+    assert scores(project, "c", "da", "language") == {"cs-en": 70, "no-en": 10}
+    assert rows(project, "SELECT control FROM judgments WHERE NOT counted ORDER BY 1") == [("damaged",), ("reference",)]
+    assert project.import_judgments(da, "c").id is None
+
+
+def test_z_scores_are_refused(project):
+    with pytest.raises(InvalidInput, match="z-scores"):
+        project.import_judgments(wmt_da(("cs en", "SYSTEM 1 0.62"), ("cs en", "SYSTEM 2 -0.03")), "c")
+
+
+def test_appraise_ratings_keep_the_latest_and_leave_out_whole_documents(project):
+    export = "u,s,1,TGT,eng,liv,30,d,False,10,25\nu,s,1,TGT,eng,liv,20,d,False,1,5\nu,s,2,TGT,eng,liv,99,d,True,1,5\n"
+    assert project.import_judgments(file(export + "u,s,1,BAD,eng,liv,2,d,False,1,5\n"), "c").preset == "da-appraise"
+    assert rows(project, "SELECT language, answer, seconds FROM judgments WHERE counted") == [
+        ("en-liv", '{"scores":{"da":30.0}}', 15)
+    ]
+
+
+def test_appraise_esa_takes_segments_and_texts_from_its_batches(project):
+    def batch(number, line, document, text):
+        item = {"itemID": 1, "documentID": document, "sourceText": f"S{line}", "targetText": text}
+        return {"task": {"batchNo": number}, "items": [item | {"_item": f"m | {line} | d"}]}
+
+    spans = '"[{""start_i"":4,""end_i"":6,""severity"":""major""},{""start_i"":""missing"",""end_i"":""missing"",""severity"":""minor""}]"'  # noqa: E501
+    export = file(f"x0b,w.m,1,TGT,eng,deu,40,d#m,False,{spans},1,2\nx02,w.m,1,TGT,eng,deu,90,e#m,False,[],1,2\n")
+    with pytest.raises(InvalidInput, match="--batches"):
+        project.import_judgments(export, "c")
+    batches = [batch(1, 5, "d#m", "Not this"), batch(11, 7, "d#m", "Ein Hut da"), batch(2, 8, "e#m", "Gut")]
+    project.import_judgments(export, "c", batches=file(batches))
+    assert scores(project, "c") == {"m": 65}
+    assert rows(project, "SELECT segment, text, penalty FROM errors ORDER BY 3") == [("7", "", 1), ("7", "Hut", 5)]
+
+
+@pytest.mark.parametrize(
+    ("table", "measure", "expected"),
+    [
+        ("segment;model;evaluator;score\n1;a;x;85,5\n2;a;x;n/a\n", "da", {"a": 85.5}),
+        ("segment,model,evaluator,question,score\n1,a,x,tone,10\n1,a,x,style,30\n", "style", {"a": 30}),
+        ("segment,model,evaluator,adequacy,fluency\n1,a,x,10,30\n", "fluency", {"a": 30}),
+        ("segment,model,evaluator,gap,key,answer\n1,,x,1,Tea,tea \n1,,x,2,None,\n", "success", {"(no hint)": 50}),
+        ("segment,model,evaluator,output,post_edit\n1,a,x,one two six,one two three four\n", "hter", {"a": 50}),
+        ("segment,model,evaluator,category,severity\n1,a,x,Other,Major\n1,a,x,Other,Minor\n2,a,x,,\n", "mqm", {"a": 3}),
+        ("segment,model,evaluator,score,severity\n1,a,x,70,Major\n1,a,x,,Minor\n", "esa_penalty", {"a": 6}),
+        ("id,model_a,model_b,judge,winner\n1,b,a,x,a\n2,b,a,x,tie\n", "win_rate", {"a": 75, "b": 25}),
+    ],
+)
+def test_plain_tables(project, table, measure, expected):
+    project.import_judgments(file(table), "c", language="de-en")
+    assert scores(project, "c", measure) == expected
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ("segment,model,evaluator,score\n1,a,x,50\n2,a,x,101\n", "row 3: The rating 101 .* outside 0 to 100"),
+        ("segment,model,evaluator,score\n1,a,x,good\n", "row 2: The score 'good' is not a number"),
+        ("segment,model,score\n1,a,50\n", "No column holds the evaluator"),
+        ('segment,model,evaluator,score,seconds\n1,a,x,5,"1,200"\n', "thousands or decimals"),
+        ("segment,model,evaluator,post_edit\n1,a,x,text\n", "output that was edited is missing"),
+        ("segment,model,evaluator,output,type,severity,start,end\n1,a,x,Hi,Other,Major,1,9\n", "does not fit"),
+        ("segment,source,mt\n1,a,b\n", "not judgments in a known format"),
+    ],
+)
+def test_plain_tables_that_are_refused(project, table, message):
+    with pytest.raises(InvalidInput, match=message):
+        project.import_judgments(file(table), "c")
+
+
+def test_post_edits_in_lines(project):
+    project.import_judgments(file("a b c d\ne\n"), "c", source=file("s\nt\n"), models={"m": file("a b c x\ne\n")})
+    assert scores(project, "c") == {"m": 20}
+
+
+def test_a_second_file_adds_judgments_but_never_a_contradiction(project):
+    project.import_judgments(RATINGS, "c")
+    more = project.import_judgments(file("segment,model,evaluator,score\n1,a,ann,80\n1,a,bob,20\n"), "c")
+    assert (more.added, scores(project, "c")) == ({"judgment": 1}, {"a": 55, "b": 40})
+    with pytest.raises(InvalidInput, match="already has a different answer from ann"):
+        project.import_judgments(file("segment,model,evaluator,score\n1,a,ann,81\n"), "c")
+    with pytest.raises(InvalidInput, match="has the preset da "):
+        project.import_judgments(RATINGS, "c", "da-wmt")
+    with pytest.raises(InvalidInput, match="never share a campaign"):
+        project.import_judgments(RATINGS, "c", origin="model-labelled")
+
+
+def test_a_file_cannot_add_to_a_collected_campaign(project):
+    project.import_dataset(TEXTS, "d", "de-en")
+    project.create_campaign("c", ["d"], "da", 1)
+    with pytest.raises(InvalidInput, match="is run in Evalcore"):
+        project.import_judgments(RATINGS, "c")
+
+
+def test_model_labelled_spans_are_kept_as_such_and_can_be_suggested(project):
+    project.import_dataset(TEXTS, "d", "de-en")
+    spans = file([{"segment": 1, "model": "b", "category": "Mistranslation", "severity": "major", "span": "tag"}])
+    labels = project.import_judgments(spans, "labels", dataset="d", origin="model-labelled", evaluator="judge")
+    assert rows(project, "SELECT origin, evaluator FROM judgments") == [("model-labelled", "judge")]
+    project.create_campaign("c", ["d"], "mqm-wmt21", ["ann"], {"suggestions_from": "labels"})
+    tasks = project.next_tasks(evaluator_id(project, "c", "ann"))["tasks"]
+    (error,) = [error for task in tasks for one in task["suggested"] if one for error in one["errors"]]
+    assert (error["start"], error["end"], error["type"]) == (5, 8, "Accuracy/Mistranslation")
+    with pytest.raises(InvalidInput, match="supplies the suggestions of c"):
+        project.undo_import(labels.id)

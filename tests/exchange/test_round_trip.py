@@ -1,0 +1,105 @@
+"""Export, then import, gives the same judgments and scores."""
+
+from itertools import count
+
+import pandas as pd
+import pytest
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
+from evalcore import protocols
+from evalcore.protocols.tables import tables
+from tests.exchange.files import RATINGS, file, scores
+from tests.support import add_dataset, finish, rows
+
+PIECES = [
+    *"=+-@'\",;\t\n\r\\ \u2028\u200d\u202e\ufeff\x0b",
+    "None",
+    "1.10",
+    "_x0041_",
+    "<v>",
+    "é",
+    "e\u0301",
+    "👩‍👩‍👧",
+    "中文",
+    "عربي",
+]
+awkward = st.lists(st.sampled_from(PIECES), max_size=4).map("".join)
+names = count()
+
+
+def stored(project, campaign):
+    return rows(
+        project,
+        """SELECT j.language, j.segment, j.model, j.evaluator, j.purpose, j.control, j.origin, j.counted,
+                  round(coalesce((j.answer ->> 'seconds')::DOUBLE, j.seconds), 6),
+                  t.source, t.output, regexp_replace(j.answer, ',"origin":("\\w+"|null)', '', 'g'),
+                  (SELECT list((measure, numerator, denominator, error_type) ORDER BY measure, numerator, error_type)
+                   FROM measures WHERE answer_id = j.answer_id)
+           FROM judgment_facts j JOIN item_texts t USING (item_id) JOIN campaigns c ON c.id = j.campaign_id
+           WHERE c.name = ? ORDER BY ALL""",
+        campaign,
+    )
+
+
+@pytest.mark.parametrize("preset", ["mqm-data-to-text", "da", "gf", "esa", "pe", "pairwise"])
+@settings(max_examples=4, phases=[Phase.generate])  # each takes a second, so shrinking would take many minutes
+@given(st.lists(st.tuples(awkward, awkward), min_size=3, max_size=3))
+def test_every_protocol_in_every_format(project, preset, edges):
+    name = f"round{next(names)}"
+    texts = [f"{before}river bridge{after} market winter{before}" for before, after in edges]
+    table = pd.DataFrame(
+        {"segment": ["007", "=1"], "source": texts[:2], "reference": texts[1:], "-None": texts[::2], "模型": texts[1:]}
+    )
+    project.import_frame(table, name, "de-en")
+    project.create_campaign(name, [name], preset, ["@Zoë", "NA", "1.10"], {"segments": None, "judgments_per_item": 1})
+    finish(project, name, {})
+    original = stored(project, name)
+    assert original
+    for format in ("csv", "xlsx", "jsonl", "parquet"):
+        result = project.import_judgments(project.export(name, format), f"{name} {format}")
+        assert (result.preset, stored(project, result.campaign)) == (preset, original), format
+
+
+def test_every_protocol_has_a_table():
+    assert set(tables()) == {protocols.from_preset(preset).name for preset in protocols.preset_names()}
+
+
+def test_controls_practice_and_calibration_are_marked_and_come_back(project):
+    add_dataset(project, segments=14)
+    calibration = [{"reference": "Right", "output": "Wrong", "expected": {"da": 10}}]
+    project.create_campaign("c", ["news"], "da-wmt", 2, {"practice": 1, "calibration": calibration})
+    finish(project, "c")
+    assert set(project.judgment_table("c")["purpose"]) == {"test", "control", "practice", "calibration"}
+    assert set(project.judgment_table("c", counted_only=True)["control"].dropna()) == {"repeat"}
+    project.import_judgments(project.export("c"), "copy")
+    assert stored(project, "copy") == stored(project, "c")
+    assert scores(project, "copy", "da_z") == pytest.approx(scores(project, "c", "da_z"))
+
+
+@pytest.mark.parametrize("format", ["csv", "wmt-mqm"])
+def test_changed_weights_come_back(project, format):
+    add_dataset(project, segments=4)
+    severities = [{"name": "Minor", "weight": 2}, {"name": "Major", "weight": 9}]
+    project.create_campaign("c", ["news"], "mqm-wmt21", 1, {"severities": severities})
+    finish(project, "c")
+    project.import_judgments(project.export("c", format), "copy")
+    query = "SELECT language, model, text, error_type, penalty FROM errors WHERE campaign = ? ORDER BY ALL"
+    assert rows(project, query, "copy") == rows(project, query, "c") != []
+
+
+def test_marot_gets_ten_cells_on_every_line(project):
+    table = 'segment,model,evaluator,source,output,type,severity,span\ns,a,x,"A\tB","<v>one\ntwo",Other,Major,two\n'
+    project.import_judgments(file(table), "c", language="de-en")
+    header, line = project.export("c", "wmt-mqm").data.decode().splitlines()
+    assert header.startswith("system\tdoc\t")
+    assert line.split("\t")[:-1] == ["a", "c:de-en", "1", "1", "x", "A B", "‹v›one <v>two</v>", "Other", "Major"]
+
+
+def test_pseudonyms_are_steady_and_excluded_judgments_stay_out(project):
+    project.import_judgments(RATINGS, "c")
+    before = project.judgment_table("c", pseudonyms=True)["evaluator"]
+    project.exclude("c", evaluator="ann", reason="Careless")
+    assert before.nunique() == 2
+    assert not {"ann", "bob"} & set(before)
+    assert list(project.judgment_table("c", pseudonyms=True)["evaluator"]) == list(before[2:])
