@@ -1,11 +1,12 @@
 """Results."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evalcore.cli.shared import AsCsv, AsJson, Db, To, open_project, say, show
+from evalcore.cli.shared import AsCsv, AsJson, Db, To, open_project, progress_bar, say, show
 from evalcore.errors import InvalidInput, NotFound, listing
 
 if TYPE_CHECKING:
@@ -42,16 +43,20 @@ def filters(typed: Iterable[str] | None) -> dict[str, list[str]]:
     return where
 
 
-def _show(project: "Project", campaigns: list[str], table: "pd.DataFrame", as_json: bool, as_csv: bool, to: To) -> None:
-    """A table, after what its reader must know."""
-    remarks = [table.attrs["verdict"]] if "verdict" in table.attrs else []
-    remarks += table.attrs.get("notes", [])
+@contextmanager
+def _working(db: Db) -> Iterator["Project"]:
+    with open_project(db) as project, progress_bar() as progress:
+        progress(0, "Working it out")
+        yield project
+
+
+def _explain(project: "Project", campaigns: list[str], table: "pd.DataFrame") -> None:
+    """What the reader of a table must know."""
+    for remark in filter(None, [table.attrs.get("verdict"), *table.attrs.get("notes", [])]):
+        say(remark)
     for campaign in campaigns:
         if len(flagged := project.flagged_evaluators(campaign)):
-            remarks.append(f"Flagged by quality checks, and still counted: {listing(flagged['evaluator'])}.")
-    for remark in remarks:
-        say(remark)
-    show(table, as_json, as_csv, to)
+            say(f"Flagged by quality checks, and still counted: {listing(flagged['evaluator'])}.")
 
 
 @app.command()
@@ -60,12 +65,13 @@ def report(
     as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """Scores with 95% intervals, which hold for these evaluators. By model unless told."""
-    with open_project(db) as project:
+    with _working(db) as project:
         table = project.report(campaigns, by or "model", measure, filters(where), discards=discards)
         others = [other.name for other in project.protocol(campaigns[0]).measures()[1:]]
         if others and not measure:
             say(f"Also available with --measure: {listing(others)}.")
-        _show(project, campaigns, table, as_json, as_csv, to)
+        _explain(project, campaigns, table)
+    show(table, as_json, as_csv, to)
 
 
 @app.command()
@@ -76,9 +82,10 @@ def crosstab(
     as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """Scores as a paper prints them, such as model by dataset with averages."""
-    with open_project(db) as project:
+    with _working(db) as project:
         table = project.crosstab(campaigns, rows or "model", across, measure, filters(where), discards=discards)
-        _show(project, campaigns, table, as_json, as_csv, to)
+        _explain(project, campaigns, table)
+    show(table, as_json, as_csv, to)
 
 
 @app.command()
@@ -88,9 +95,10 @@ def ranking(
     as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """The models in order, and what the data supports."""
-    with open_project(db) as project:
+    with _working(db) as project:
         table = project.ranking(campaigns, measure, filters(where), discards=discards, adjusted=adjusted)
-        _show(project, campaigns, table, as_json, as_csv, to)
+        _explain(project, campaigns, table)
+    show(table, as_json, as_csv, to)
 
 
 @app.command()
@@ -100,9 +108,10 @@ def head_to_head(
     as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """Every pair's difference, interval and p-values, on common segments."""
-    with open_project(db) as project:
+    with _working(db) as project:
         table = project.head_to_head(campaigns, measure, filters(where), discards=discards, adjusted=adjusted)
-        _show(project, campaigns, table, as_json, as_csv, to)
+        _explain(project, campaigns, table)
+    show(table, as_json, as_csv, to)
 
 
 @app.command()
@@ -113,9 +122,9 @@ def drivers(
     as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """The segments that drive the difference between two models."""
-    with open_project(db) as project:
+    with _working(db) as project:
         table = project.drivers(campaigns, model, other, measure, filters(where), discards=discards, most=most)
-        show(table, as_json, as_csv, to)
+    show(table, as_json, as_csv, to)
 
 
 @app.command()
@@ -125,11 +134,12 @@ def stopping(
     as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """Which pairs are settled, and how much more work the others need."""
-    with open_project(db) as project:
+    with _working(db) as project:
         table = project.stopping(
             campaigns, measure, filters(where), discards=discards, adjusted=adjusted, margin=margin
         )
-        _show(project, campaigns, table, as_json, as_csv, to)
+        _explain(project, campaigns, table)
+    show(table, as_json, as_csv, to)
 
 
 @app.command()
@@ -141,10 +151,10 @@ def detectable(
     as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """The difference that a planned size can detect."""
-    with open_project(db) as project:
+    with _working(db) as project:
         table = project.detectable_difference(segments, judgments, pilot, measure)
         say(table.pop("sentence").iloc[0])
-        show(table, as_json, as_csv, to)
+    show(table, as_json, as_csv, to)
 
 
 @app.command()
@@ -159,9 +169,9 @@ def robustness(
         weights = {name: float(value) for name, value in _pairs(weight)}
     except ValueError:
         raise InvalidInput("A weight is a number, as in --weight Major=10.") from None
-    with open_project(db) as project:
+    with _working(db) as project:
         table = project.robustness(campaigns, measure, filters(where), discards=discards, weights=weights)
-        show(table, as_json, as_csv, to)
+    show(table, as_json, as_csv, to)
 
 
 @app.command()
@@ -171,7 +181,7 @@ def findings(
     as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """A protocol's own results, such as Bradley-Terry strengths, gap counts or time saved."""
-    with open_project(db) as project:
+    with _working(db) as project:
         found = {one.name: one for one in project.findings(campaigns, filters(where), discards=discards)}
     if name and name not in found:
         raise NotFound(f"There is no finding '{name}' here. Choose from: {listing(found)}.")
@@ -193,7 +203,7 @@ def judgments(
     as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """The judgments behind a figure, a page at a time."""
-    with open_project(db) as project:
+    with _working(db) as project:
         table = project.judgments(
             campaigns, filters(where), search, order=order, measure=measure, page=page, page_size=page_size
         )
@@ -210,7 +220,7 @@ def attribute(
     as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """Set or list a number that describes each model. `MODEL=` removes one."""
-    with open_project(db) as project:
+    with _working(db) as project:
         if name and values:
             project.set_model_attribute(name, dict(_pairs(values, str.rpartition)))
         if campaign:

@@ -106,7 +106,9 @@ def _fill_bounds(
         bounds[:, chosen] = np.reshape([found.low, found.high], (2, -1, kinds))
 
 
-def _layout(group: Integers, unit: Integers, dataset: Integers, wanted: Integers, kinds: int) -> tuple[Integers, Integers]:
+def _layout(
+    group: Integers, unit: Integers, dataset: Integers, wanted: Integers, kinds: int
+) -> tuple[Integers, Integers]:
     """Each group's block, or -1 for none, and each judgment's line in its block's matrix of sums.
 
     Groups that have most units in common share the lines of those units. Groups that have few, such as a crowd's
@@ -126,9 +128,7 @@ def _layout(group: Integers, unit: Integers, dataset: Integers, wanted: Integers
         return max(1, min(256, _MOST_SUMS // lines) // kinds)
 
     shared = [wanted[part] for part in blocks(len(wanted), width(units))]
-    packed = [
-        same[part] for same in alike.values() for part in blocks(len(same), width(sizes[same[0]]))
-    ]
+    packed = [same[part] for same in alike.values() for part in blocks(len(same), width(sizes[same[0]]))]
     shared_cost = sum(min(units, sizes[one].sum()) * (_DRAW_COST + len(one) * kinds) for one in shared)
     packed_cost = sum(sizes[one[0]] * (_DRAW_COST + len(one) * kinds) for one in packed)
     for number, one in enumerate(packed if packed_cost < shared_cost else shared):

@@ -115,4 +115,5 @@ def crosstab(
         summary = wide.mean(axis=1).rename("Average")
     # A dataset may well be called "model" or "Average".
     wide.columns = pd.Index([f"{name} ({head})" if name in (*index, "Total", "Average") else name for name in wide])
-    return pd.concat([wide, summary], axis=1).reset_index()
+    remarks = (remark for sample in samples for remark in notes.on_sample(sample, keys))
+    return notes.attach(pd.concat([wide, summary], axis=1).reset_index(), remarks)

@@ -24,10 +24,14 @@ class Palette:
     """A colour and a marker for each name. Give it all of a campaign's models, so that filters change nothing."""
 
     def __init__(self, names: Iterable[str]) -> None:
-        self._places = {name: place for place, name in enumerate(sorted(set(names)))}
+        # A condition without a model, such as "(no hint)", takes no colour from the models.
+        models = sorted({name for name in names if not name.startswith("(")})
+        self._places = {name: place for place, name in enumerate(models)}
 
     def colour(self, name: str) -> str:
-        return COLOURS[self._places[name] % len(COLOURS)] if name in self._places else ACCENT
+        if name in self._places:
+            return COLOURS[self._places[name] % len(COLOURS)]
+        return NEUTRAL if self._places else ACCENT
 
     def symbol(self, name: str) -> str:
         return SYMBOLS[self._places.get(name, 0) // len(COLOURS) % len(SYMBOLS)]

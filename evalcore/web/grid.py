@@ -1,6 +1,7 @@
 """The table of every dashboard. New rows arrive without disturbing the viewer's sort, filters or scroll."""
 
 import json
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -91,9 +92,10 @@ def _cells(column: "pd.Series[Any]") -> "pd.Series[Any]":
 
 def _column(field: str, header: str, cells: "pd.Series[Any]", places: int) -> dict[str, Any]:
     # The component runs any option that holds its marker "::JSCODE::", so a name must not spell it.
-    column: dict[str, Any] = {"field": field, "headerName": header.replace("::", ":\u2060:")}
+    name = header.replace("::", ":\u2060:").replace("/", "/\u200b")
+    column: dict[str, Any] = {"field": field, "headerName": name, "headerTooltip": name}
     # In characters. A header may take two lines.
-    needed = min(40, max(*map(len, header.split()), len(header) // 2 + 2, 5))
+    needed = min(40, max(*map(len, re.split(r"[ /]", header)), len(header) // 2 + 2, 5))
     if cells.dtype.kind != "f":
         # Rounded, so that a live update seldom changes the options and with them the viewer's column widths.
         width = min(320, 30 * ((max([needed + 3, *cells.str.len().head(500)]) * 6.5 + 50) // 30))

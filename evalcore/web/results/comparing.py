@@ -66,7 +66,7 @@ def show_pairs(view: View, ranking: pd.DataFrame) -> None:
                 "pairs at once: quote it when you pick a pair after seeing the results."
             )
             places = dict.fromkeys(pairs.columns, figures.decimals(pairs["difference"])) | {"p": 4, "p_holm": 4}
-            grid.show(pairs, "pairs", labels=LABELS | {"note": "Note"}, decimals=places)
+            grid.show(pairs, "pairs", labels=LABELS, decimals=places)
             download_table(pairs, f"{view.campaigns[0]} head to head", key="download-pairs")
 
 

@@ -88,7 +88,7 @@ def _grid(
         customdata=[[row] for row in cells.index],
     )
     slanted = len(columns) * max(map(len, columns)) > 90
-    xaxis = charts.named_axis(columns) | {"side": "top", "title": titles[0], "tickangle": -40 if slanted else "auto"}
+    xaxis = charts.named_axis(columns) | {"side": "top", "title": titles[0], "tickangle": -40 if slanted else None}
     layout = {"xaxis": xaxis, "yaxis": charts.row_axis(rows) | {"title": titles[1]}, "showlegend": False}
     height = charts.height(len(rows)) + 5 * min(32, max(map(len, columns))) * slanted
     return go.Figure([heat.update(colours), targets], layout | {"height": height, "hoverdistance": 40})

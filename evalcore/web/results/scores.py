@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from evalcore.protocols.base import Measure
+from evalcore.reports.cells import ROUGH
 from evalcore.reports.scope import ERROR_KEYS
 from evalcore.web import charts, grid
 from evalcore.web.downloads import download_table
@@ -15,7 +16,7 @@ from evalcore.web.results import figures, url
 from evalcore.web.results.view import View, computed, lead, nothing_yet, remark, title
 from evalcore.web.widgets import plain
 
-LABELS = {"low": "From", "high": "To", "cluster": "Group", "note": "Interval note", "p": "p", "p_holm": "p, Holm"}
+LABELS = {"low": "From", "high": "To", "cluster": "Group", "p": "p", "p_holm": "p, Holm"}
 INTERVALS = (
     "The lines, and From and To, are 95% intervals for these evaluators: they allow for chance in the choice of "
     "segments (the texts judged), but not for other people judging differently."
@@ -27,11 +28,13 @@ _MOST_GRID_ROWS = 20_000
 def show_table(view: View, table: pd.DataFrame, name: str, measure: Measure) -> None:
     """A report's rows, each of which leads to its judgments."""
     shown = table.drop(columns="measure").head(_MOST_GRID_ROWS)
-    if "note" in shown and not shown["note"].any():
+    if not shown["note"].any():
         shown = shown.drop(columns="note")
     places = dict.fromkeys(shown.columns, figures.decimals(table["score"]))
     labels = LABELS | {"score": measure.label}
     grid.show(shown, name, labels=labels, decimals=places, on_click=lambda row, _: view.open_judgments(row))
+    if (table["note"] == ROUGH).any():
+        st.caption("A rough interval rests on few segments or few errors, and may be too narrow.")
     if len(table) > len(shown):
         st.caption(f"These are the first {len(shown):,} rows. The download has all {len(table):,}.")
     download_table(table, f"{view.campaigns[0]} {name}", key=f"download-{name}")

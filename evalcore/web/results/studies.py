@@ -11,7 +11,7 @@ from evalcore.web import auth, grid
 from evalcore.web.downloads import download_table
 from evalcore.web.results import figures, url
 from evalcore.web.results.scores import INTERVALS, LABELS, show_table
-from evalcore.web.results.view import View, computed, nothing_yet
+from evalcore.web.results.view import View, computed, nothing_yet, remark
 from evalcore.web.widgets import explained, plain
 
 # Rows, and what goes across.
@@ -38,6 +38,7 @@ def show_tables(view: View) -> None:
     if table.empty:
         nothing_yet(view)
         return
+    remark(table)
     numbers = table.select_dtypes("number")
     labels = {str(column): str(column) for column in numbers}
     if across == "measure":
@@ -65,6 +66,7 @@ def show_spread(view: View) -> None:
     if table.empty:
         nothing_yet(view)
         return
+    remark(table)
     st.caption(
         "Each dot is one evaluator's score for one model. A box holds the middle half of them, and its line is the "
         "median. Click a dot to read its judgments."
@@ -79,6 +81,7 @@ def show_findings(view: View) -> None:
         found = view.project.findings(view.campaigns, view.where, discards=view.discards)
     if not found:
         nothing_yet(view)
+    remark(view.project.report(view.campaigns, [], **view.options))
     for finding in found:
         st.subheader(plain(finding.title), anchor=False)
         st.caption(plain(finding.explanation))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import pandas as pd
@@ -110,10 +111,11 @@ def _filters(project: Project, campaigns: list[str], keys: list[str]) -> dict[st
 def warn_of_flags(view: View) -> None:
     flagged = pd.concat([view.project.flagged_evaluators(campaign) for campaign in view.campaigns])
     if len(flagged):
-        who = listing((f"{name} ({flag})" for name, flag in flagged.itertuples(index=False)), 4)
+        reasons = flagged.groupby("flag")["evaluator"]
+        who = ". ".join(f"{flag}: {listing(names, 4)}" for flag, names in islice(reasons, 4))
         count = "One evaluator is" if len(flagged) == 1 else f"{len(flagged):,} evaluators are"
         st.warning(
-            f"**{count} flagged, and still counted here:** {plain(who)}. The **Evaluators** page has the details.",
+            f"**{count} flagged, and still counted.** {plain(who)}. The **Evaluators** page has the details.",
             icon=":material/flag:",
         )
 

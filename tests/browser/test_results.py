@@ -1,0 +1,109 @@
+from urllib.parse import parse_qs, urlsplit
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from evalcore import Project
+from tests.reports.judged import ERROR_COLUMNS, bring, crossed
+from tests.serving import Server
+from tests.support import add_dataset, evaluator_id
+
+ODD = "<b>$x$ *a* ::JSCODE::1::JSCODE::"
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    path = tmp_path_factory.mktemp("results") / "test.duckdb"
+    with Project(path) as project:
+        bring(project, crossed({ODD: 80, "1.10": 60, "2020": 40}, 35), "rated")
+        rows = [(s, "m", "ann", "one two three", "Grammar", "Minor", 4, 7) for s in range(20)]
+        rows += [(s, "m", "bob", "one two three", "Mistranslation", "Major", 0, 3) for s in range(20)]
+        bring(project, pd.DataFrame(rows, columns=ERROR_COLUMNS), "marked")
+        project.create_campaign("live", [add_dataset(project)], "da", ["ann", "bob"])
+        ann, link = evaluator_id(project, "live", "ann"), project.manager_link()
+    with Server(path) as running:
+        running.ann, running.link = ann, running.local(link)
+        yield running
+
+
+@pytest.fixture
+def open_page(server, visit):
+    def go(address):
+        page = visit(server.link, viewport={"width": 1280, "height": 1500})
+        page.goto(f"{server.url}/{address}")
+        return page
+
+    return go
+
+
+def rate(server, score):
+    with server.project() as project:
+        assignment = project.next_tasks(server.ann)["tasks"][0]["assignment"]
+        answers = [{"scores": {"adequacy": score, "fluency": score}}]
+        project.submit(server.ann, [{"id": f"rated-{score}", "assignment": assignment, "answers": answers}])
+
+
+def click(page, locator):
+    """Plotly takes clicks on a layer above its marks."""
+    locator.hover(force=True)
+    expect(page.locator(".hovertext")).to_be_visible()
+    page.mouse.down()
+    page.mouse.up()
+
+
+def parameters(page):
+    return parse_qs(urlsplit(page.url).query)
+
+
+def test_a_judgment_arrives_by_itself_and_keeps_the_filter_and_sort(server, open_page):
+    page = open_page("results?campaign=live&by=evaluator&evaluator=ann")
+    expect(page.get_by_text("No judgment matches these filters")).to_be_visible()
+    rate(server, 40)
+    grid = page.frame_locator("iframe")
+    expect(grid.get_by_role("gridcell", name="40.0")).to_be_visible()
+    header = grid.get_by_role("columnheader", name="Adequacy")
+    header.click()
+    rate(server, 80)
+    expect(grid.get_by_role("gridcell", name="60.0")).to_be_visible()
+    expect(header).to_have_attribute("aria-sort", "ascending")
+    assert parameters(page) == {"campaign": ["live"], "by": ["evaluator"], "evaluator": ["ann"]}
+
+
+def test_a_click_on_a_cell_opens_its_judgments_side_by_side(open_page):
+    page = open_page("results?campaign=marked&by=error_type")
+    expect(page.get_by_text("The largest penalty is for Accuracy")).to_be_visible()
+    click(page, page.locator(".barlayer .point").first)
+    expect(page.get_by_text("Outputs 1 to 15 of 20")).to_be_visible()
+    assert parameters(page)["error_type"] == ["Accuracy/Mistranslation"]
+    expect(page.locator(".judged").first.locator("mark")).to_have_text(["one", "two"])
+    page.get_by_role("button", name="Page 2").click()
+    expect(page.locator(".judged")).to_have_count(5)
+    page.get_by_label("Search").fill("four")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("No judgment matches")).to_be_visible()
+    assert parameters(page)["search"] == ["four"]
+
+
+def test_the_ranking_keeps_names_as_text_in_every_tab(open_page):
+    page = open_page("ranking?campaign=rated")
+    expect(page.get_by_role("heading", name="is the best")).to_contain_text("$x$ *a*")
+    expect(page.locator(".ytick").nth(1)).to_have_text("1.10")
+    page.get_by_role("tab", name="Head to head").click()
+    expect(page.get_by_text("Each cell is the row's score")).to_be_visible()
+    expect(page.locator(".scatterlayer .point")).to_have_count(6)
+    click(page, page.locator(".scatterlayer .point").nth(2))
+    expect(page.get_by_role("heading", name="1.10 is better than 2020")).to_be_visible()
+    page.get_by_role("tab", name="Can we stop?").click()
+    expect(page.get_by_text("every model is settled")).to_be_visible()
+    page.get_by_role("tab", name="Does it hold?").click()
+    expect(page.frame_locator("iframe").get_by_role("gridcell", name=ODD)).to_have_count(2)
+
+
+def test_a_cell_of_a_papers_table_opens_its_judgments(open_page):
+    page = open_page("results?campaign=rated&tab=Tables+for+a+paper&table=Evaluator+by+model")
+    grid = page.frame_locator("iframe")
+    expect(grid.get_by_role("columnheader", name="<b>$x$ *a*")).to_be_visible()
+    grid.locator('[row-index="1"] [col-id="1"]').click()
+    expect(page.get_by_text("Outputs 1 to 15 of 35")).to_be_visible()
+    assert (parameters(page)["model"], parameters(page)["evaluator"]) == (["1.10"], ["bob"])

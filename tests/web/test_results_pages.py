@@ -1,0 +1,59 @@
+"""Every tab draws for every protocol: with no judgment, with one, and with all."""
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from evalcore.demo.simulation import simulate
+from evalcore.paths import ROOT
+from evalcore.web import auth
+from tests.reports.judged import PRESETS
+from tests.support import add_dataset, finish
+
+VIEWS = [
+    ("results", {}),
+    ("results", {"by": "evaluator", "and": "model"}),
+    ("results", {"tab": "Tables for a paper"}),
+    ("results", {"tab": "Evaluators' spread"}),
+    ("results", {"tab": "More findings"}),
+    ("results", {"tab": "Model size"}),
+    ("ranking", {}),
+    ("ranking", {"tab": "Head to head"}),
+    ("ranking", {"tab": "Can we stop?"}),
+    ("ranking", {"tab": "Does it hold?"}),
+    ("judgments", {}),
+]
+
+
+def draw(page, parameters):
+    app = AppTest.from_file(ROOT / f"pages/{page}.py", default_timeout=120)
+    app.query_params.update(parameters)
+    app.run()
+    assert not app.exception and not app.error, (page, parameters)
+    return app
+
+
+@pytest.fixture(autouse=True)
+def signed_in(project, monkeypatch):
+    monkeypatch.setattr(auth, "require", lambda *roles: project)
+    monkeypatch.setattr(auth, "staff", lambda: None)
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_every_view_draws(project, preset):
+    project.create_campaign("c", [add_dataset(project, models=("alpha", "beta", "gamma"))], preset, ["ann", "bob"])
+    project.set_model_attribute("Parameters", {"alpha": "7B", "beta": "220M"})
+    for page in ("results", "ranking", "judgments"):
+        assert "yet" in draw(page, {}).info[0].value
+    simulate(project.store, "c", "ann", lambda model, rng: 0.5, screens=1)
+    for view in VIEWS[0], *VIEWS[6:]:
+        draw(*view)
+    finish(project, "c")
+    for view in VIEWS:
+        assert not any("yet" in message.value for message in draw(*view).info)
+
+
+def test_a_filter_that_the_campaign_lacks_is_removed_openly(project):
+    project.create_campaign("c", [add_dataset(project)], "da", ["ann", "bob"])
+    app = draw("results", {"model": ["alpha", "omega"]})
+    assert "omega" in app.toast[0].value
+    assert app.multiselect(key="url-model").value == ["alpha"]
