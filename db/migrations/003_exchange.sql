@@ -8,9 +8,10 @@ ALTER TABLE datasets ADD COLUMN part VARCHAR;
 -- Texts that an import supplied for rows that were already there, so that undoing it can take them back.
 CREATE TABLE import_fills (
     import_id BIGINT NOT NULL,
-    segment_id BIGINT NOT NULL,
-    field VARCHAR NOT NULL,         -- a column of `segments`, or `text` for an output
-    model VARCHAR
+    dataset_id BIGINT,
+    segment_id BIGINT,
+    model VARCHAR,
+    field VARCHAR NOT NULL          -- a dataset's `language`, a column of `segments`, or an output's `text`
 );
 
 -- Per-segment scores computed elsewhere, such as COMET's.

@@ -148,12 +148,14 @@ def export(
     db: Db = None,
 ) -> None:
     """Write a campaign's judgments to a file."""
+    from evalcore.formats.gourmet_export import answers_in
     from evalcore.formats.table_writers import file_name, format_of
 
     with open_project(db) as project, progress_bar() as progress:
         chosen = (format or format_of(to)).lower()
         file = project.export(campaign, chosen, pseudonyms=pseudonyms, counted_only=counted_only, progress=progress)
-    save(to / file_name(file.name) if to.is_dir() else to, file.data)
+    is_unpacked = file.name.endswith(".zip") and to.suffix.lower() == ".csv"
+    save(to / file_name(file.name) if to.is_dir() else to, answers_in(file.data) if is_unpacked else file.data)
 
 
 @app.command()

@@ -1,10 +1,8 @@
 """A campaign's judgments, as the files that other tools read."""
 
 import hashlib
-import zipfile
 from collections import Counter
-from collections.abc import Callable, Mapping
-from io import BytesIO
+from collections.abc import Callable
 
 import pandas as pd
 
@@ -88,8 +86,10 @@ def export(
         tests = [record for record in records if record.purpose == "test"]
         return Upload(f"{campaign}.tsv", marot.write(tests, found.preset, _own_settings(found)))
     if format == "gourmet-gf":
-        return _zipped(campaign, gourmet_export.gap_answers(records, settings.reviewed))
-    return _zipped(campaign, gourmet_export.sentence_pairs(records, [q.name for q in settings.questions], feedback))
+        return gourmet_export.zipped(campaign, gourmet_export.gap_answers(records, settings.reviewed))
+    return gourmet_export.zipped(
+        campaign, gourmet_export.sentence_pairs(records, [q.name for q in settings.questions], feedback)
+    )
 
 
 def _namer(campaign: Campaign, pseudonyms: bool) -> Callable[[str], str]:
@@ -134,13 +134,3 @@ def _own_settings(campaign: Campaign) -> Json:
     usual, own = protocols.from_preset(campaign.preset).settings.model_dump(), campaign.protocol.settings.model_dump()
     running = Settings.model_fields.keys() - {"standardise_controls", "resample", "ranking_test"}
     return {name: value for name, value in own.items() if name not in running and value != usual[name]}
-
-
-def _zipped(campaign: str, files: Mapping[str, pd.DataFrame]) -> Upload:
-    if not files:
-        raise InvalidInput(f"'{campaign}' has no judgments to export yet.")
-    spoken = {name.partition("-")[0] for name in files}
-    with zipfile.ZipFile(packed := BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, table in files.items():
-            archive.writestr(name, table_writers.csv_text(table))
-    return Upload(f"{spoken.pop() if len(spoken) == 1 else campaign}.zip", packed.getvalue())

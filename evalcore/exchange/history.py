@@ -6,6 +6,7 @@ from evalcore.access import links
 from evalcore.errors import InvalidInput, NotFound, listing
 from evalcore.exchange.merging import FACTS
 from evalcore.exchange.storing import ONE_AT_A_TIME
+from evalcore.languages import UNKNOWN
 from evalcore.store.database import Store
 from evalcore.store.session import Session
 
@@ -22,7 +23,7 @@ SELECT name FROM imports WHERE id <> $id AND id IN (
     UNION SELECT import_id FROM campaigns WHERE id IN (SELECT campaign_id FROM ({_ITEMS})) AND import_id > $id
     UNION SELECT import_id FROM segments WHERE dataset_id IN {_OWN["datasets"]}
     UNION SELECT import_id FROM model_outputs WHERE segment_id IN {_OWN["segments"]}
-    UNION SELECT import_id FROM import_fills WHERE segment_id IN {_OWN["segments"]}
+    UNION SELECT import_id FROM import_fills WHERE segment_id IN {_OWN["segments"]} OR dataset_id IN {_OWN["datasets"]}
     UNION SELECT import_id FROM (FROM outside_scores UNION ALL BY NAME FROM import_fills)
           SEMI JOIN (SELECT segment_id, model FROM model_outputs WHERE import_id = $id) USING (segment_id, model)
     UNION SELECT import_id FROM answers
@@ -96,6 +97,7 @@ def _take_back_texts(db: Session, import_id: int) -> None:
     for column in FACTS:
         empty = "[]" if column == "refs" else "NULL"
         db.run(f"UPDATE segments s SET {column} = {empty} {filled} AND f.segment_id = s.id", import_id, column)
+    db.run(f"UPDATE datasets d SET language = ? {filled} AND f.dataset_id = d.id", UNKNOWN, import_id, "language")
     same = "f.segment_id = o.segment_id AND f.model = o.model"
     db.run(f"UPDATE model_outputs o SET text = NULL {filled} AND {same}", import_id, "text")
 

@@ -83,6 +83,10 @@ class Merge:
         for part in parts:
             if found := match(part, parts, existing):
                 stored[part] = stored_segments(db, found, part)
+                if found.language == languages.UNKNOWN != part.language:
+                    found = found._replace(language=part.language)
+                    staging.add("import_fills", found.id, None, None, "language")
+                    self.fills["language"].append({"id": found.id, "value": part.language})
             self.datasets[part] = found or self._create(name, part, parts, existing)
         numbered = [(segment.row or 0, segment) for segment in bundle.segments.values()]
         for segment in bundle.file.walk(numbered, "Storing"):
@@ -137,7 +141,7 @@ class Merge:
             known.add_output(model, text)
 
     def _fill(self, segment: Segment, field: str, value: object, model: str | None = None) -> None:
-        self.staging.add("import_fills", segment.id, field, model)
+        self.staging.add("import_fills", None, segment.id, model, field)
         self.fills[field].append({"id": segment.id, "model": model, "value": value})
 
     def finish(self, db: Session) -> None:
@@ -146,11 +150,8 @@ class Merge:
         if db.value("SELECT count(*) FROM datasets WHERE list_contains(?::BIGINT[], id)", ids) < len(set(ids)):
             raise InvalidInput("The dataset was removed during the import. Import the file again.")
         for field, rows in self.fills.items():
-            table, same = (
-                ("model_outputs", "t.segment_id = f.id AND t.model = f.model")
-                if field == "text"
-                else ("segments", "t.id = f.id")
-            )
+            table = {"language": "datasets", "text": "model_outputs"}.get(field, "segments")
+            same = "t.segment_id = f.id AND t.model = f.model" if field == "text" else "t.id = f.id"
             db.cursor.register("f", pa.Table.from_pylist(rows))
             db.run(f"UPDATE {table} t SET {field} = f.value FROM f WHERE {same}")
             db.cursor.unregister("f")

@@ -86,8 +86,8 @@ def preview_judgments(
             store, dataset, file, preset, evaluator, batches, source, models or {}, reading, progress
         )
         rows = [
-            {"segment": j.segment and j.segment.name, "model": one.model, "evaluator": j.evaluator}
-            | {"purpose": j.purpose, "output": one.output}
+            {"Segment": j.segment and j.segment.name, "Model": one.model, "Evaluator": j.evaluator}
+            | {"Not scored": None if j.purpose == "test" else j.purpose, "Output": one.output}
             for j in bundle.judgments[:_SHOWN]
             for one in j.judged
         ]

@@ -23,7 +23,7 @@ _COLUMNS = {
     "answers": "id campaign_id assignment_id item_id evaluator_id revision latest origin answer seconds submitted_at",
     "measures": " ".join(("campaign_id", "answer_id", *Part._fields)),
     "outside_scores": "segment_id model metric score",
-    "import_fills": "segment_id field model",
+    "import_fills": "dataset_id segment_id model field",
 }
 _UNSTAMPED = ("campaign_datasets", "measures")
 _CHUNK = 100_000

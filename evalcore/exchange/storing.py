@@ -22,7 +22,7 @@ from evalcore.store.session import Session, now
 # An import is planned against what is stored, so no other import or undo may come between plan and commit.
 ONE_AT_A_TIME = Lock()
 _COUNTED = {
-    "segments": "segment", "model_outputs": "output", "import_fills": "missing text", "answers": "judgment",
+    "segments": "segment", "model_outputs": "output", "import_fills": "missing value", "answers": "judgment",
     "outside_scores": "score",
 }  # fmt: skip
 
@@ -121,8 +121,10 @@ def _begun(bundle: Bundle, merge: Merge) -> Imported:
     spoken = dict.fromkeys(dataset.language for dataset in merge.datasets.values())
     given, notes = bundle.file.reading.language, bundle.notes
     if languages.UNKNOWN in spoken:
-        notes.append("The language is not known. Name it (--language) for right-to-left text, gap filling and BLEU.")
-    elif given and list(spoken) != [languages.normalise(given)]:
+        notes.append(
+            "The language is not known. Gap filling and BLEU need it: import the file again with it (--language)."
+        )
+    elif given and list(spoken) != [given]:
         notes.append(f"The file names its own languages, which were kept: {listing(spoken)}.")
     if empty := Counter(model for s in bundle.segments.values() for model, text in s.outputs.items() if text == ""):
         notes.append(f"Empty outputs, kept as such: {listing(f'{n:,} of {model}' for model, n in empty.items())}.")

@@ -140,8 +140,8 @@ class Bundle:
 
 @lru_cache(maxsize=4096)
 def _part(language: str, dataset: str, given: str | None) -> Part:
-    fallback = languages.normalise(given) if given else languages.UNKNOWN
-    found = languages.normalise(language_names.coded(language)) if language.strip() else fallback
+    fallback = given or languages.UNKNOWN
+    found = language_names.normalise(language) if language.strip() else fallback
     if found in (languages.UNKNOWN, languages.target(fallback)):
         found = fallback
     return Part(as_name(dataset, "dataset") if dataset.strip() else None, found)

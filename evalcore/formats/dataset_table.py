@@ -6,12 +6,13 @@ from collections.abc import Mapping
 
 from evalcore import languages
 from evalcore.errors import InvalidInput, listing
-from evalcore.formats import columns, layouts
+from evalcore.formats import columns, language_names, layouts
 from evalcore.formats.bundle import Bundle, Segment, as_name, as_text
 from evalcore.formats.source import Source
 from evalcore.formats.table import Cell
 
 SPELLINGS = {role: names for role, names in columns.USUAL.items() if role != "evaluator"} | {"field": ""}
+_SIDES = ("source", "reference")
 _SEVERAL = ("reference", "output", "field")
 # Either the reference or the output, depending on what else there is.
 _TARGET = ("target", "tgt", "trg", "translation", "targettext", "text")
@@ -31,6 +32,9 @@ def guess_roles(file: Source) -> dict[str, str]:
         if name not in roles and columns.key(name) in _TARGET:
             found = set(roles.values())
             roles[name] = "output" if "output" not in found and found & {"model", "reference"} else "reference"
+    if set(_SIDES).isdisjoint(roles.values()):  # as in English, Swahili, Google
+        spoken = [name for name in table.header if name not in roles and language_names.is_common(name)]
+        roles |= dict(zip(spoken, _SIDES, strict=False)) if len(spoken) <= 2 else {}
     found = set(roles.values())
     is_record = file.container == "json" and "source" not in found and not _is_translation(file, found)
     for name in table.header:
@@ -40,8 +44,7 @@ def guess_roles(file: Source) -> dict[str, str]:
 
 
 def _is_translation(file: Source, found: set[str]) -> bool:
-    given = file.reading.language
-    return "source_language" in found or bool(given and languages.is_pair(languages.normalise(given)))
+    return "source_language" in found or languages.is_pair(file.reading.language or "")
 
 
 def _is_model(file: Source, name: str, found: set[str]) -> bool:
@@ -81,17 +84,28 @@ def read(file: Source) -> Bundle:
         segment = bundle.segment(row["segment"] if "segment" in row else numbering.name(part, row, references), part)
         describe(segment, row)
         segment.layout = segment.layout or layout or (None if languages.is_pair(part.language) else _slots(segment))
-        model = as_name(row["model"], "model") if "model" in row else None
+        outputs = [index for index in many["output"] if cells[index] is not None]
+        model = None
+        if "model" in row and (row["model"] or any(cells[index] for index in outputs)):
+            model = as_name(row["model"], "model")
+        elif "model" in row:  # a segment that has no outputs yet
+            outputs = []
         if by_input and not model:
             segment.references += [text for text in references if text and as_text(text).strip()]
         else:
             _add_references(segment, references, again=not model or model in segment.outputs)
-        for index in many["output"]:
-            if cells[index] is not None:
-                segment.add_output(model or as_name(header[index], "model"), cells[index])
-    ignored = [name for name in header if roles[name] == columns.IGNORE and name not in file.reading.columns]
-    bundle.notes += file.table.left_out(ignored)
+        for index in outputs:
+            segment.add_output(model or as_name(header[index], "model"), cells[index])
+    bundle.notes += _guesses(file, {name: role for name, role in roles.items() if name not in file.reading.columns})
     return bundle
+
+
+def _guesses(file: Source, roles: Mapping[str, str]) -> list[str]:
+    notes = file.table.left_out(name for name, role in roles.items() if role == columns.IGNORE)
+    unusual = (name for name, role in roles.items() if role in _SIDES and not columns.known([name]))
+    if sides := [f"{name} as the {roles[name]}" for name in unusual if language_names.is_common(name)]:
+        notes.append(f"Going by their order, took {' and '.join(sides)}.")
+    return notes
 
 
 def describe(segment: Segment, row: Mapping[str, Cell]) -> None:

@@ -1,8 +1,10 @@
 """The two exports of the BBC's GoURMET tools, with their columns and file names."""
 
+import zipfile
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
+from io import BytesIO
 from typing import Any
 
 import pandas as pd
@@ -11,6 +13,8 @@ from evalcore import languages
 from evalcore.errors import InvalidInput
 from evalcore.formats.gourmet import NO_HINT, PAIR_TYPES
 from evalcore.formats.record import Record
+from evalcore.formats.source import Upload
+from evalcore.formats.table_writers import csv_text
 from evalcore.protocols.gf.table import GAP
 from evalcore.text import fold
 
@@ -93,3 +97,22 @@ def _gap_rows(r: Record, language: str, reviewed: Mapping[str, Mapping[str, bool
             "YES" if exact else "NO", "YES" if accepted else "NO", *times, GAP.join(pieces), r.item.output, whole,
             r.item.source,
         )  # fmt: skip
+
+
+def zipped(campaign: str, files: Mapping[str, pd.DataFrame]) -> Upload:
+    if not files:
+        raise InvalidInput(f"'{campaign}' has no judgments to export yet.")
+    spoken = {name.partition("-")[0] for name in files}
+    with zipfile.ZipFile(packed := BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, table in files.items():
+            archive.writestr(name, csv_text(table))
+    return Upload(f"{spoken.pop() if len(spoken) == 1 else campaign}.zip", packed.getvalue())
+
+
+def answers_in(packed: bytes) -> bytes:
+    """The one file of answers in such an archive, for whoever asks for a CSV file."""
+    archive = zipfile.ZipFile(BytesIO(packed))
+    names = [name for name in archive.namelist() if not name.endswith("-feedback.csv")]
+    if len(names) > 1:
+        raise InvalidInput("There is a file for each language, so write a .zip file.")
+    return archive.read(names[0])

@@ -5,6 +5,7 @@ from functools import cache
 
 from langcodes.registry_parser import parse_registry
 
+from evalcore import languages
 from evalcore.text import fold
 
 
@@ -31,9 +32,14 @@ def code(name: str) -> str | None:
     return _codes().get(fold(name)) if len(name) > 3 else None
 
 
-def coded(language: str) -> str:
-    """`English-Swahili` as `en-sw`. Anything else is left as it is."""
-    if len(language) < 4 or re.fullmatch(r"\w{2,3}\W\w{2,3}", language):
-        return language
-    sides = [code(side) for side in re.split(r" to | into |\s*[-–>→/]+\s*", language.strip())]
-    return code(language) or ("-".join(map(str, sides)) if all(sides) else language)
+def is_common(name: str) -> bool:
+    return code(name) in common()
+
+
+def normalise(language: str) -> str:
+    """As `languages.normalise`, but either side may be a name: `English-Swahili` gives `en-sw`."""
+    sides = re.split(r" to | into |\s*[-–>→/]+\s*", language.strip())
+    # Thai is a script too, so a name is only looked for where the other side is one, or a slash parts them.
+    if all(map(code, sides)) or "/" in language:
+        return languages.normalise("/".join(code(side) or side for side in sides))
+    return languages.normalise(code(language) or language)

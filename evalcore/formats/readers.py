@@ -23,6 +23,7 @@ _DATASETS = _CAMPAIGNS | {
     "webnlg": Reader("WebNLG", webnlg.recognises, webnlg.read),
     "totto": Reader("ToTTo", totto.recognises, totto.read),
     "wikibio": Reader("WikiBio", wikibio.recognises, wikibio.read),
+    "wmt-mqm": Reader("WMT MQM", wmt_mqm.recognises, wmt_mqm.read_texts),
 }
 _JUDGMENTS = _CAMPAIGNS | {
     "webnlg-ratings": Reader("WebNLG ratings", webnlg.recognises_ratings, webnlg.read_ratings),

@@ -13,9 +13,8 @@ from typing import Any, TypeVar
 
 import pyarrow as pa
 
-from evalcore import languages
 from evalcore.errors import InvalidInput
-from evalcore.formats import delimited, json_values, limits, table
+from evalcore.formats import delimited, json_values, language_names, limits, table
 from evalcore.formats.table import Cell, Grid, Table
 from evalcore.store.operation import Progress, quietly
 
@@ -39,7 +38,7 @@ class Upload:
 File = Upload | Path | str
 
 
-@dataclass(frozen=True)
+@dataclass
 class Reading:
     """What the user said about a file. Whatever is unset is recognised from the file."""
 
@@ -49,6 +48,9 @@ class Reading:
     sheet: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        self.language = language_names.normalise(self.language) if self.language else None
+
 
 class Located(InvalidInput):
     """Its message already names the file."""
@@ -56,8 +58,6 @@ class Located(InvalidInput):
 
 class Source:
     def __init__(self, file: File, reading: Reading, progress: Progress = quietly) -> None:
-        if reading.language:  # a mistake here is not the file's
-            languages.normalise(reading.language)
         self.reading, self.progress = reading, progress
         self.name = file.name if isinstance(file, Upload) else Path(file).name
         self.notes: list[str] = []
@@ -130,7 +130,7 @@ class Source:
         from charset_normalizer import from_bytes
 
         # Among all encodings a short file is easily misjudged, so only those of its languages compete.
-        spoken = set(re.split(r"[\W_]", languages.normalise(self.reading.language or languages.UNKNOWN)))
+        spoken = set(re.split(r"[\W_]", self.reading.language or ""))
         pages = [page for page, tags in _CODE_PAGES.items() if spoken & set(tags.split())] or ["cp1252"]
         matches = from_bytes(
             self.data, cp_isolation=["utf_8", "utf_16", "utf_32", *pages], threshold=100, preemptive_behaviour=False

@@ -103,6 +103,13 @@ def read(file: Source) -> Bundle:
     return bundle
 
 
+def read_texts(file: Source) -> Bundle:
+    bundle = read(file)
+    bundle.judgments = []
+    bundle.notes.append("Only the texts were read. The errors can be imported as judgments.")
+    return bundle
+
+
 def _parse(bundle: Bundle, cells: dict[str, Any]) -> _Row:
     row = {role: cell or "" for role, cell in cells.items()}
     extra = _metadata(row.get("metadata", ""))

@@ -4,12 +4,14 @@ from functools import partial
 
 import streamlit as st
 
+from evalcore import languages
 from evalcore.exchange.exporting import export_formats
 from evalcore.formats import table_writers
 from evalcore.formats.readers import LABELS
 from evalcore.project import Project
 from evalcore.web import grid
 from evalcore.web.downloads import download_table
+from evalcore.web.upload_parts import show_texts
 from evalcore.web.widgets import done, explained, pick_campaign, plain, progress_bar
 
 _SHOWN = 200
@@ -20,12 +22,13 @@ def show_datasets(project: Project) -> None:
     if datasets.empty:
         st.info("There is no dataset yet. Add one under **Import**.")
         return
-    grid.show(datasets, "datasets")
+    listed = datasets.assign(models=datasets["models"].map(", ".join))
+    grid.show(listed.replace({"language": {languages.UNKNOWN: "not known"}}), "datasets")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name: str = st.selectbox("Look inside", list(datasets["dataset"]), width=420)
         download_table(partial(project.dataset_rows, name), name)
     rows = project.dataset_rows(name, _SHOWN)
-    st.dataframe(rows.drop(columns=["dataset", "language"]), hide_index=True, placeholder="")
+    show_texts(rows.drop(columns=["dataset", "language"]).rename(columns=str.capitalize), 10)
     if len(rows) == _SHOWN:
         st.caption(f"The first {_SHOWN} rows. The download has them all.")
 

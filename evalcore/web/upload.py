@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import streamlit as st
@@ -13,7 +13,7 @@ from evalcore.errors import InvalidInput
 from evalcore.formats.source import Reading
 from evalcore.project import Project
 from evalcore.web import upload_parts as parts
-from evalcore.web.widgets import explained, progress_bar
+from evalcore.web.widgets import progress_bar
 
 _LINES = {"source": "Sources, one a line", "model": "A model's outputs"}
 _DATASET_KINDS = {"file": "A table or corpus", **_LINES, "reference": "References, one a line"}
@@ -53,9 +53,11 @@ def _arguments(chosen: Sequence[tuple[UploadedFile, str, str]]) -> dict[str, Any
     return {"file": None} | arguments
 
 
-def _reading(key: str, file_key: str) -> Reading:
-    sheet = st.session_state.get(f"{file_key}-sheet")
-    return Reading(parts.chosen_language(key), sheet=sheet, columns=parts.chosen_columns(file_key))
+def _reading(key: str) -> Reading:
+    reading = Reading(sheet=st.session_state.get(f"{key}-sheet"), columns=parts.chosen_columns(key))
+    with parts.explained():  # the form must stay, so that a mistyped language can be mended
+        return replace(reading, language=parts.chosen_language(key))
+    return reading
 
 
 def dataset_upload(project: Project, key: str) -> str | None:
@@ -74,8 +76,8 @@ def dataset_upload(project: Project, key: str) -> str | None:
     chosen = [(files[0], "file", "")]
     if len(files) > 1 or not _WHOLE.search(files[0].name):
         chosen = parts.file_kinds(files, _DATASET_KINDS, lambda file: _dataset_kind(file, files), form)
-    with explained():
-        arguments, reading = _arguments(chosen), _reading(form, file_key)
+    with parts.explained():
+        arguments, reading = _arguments(chosen), _reading(file_key)
         main = min(chosen, key=lambda entry: entry[1] not in ("file", "source"))[0]
         offered = parts.unused(parts.stem(main), list(project.datasets()["dataset"]))
         name = st.session_state.get(f"{file_key}-name", offered)
@@ -89,7 +91,7 @@ def dataset_upload(project: Project, key: str) -> str | None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             hint = "To add models or segments to a dataset, give its name."
             name = st.text_input("Dataset name", offered, key=f"{file_key}-name", width=280, help=hint)
-            parts.language_form(preview, form)
+            parts.language_form(preview, file_key)
             if not st.button("Import", type="primary", key=f"{form}-import", disabled=bool(preview.problem)):
                 return None
         if languages.UNKNOWN in preview.languages and name.strip() not in set(project.datasets()["dataset"]):
@@ -117,8 +119,8 @@ def judgment_upload(project: Project, key: str) -> bool:
         return False
     file_key = f"{form}-{files[0].file_id}"
     chosen = parts.file_kinds(files, _JUDGMENT_KINDS, _judgment_kind, form) if files[1:] else [(files[0], "file", "")]
-    with explained():
-        arguments, reading = _arguments(chosen), _reading(form, file_key)
+    with parts.explained():
+        arguments, reading = _arguments(chosen), _reading(file_key)
         if arguments["file"] is None:
             raise InvalidInput("Mark one of the files as the judgments.")
         preset = st.session_state.get(f"{file_key}-preset")
@@ -144,7 +146,7 @@ def judgment_upload(project: Project, key: str) -> bool:
             name = st.text_input(
                 "Campaign name", parts.unused(parts.stem(main), taken), key=f"{file_key}-name", width=280, help=hint
             )
-            parts.language_form(preview, form)
+            parts.language_form(preview, file_key)
             _choose_preset(preview.preset, None if preview.problem else preview.protocol, f"{file_key}-preset")
             if known := _families(project):
                 st.selectbox("Dataset", known, None, key=f"{file_key}-dataset", placeholder="A new one", width=220)
@@ -198,7 +200,7 @@ def score_upload(project: Project, key: str) -> bool:
         )
         if not st.button("Import", type="primary", key=f"{form}-import"):
             return False
-    with explained(), progress_bar() as progress:
+    with parts.explained(), progress_bar() as progress:
         parts.finish(
             key, project.import_scores(parts.as_upload(file), dataset, metric or None, model, progress=progress)
         )

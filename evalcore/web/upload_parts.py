@@ -1,13 +1,16 @@
 """The pieces that the upload forms share: what each file is, its columns, its language and the preview."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
 
+import pandas as pd
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from evalcore import languages
+from evalcore.errors import InvalidInput, listing
 from evalcore.exchange.previews import Preview
 from evalcore.exchange.storing import Imported
 from evalcore.formats import language_names
@@ -15,6 +18,7 @@ from evalcore.formats.readers import LABELS
 from evalcore.formats.source import Upload
 from evalcore.formats.table import in_words
 from evalcore.store.operation import Progress
+from evalcore.web import widgets
 from evalcore.web.widgets import plain, progress_bar
 
 T = TypeVar("T")
@@ -98,7 +102,7 @@ def chosen_language(key: str) -> str | None:
     source, target = (st.session_state.get(f"{key}-{side}") for side in ("from", "into"))
     if not source or not target:
         return None
-    return "/".join(language_names.coded(side) for side in (source, target) if side != DATA)
+    return "/".join(side for side in (source, target) if side != DATA)
 
 
 def language_form(preview: Preview, key: str) -> None:
@@ -108,30 +112,50 @@ def language_form(preview: Preview, key: str) -> None:
     names = {DATA: "Data (tables or facts)"} | language_names.common()
     named = {role: language_names.code(column) for column, role in reversed(preview.roles.items())}
     guesses = {"from": DATA if preview.is_data else named.get("source"), "into": named.get("reference")}
+    is_new = False
     for side, label in (("from", "From"), ("into", "Into")):
-        if guesses[side] in names and f"{key}-{side}" not in st.session_state:
-            st.session_state[f"{key}-{side}"] = guesses[side]
+        if guesses[side] in names and guesses[side] != st.session_state.get(f"{key}-{side}-guess"):
+            st.session_state[f"{key}-{side}"] = st.session_state[f"{key}-{side}-guess"] = guesses[side]
+            is_new = True
         st.selectbox(
             label, list(names)[side == "into" :], None, lambda code: names.get(code, code), key=f"{key}-{side}",
             placeholder="Language", accept_new_options=True, width=220,
             help="If yours is not listed, type its name or its code, such as pcm or pt_BR." if side == "into" else None,
         )  # fmt: skip
+    if is_new:  # the preview was made without it
+        st.rerun()
 
 
 def show_preview(preview: Preview) -> None:
     if preview.problem:
         st.warning(plain(_OPTIONS.sub("", preview.problem)), icon=":material/edit:")
     else:
-        models = f" Outputs of {plain(', '.join(preview.models[:20]))}." if preview.models else " No outputs yet."
+        models = f" Models: {plain(listing(preview.models, 20))}." if preview.models else " No outputs yet."
         st.markdown(f"**{LABELS[preview.format]}: {in_words(preview.counts)}.**{models}")
     if not preview.rows.empty:
-        wide: dict[str, Any] = {
-            str(name): st.column_config.TextColumn(width="medium" if column.astype(str).str.len().max() > 30 else None)
-            for name, column in preview.rows.items()
-        }
-        st.dataframe(preview.rows, hide_index=True, height=min(212, 37 + 35 * len(preview.rows)), column_config=wide)
-    for note in preview.notes:
-        st.caption(plain(note))
+        show_texts(preview.rows, 5)
+    _show_notes(preview.notes)
+
+
+def show_texts(rows: pd.DataFrame, visible: int) -> None:
+    """Long texts share the width, where the first would otherwise push the others out of sight."""
+    long = [str(name) for name, column in rows.items() if column.astype(str).str.len().max() > 30]
+    widths = {name: st.column_config.TextColumn(width="medium") for name in long}
+    st.dataframe(rows, hide_index=True, height=37 + 35 * min(visible, len(rows)), column_config=widths, placeholder="")
+
+
+def _show_notes(notes: Sequence[str]) -> None:
+    if notes:
+        st.caption("  \n".join(plain(_OPTIONS.sub("", note)) for note in notes))
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    with widgets.explained():
+        try:
+            yield
+        except InvalidInput as error:
+            raise InvalidInput(_OPTIONS.sub("", str(error))) from None
 
 
 def finish(key: str, result: Imported) -> None:
@@ -151,8 +175,7 @@ def show_result(key: str) -> None:
     if result is None:
         return
     st.success(plain(result), icon=":material/check_circle:")
-    for note in result.notes:
-        st.caption(plain(_OPTIONS.sub("", note)))
+    _show_notes(result.notes)
     if result.campaign:
         is_ready = result.format.startswith("gourmet")
         page, label = ("manage", "Get the evaluators' links") if is_ready else ("results", "See the results")

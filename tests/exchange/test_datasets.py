@@ -57,6 +57,14 @@ def test_a_later_file_adds_models_and_references_and_can_be_undone(project):
     assert everything(project) == before
 
 
+def test_an_unknown_language_can_be_given_later(project):
+    project.import_dataset(TEXTS, "d")
+    named = project.import_dataset(TEXTS, "d", "German to English")
+    assert list(project.datasets()["language"]) == ["de-en"]
+    project.undo_import(named.id)
+    assert list(project.datasets()["language"]) == ["und"]
+
+
 def test_a_conflicting_text_refuses_the_whole_file(project):
     project.import_dataset(TEXTS, "d", "de-en")
     before = everything(project)

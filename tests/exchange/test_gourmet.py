@@ -71,6 +71,7 @@ def test_a_rating_set_runs_and_exports_as_in_the_tool(project, spelling, languag
         ],
         "BG-feedback.csv": ["evaluator id,feedback,target language", "ann,Fine, thanks,BG"],
     }
+    assert project.report("set")["score"].tolist()[0] == 70
     assert "ann" not in str(unzipped(project.export("set", "gourmet-da", pseudonyms=True)))
 
 

@@ -42,6 +42,12 @@ def test_wmt_mqm_that_cannot_be_scored(project, row, message):
     assert project.campaigns().empty
 
 
+def test_the_texts_of_wmt_mqm_make_a_dataset(project):
+    result = project.import_dataset(file("\n".join([OLD, *MQM])), "d")
+    assert result.added == {"segment": 2, "output": 2}
+    assert list(project.dataset_rows("d")["output"]) == ['"One" said he', "Two"]
+
+
 def wmt_da(*rows):
     header = "HITId WorkerId Input.src Input.trg Input.item hit sys_id rid type sid score time\n"
     return file(header + "".join(f'NA\tw1\t{pair} ad NA\t"sys 1" NA {rest}\t0\n' for pair, rest in rows))

@@ -115,12 +115,18 @@ def test_a_wide_table_has_a_model_in_each_column_of_text():
 
 
 def test_columns_can_be_mapped():
-    table = "English,Swahili,Google\nHi,Jambo,Habari\n"
-    with pytest.raises(InvalidInput, match=r"No column holds the source.*English, Swahili, Google"):
+    table = "Ours,Theirs,Google\nHi,Jambo,Habari\n"
+    with pytest.raises(InvalidInput, match=r"No column holds the source.*Ours, Theirs, Google"):
         read(table)
-    assert read(table, columns={"english": "source", "Swahili": "reference"}) == [
+    assert read(table, columns={"ours": "source", "Theirs": "reference"}) == [
         ("1", "Hi", ["Jambo"], {"Google": "Habari"})
     ]
+
+
+def test_columns_named_after_languages_are_the_source_and_the_reference():
+    table = "English,Swahili,Google\nHi,Jambo,Habari\n"
+    assert read(table) == [("1", "Hi", ["Jambo"], {"Google": "Habari"})]
+    assert bundle(table).notes == ["Going by their order, took English as the source and Swahili as the reference."]
 
 
 def test_without_ids_a_repeated_input_is_another_segment():
