@@ -53,7 +53,10 @@ def _scores(counted: Counts) -> Iterator[Block]:
     yield blocks.forest(
         scores, titles, metric.label, metric.higher_is_better, 2 if scores["score"].abs().max() > 2 else 3
     )
-    yield Text("Signature: " + "; ".join(scores["signature"].unique()), "small")
+    yield Text(
+        "On all outputs given out, whether judged or not. Signature: " + "; ".join(scores["signature"].unique()),
+        "small",
+    )
 
 
 def _scatter(points: pd.DataFrame, metric: Metric, measure: Measure) -> Iterator[Block]:

@@ -78,7 +78,13 @@ def _frame(result: Path, names: list[str], kinds: list[str]) -> pd.DataFrame:
     with ParquetFile(result) as file:
         columns = file.read().columns
     names = _distinct(names)
-    frame = pd.DataFrame(dict(zip(names, map(_column, columns, kinds), strict=True)), copy=False)
+    series = {}
+    for name, values, kind in zip(names, columns, kinds, strict=True):
+        try:
+            series[name] = _column(values, kind)
+        except (ValueError, OverflowError, RecursionError):
+            raise InvalidInput(f"'{name}' holds a value that Python cannot. Cast the column to VARCHAR.") from None
+    frame = pd.DataFrame(series, copy=False)
     frame.attrs["json"] = [name for name, kind in zip(names, kinds, strict=True) if kind == "json"]
     return frame
 

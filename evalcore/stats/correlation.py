@@ -45,20 +45,16 @@ def across_segments(x: Floats, y: Floats, strata: ArrayLike | None = None) -> di
 
     The coefficients take all outputs as one list; pairwise accuracy compares outputs of the same segment.
     """
-    found = dict.fromkeys(STATISTICS, Correlation())
-    accuracy = bca(_orderings(x, y)[:, None], strata=strata)
-    found["pairwise_accuracy"] = Correlation(*(100 * float(figure[0]) for figure in accuracy))
     known = ~np.isnan(x + y)
-    if not _varies(x[known], y[known]):
-        return found
+    fits = [each(x[known], y[known]) for each in (_pearson, _spearman, _kendall) if _varies(x[known], y[known])]
     # Ranking each of 10,000 resamples anew would take minutes. To first order a coefficient moves by the mean of its
     # points' influence values, which is a ratio of sums (the infinitesimal jackknife).
-    values, influences = zip(*(each(x[known], y[known]) for each in (_pearson, _spearman, _kendall)), strict=True)
-    segment = np.nonzero(known)[0]
-    sums = np.array([[np.bincount(segment, influence, len(x)), known.sum(axis=1)] for influence in influences])
-    moves = bca(sums.transpose(2, 0, 1), strata=strata)
-    for name, value, low, high in zip(STATISTICS, values, moves.low, moves.high, strict=False):
-        found[name] = _around(value, *(move / max(1 - value**2, 1e-12) for move in (low, high)))
+    segment, points = np.nonzero(known)[0], known.sum(axis=1)
+    sums = [np.column_stack([np.bincount(segment, influence, len(x)), points]) for _, influence in fits]
+    *moves, accuracy = np.column_stack(bca(np.stack([*sums, _orderings(x, y)], axis=1), strata=strata))
+    found = dict.fromkeys(STATISTICS, Correlation()) | {"pairwise_accuracy": Correlation(*100 * accuracy)}
+    for name, (value, _), move in zip(STATISTICS, fits, moves, strict=False):
+        found[name] = _around(value, *move[1:] / max(1 - value**2, 1e-12))
     return found
 
 

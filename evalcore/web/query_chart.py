@@ -1,5 +1,7 @@
 """A chart of any query's result."""
 
+from typing import Any
+
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
@@ -35,6 +37,11 @@ def chart_of(table: pd.DataFrame) -> None:
         charts.show(figure.update_layout(showlegend=bool(split)), "query_chart")
 
 
+def is_scale(column: "pd.Series[Any]") -> bool:
+    """Numbers, times or dates."""
+    return column.dtype.kind in "iufM" or pd.api.types.infer_dtype(column) == "date"
+
+
 def _names(table: pd.DataFrame, column: str | None) -> "pd.Series[str] | str":
     return table[column].astype("str").fillna("(empty)") if column else ""
 
@@ -42,7 +49,7 @@ def _names(table: pd.DataFrame, column: str | None) -> "pd.Series[str] | str":
 def _figure(points: pd.DataFrame, kind: str, x_title: str, y_title: str) -> go.Figure:
     figure, palette = go.Figure(), charts.Palette(points["colour"])
     names = list(points["name"].unique())
-    named = kind == "Bars" or points["x"].dtype.kind not in "iufM"
+    named = kind == "Bars" or not is_scale(points["x"])
     if named:
         points = points.assign(x=pd.factorize(points["name"])[0])
     for colour, rows in points.sort_values("x", kind="stable").groupby("colour"):

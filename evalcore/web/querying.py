@@ -13,7 +13,7 @@ from evalcore.sql.saved import NAME_LENGTH, examples
 from evalcore.sql.views import VIEWS
 from evalcore.web import widgets
 from evalcore.web.downloads import download_table
-from evalcore.web.query_chart import chart_of
+from evalcore.web.query_chart import chart_of, is_scale
 
 _SHOWN_ROWS = 5_000
 _SHOWN_CHARACTERS = 2_000
@@ -126,8 +126,8 @@ def result() -> None:
 
 def _readable(column: "pd.Series[Any]") -> "pd.Series[Any]":
     """As text whatever a browser would round or garble."""
-    kind = column.dtype.kind
-    if kind in "fbM" or (kind in "iu" and column.dropna().between(-(2**53), 2**53).all()):
+    huge = column.dtype.kind in "iu" and not column.dropna().between(-(2**53), 2**53).all()
+    if is_scale(column) and not huge:
         return column
     texts = [None if cell is None else exact(cell) for cell in map(plain, column)]
     cut = [f"{text[:_SHOWN_CHARACTERS]}…" if text and len(text) > _SHOWN_CHARACTERS else text for text in texts]

@@ -89,6 +89,7 @@ def test_a_pivot_reads(judged):
         ("select * from read_text('{folder}/note.txt')", "cannot reach files"),
         ("explain analyze copy (select 1) to '{folder}/written.csv'", "cannot reach files"),
         ("select count(*) from query_table('judg' || 'ments')", "Write judgments out"),
+        ("select 'infinity'::DATE AS day", "Cast the column"),
         ("selec 1", "syntax error"),
         ("select 1" + " " * queries.CHARACTERS, "longer than"),
         (f"from range({sandbox.ROWS + 1})", "Add a LIMIT"),

@@ -8,7 +8,7 @@ import streamlit as st
 from evalcore.project import Project
 from evalcore.stats.bootstrap import FEWEST_UNITS, ROUGH_BELOW
 from evalcore.stats.sums import ALPHA
-from evalcore.web import charts, grid, widgets
+from evalcore.web import auth, charts, grid, widgets
 from evalcore.web.automatic import controls
 from evalcore.web.downloads import download_table
 
@@ -43,12 +43,17 @@ def show(project: Project) -> None:
     _charts(table, metrics, charts.Palette(choices["model"]))
     _table(table, metrics, dataset)
     if table["model"].nunique() > 1:
-        _tests(project, table, metrics, dataset, options)
+        _tests(table, metrics, dataset, options)
 
 
 def _own(table: pd.DataFrame, dataset: str) -> pd.DataFrame:
     """A dataset's name may also head a family of others."""
     return table[table["dataset"] == dataset].drop(columns="dataset") if "dataset" in table else table
+
+
+def _places(table: pd.DataFrame) -> int:
+    """An imported metric often runs from 0 to 1."""
+    return 4 if (table["signature"] == "imported").any() else 2
 
 
 def _charts(table: pd.DataFrame, metrics: pd.DataFrame, palette: charts.Palette) -> None:
@@ -66,7 +71,7 @@ def _charts(table: pd.DataFrame, metrics: pd.DataFrame, palette: charts.Palette)
 
 def _table(table: pd.DataFrame, metrics: pd.DataFrame, dataset: str) -> None:
     shown = table.assign(metric=table["metric"].map(metrics["label"]))
-    grid.show(shown.drop(columns="signature"), "metric_scores", labels=_LABELS)
+    grid.show(shown.drop(columns="signature"), "metric_scores", labels=_LABELS, decimals=_places(table))
     with controls.row():
         download_table(table, f"{dataset} metrics")
         with st.popover("Signatures", icon=":material/format_quote:"):
@@ -74,11 +79,14 @@ def _table(table: pd.DataFrame, metrics: pd.DataFrame, dataset: str) -> None:
             st.code("\n".join((shown["metric"] + "|" + shown["signature"]).unique()), language=None, wrap_lines=True)
 
 
-def _tests(project: Project, table: pd.DataFrame, metrics: pd.DataFrame, dataset: str, options: dict[str, Any]) -> None:
+@st.fragment
+def _tests(table: pd.DataFrame, metrics: pd.DataFrame, dataset: str, options: dict[str, Any]) -> None:
+    """A fragment, so that choosing another model does not resample the scores above."""
+    project = auth.require("manager", "viewer")
     st.subheader("Is a difference more than chance?", anchor=False)
     baseline = st.selectbox("Compare every model with", table["model"].unique(), width=250)
     options = options | {"metrics": table.loc[table["model"] == baseline, "metric"].tolist()}
-    with widgets.progress_bar() as progress:
+    with controls.or_advice(), widgets.progress_bar() as progress:
         tests = _own(project.metric_tests(dataset, baseline=baseline, **options, progress=progress), dataset)
     better = (tests["difference"] > 0) == tests["metric"].map(metrics["higher_is_better"])
     verdict = better.map({True: "Better", False: "Worse"}).where(tests["p"] < ALPHA, "Too close to call")
@@ -86,9 +94,8 @@ def _tests(project: Project, table: pd.DataFrame, metrics: pd.DataFrame, dataset
         metric=tests["metric"].map(metrics["label"]), other=verdict.where(tests["p"].notna(), "Not comparable")
     )
     columns = ["model", "metric", "other", "difference", "low", "high", "segments", "p", "p_holm"]
-    grid.show(
-        shown[columns], "metric_tests", labels=_LABELS | {"other": "Verdict", "p": "p"}, decimals={"p": 4, "p_holm": 4}
-    )
+    places = dict.fromkeys(columns, _places(table)) | {"p": 4, "p_holm": 4}
+    grid.show(shown[columns], "metric_tests", labels=_LABELS | {"other": "Verdict", "p": "p"}, decimals=places)
     st.caption(
         "Two models are compared on the segments that they share. p is how often chance alone would give so large a "
         "difference; the verdict needs it below 0.05. The adjusted p allows for making several comparisons."
