@@ -47,14 +47,16 @@ def _has(file: Source, spellings: str) -> bool:
 
 
 def protocol_of(file: Source) -> str | None:
-    """The protocol whose columns the table has. ESA has those of DA and more, so the most demanding wins."""
+    """The protocol whose columns the table has. The most demanding wins, and a score says least: many tables have one."""
     chosen = set(file.reading.columns.values())
     fitting = [
         name
         for name, table in tables().items()
         if all(role in chosen or _has(file, table.columns[role]) for role in table.required)
     ]
-    return max(fitting, key=lambda name: len(tables()[name].required), default=None)
+    return max(
+        fitting, key=lambda name: (len(tables()[name].required), "score" not in tables()[name].required), default=None
+    )
 
 
 def read(file: Source, protocol: str | None, evaluator: str | None, stored: Stored) -> Bundle:
@@ -219,7 +221,9 @@ def _judgment(
 def _choice(row: Mapping[str, str], role: str, choices: tuple[str, ...]) -> str | None:
     value = row.get(role, "").strip().lower()
     if value and value not in choices:
-        raise InvalidInput(f"The {role} '{value[:40]}' is none of: {listing(choices)}.")
+        raise InvalidInput(
+            f"The {role} '{value[:40]}' is none of: {listing(choices)}. Change it, or rename the column."
+        )
     return value or None
 
 
