@@ -11,7 +11,7 @@ from typing import Any, Self, TypeVar
 
 from evalcore.access import audit
 from evalcore.access.api import AccessOperations
-from evalcore.access.sessions import Identity
+from evalcore.access.sessions import Identity, identify
 from evalcore.campaigns.api import CampaignOperations
 from evalcore.dossier.api import DossierOperations
 from evalcore.errors import NotAllowed, NotFound, StorageFailure
@@ -48,19 +48,27 @@ class Project(
     def __init__(self, path: str | Path | None = None) -> None:
         self.path = database_path(path)
         self.store = Store.shared(self.path)
-        self._actor = _OWNER
+        self._cookie: str | None = None
         self._met_server = self._closed = False
 
-    def acting_as(self, identity: Identity) -> Self:
+    def acting_as(self, cookie: str) -> Self:
         """The same project, limited to a signed-in person's role and audited under their name. Do not close it."""
         limited = copy(self)
-        limited._actor = identity
+        limited._cookie = cookie
         return limited
+
+    def _actor(self) -> Identity:
+        # Looked up at each call: a page's callbacks run before its role check, perhaps long after it was drawn.
+        identity = _OWNER if self._cookie is None else identify(self.store, self._cookie)
+        if identity is None:
+            raise NotAllowed("You are signed out. Open your link again.")
+        return identity
 
     def perform(self, operation: operation[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         if self._closed:
             raise StorageFailure("This project has been closed.")
-        if isinstance(operation, confidential) and self._actor.role != "manager":
+        actor = self._actor()
+        if isinstance(operation, confidential) and actor.role != "manager":
             raise NotAllowed("Only a manager can do this.")
 
         def here_or_there() -> Any:
@@ -68,27 +76,31 @@ class Project(
                 self._met_server = True
                 return door.carry(line, door.Call(operation.name, *operation.anchored(args, kwargs)))
             try:
-                return self._run(operation, args, kwargs)
+                return self._run(actor, operation, args, kwargs)
             finally:
                 if self._met_server:  # it may be restarting, and will need the file
                     self.store.connection.release()
 
         return _patiently(here_or_there)
 
-    def _run(self, operation: operation[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    def _run(
+        self, actor: Identity, operation: operation[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> Any:
         self.store.connection.open()
         if not isinstance(operation, action):
             return operation.function(self.store, *args, **kwargs)
-        with self.store.noting(audit.entry(self._actor.name, operation.name, operation.named(args, kwargs))):
+        with self.store.noting(audit.entry(actor.name, operation.name, operation.named(args, kwargs))):
             return operation.function(self.store, *args, **kwargs)
 
     def restore(self, backup: str | Path, *, overwrite: bool = False) -> Path | None:
         """Put a backup in the database's place, while no server runs. Returns where the replaced one is kept."""
+        if self._cookie is not None:
+            raise NotAllowed("A backup can only be restored on the server's machine.")
         self.store.connection.release()
-        if self._actor is not _OWNER or self.store.connection.held:
-            raise NotAllowed("A backup can only be restored while nothing else uses the database.")
+        if self.store.connection.held:
+            raise StorageFailure("A backup can only be restored while nothing else uses the database.")
         kept = backups.restore(Path(backup).resolve(), self.path, overwrite=overwrite)
-        self.store.write(audit.entry(self._actor.name, "restore", {"backup": Path(backup)}))
+        self.store.write(audit.entry(_OWNER.name, "restore", {"backup": Path(backup)}))
         return kept
 
     @contextmanager
@@ -105,7 +117,7 @@ class Project(
             found = getattr_static(self, call.name, None)
             if not isinstance(found, operation):
                 raise NotFound(f"The running server does not know '{call.name}'. Restart it after an upgrade.")
-            return self._run(found, call.args, call.kwargs)
+            return self._run(_OWNER, found, call.args, call.kwargs)
 
         _patiently(hold)
         with door.opened(self.path, answer):

@@ -38,7 +38,7 @@ def require(*roles: str) -> Project:
     if identity is None or identity.role not in roles:
         st.info("You are signed out, or this page is no longer open to you. Open your link again.")
         st.stop()
-    return served().acting_as(identity)
+    return served().acting_as(st.context.cookies[STAFF_COOKIE])
 
 
 def account() -> None:

@@ -18,7 +18,8 @@ from evalcore.web.state import public_url
 LARGEST_BODY = 4 * 2**20
 _UPLOAD = "/_stcore/upload_file/"
 # Streamlit asks nobody who they are. A download's address is a hash of its contents, so only who saw it knows it.
-_RESTRICTED = {"/media/": STAFF, _UPLOAD: MANAGER, "/_stcore/metrics": MANAGER}
+_RESTRICTED: dict[str, tuple[str, ...]] = {"/media/": STAFF, _UPLOAD: MANAGER, "/_stcore/metrics": MANAGER}
+_RESTRICTED |= dict.fromkeys(("/_stcore/agent/", "/auth/", "/oauth2callback"), ())  # Streamlit's, and unused
 _HEADERS = {
     # Whatever a text or a library asks for, the browser calls no other host. AgGrid and Plotly need eval.
     "Content-Security-Policy": "default-src 'self' data: blob:; script-src 'self' 'unsafe-inline' 'unsafe-eval' blob:; "
@@ -76,7 +77,7 @@ async def _refusal(request: HTTPConnection) -> Response | None:
         identity = await run_in_threadpool(auth.staff_in, request.cookies)
     except StorageFailure:
         return JSONResponse({"error": "The server cannot read its database. Try again in a moment."}, 503)
-    return None if identity and identity.role in roles else JSONResponse({"error": "Sign in first."}, 403)
+    return None if identity and identity.role in roles else JSONResponse({"error": "This is not open to you."}, 403)
 
 
 def _limited(receive: Receive) -> Receive:

@@ -83,7 +83,8 @@ def test_the_team_changes_at_once_and_keeps_a_manager(project):
 def test_only_a_manager_may_act_or_read_secrets(project, role):
     guarded = {name for name in dir(Project) if isinstance(getattr_static(Project, name), confidential)}
     assert {"create_campaign", "links", "open_link", "sql", "snapshot", "export", "backup", "audit_log"} <= guarded
-    limited = project.acting_as(Identity(role, "Cy"))
+    link = project.invite("Cy") if role == "viewer" else project.links("pilot")["link"][0]
+    limited = project.acting_as(enter(project, link))
     for name in guarded:
         with pytest.raises(NotAllowed):
             getattr(limited, name)()
@@ -92,15 +93,30 @@ def test_only_a_manager_may_act_or_read_secrets(project, role):
     assert len(limited.campaigns()) == 1
 
 
+def test_a_page_drawn_earlier_cannot_act_for_a_manager_who_has_been_removed(project):
+    project.manager_link()
+    callback = project.acting_as(enter(project, project.invite("Dee", "manager"))).revoke_open_link
+    project.remove_member("Dee")
+    with pytest.raises(NotAllowed, match="signed out"):
+        callback("pilot")
+
+
 def test_actions_are_audited_by_name_without_secrets_or_contents(project):
-    dee = project.acting_as(Identity("manager", "Dee"))
+    dee = project.acting_as(enter(project, project.invite("Dee", "manager")))
     dee.update_settings("pilot", {"completion_code": "SECRET1", "title": "Second try"})
     link = dee.reissue_link("pilot", "Bo")
     with pytest.raises(InvalidInput):
         dee.set_state("pilot", "no such state")
     dee.backup()
     log = project.audit_log()
-    assert list(log["action"]) == ["backup", "reissue_link", "update_settings", "create_campaign", "import_frame"]
+    assert list(log["action"]) == [
+        "backup",
+        "reissue_link",
+        "update_settings",
+        "invite",
+        "create_campaign",
+        "import_frame",
+    ]
     assert list(log["who"][:4]) == ["Dee"] * 3 + ["command line or Python"]
     text = " ".join(log["details"])
     assert "Second try" in text

@@ -32,8 +32,8 @@ def server(tmp_path_factory):
             "NO_PROXY": "127.0.0.1",
         }
         with Server(tmp_path_factory.mktemp("entrance") / "a.duckdb", env=env) as running:
-            with running.client(re.search(r"works once\): (\S+)", running.log.read_text())[1]) as first:
-                running.first_cookie = first.cookies["evalcore_staff"]
+            logged = re.search(r"works once\): (\S+)", running.log.read_text())[1]
+            running.first_cookie = running.client(logged).cookies["evalcore_staff"]
             with running.project() as project:
                 add_dataset(project)
             yield running
