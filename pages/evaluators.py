@@ -1,10 +1,8 @@
 """How far each evaluator can be trusted."""
 
-import streamlit as st
-
 from evalcore.web import auth
 from evalcore.web.oversight.evaluators import show_evaluators
-from evalcore.web.widgets import heading, pick_campaign
+from evalcore.web.widgets import heading, live, pick_campaign
 
 project = auth.require("manager", "viewer")
 heading(
@@ -12,11 +10,4 @@ heading(
     "Who is strict, who is careless, and how far they agree. Only a manager excludes anyone, under Review.",
 )
 campaign = pick_campaign(project)
-
-
-@st.fragment(run_every=10)
-def live() -> None:
-    show_evaluators(auth.require("manager", "viewer"), campaign)
-
-
-live()
+live(lambda: show_evaluators(auth.require("manager", "viewer"), campaign), every=10)

@@ -1,18 +1,15 @@
 """How far the work has come, live."""
 
-import streamlit as st
-
 from evalcore.web import auth
 from evalcore.web.oversight import progress
-from evalcore.web.widgets import REFRESH_SECONDS, heading, open_tab, pick_campaign
+from evalcore.web.widgets import heading, live, open_tab, pick_campaign
 
 project = auth.require("manager", "viewer")
 heading("Progress", "How much is done, and when it should end. This page keeps itself up to date.")
 campaign = pick_campaign(project)
 
 
-@st.fragment(run_every=REFRESH_SECONDS)
-def live() -> None:
+def show() -> None:
     auth.require("manager", "viewer")
     open_tab(
         {
@@ -24,4 +21,4 @@ def live() -> None:
     )
 
 
-live()
+live(show)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from random import Random
+from statistics import fmean
 
 from pydantic import BaseModel
 
@@ -10,7 +11,7 @@ from evalcore.campaigns.work import next_tasks
 from evalcore.protocols.base import AnyProtocol, Item, Json
 from evalcore.store.database import Store
 from evalcore.store.records import load_campaign, load_items
-from evalcore.store.session import among
+from evalcore.store.session import among, from_json
 
 # How good an evaluator finds a model's output, from 0 to 1. The model is None where no output is shown.
 Opinion = Callable[[str | None, Random], float]
@@ -33,7 +34,7 @@ def simulate(
             due = db.rows(query, evaluator_id, 1000 if screens is None else screens - done)
             ids = [item_id for _, shown in due for item_id in shown]
             items = load_items(db, ids)
-            query = f"SELECT id, model, control, segment_id FROM items WHERE {among('id', ids)}"
+            query = f"SELECT id, model, control, segment_id, expected FROM items WHERE {among('id', ids)}"
             hidden = {id_: rest for id_, *rest in db.rows(query)}
         if not due:
             break
@@ -71,8 +72,16 @@ def _answers(
 
 
 def _quality(
-    opinion: Opinion, rng: Random, attentive: bool, model: str | None, control: str | None, segment: int | None
+    opinion: Opinion,
+    rng: Random,
+    attentive: bool,
+    model: str | None,
+    control: str | None,
+    segment: int | None,
+    expected: str | None,
 ) -> float:
+    if attentive and segment is None and expected:  # a calibration pair
+        return fmean(from_json(expected).values()) / 100
     quality = opinion(model, rng)
     if attentive:
         # Some segments are hard for every model, and an attentive evaluator notices damage.

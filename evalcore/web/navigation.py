@@ -51,7 +51,7 @@ def run() -> None:
     chosen = st.navigation(sections, position="hidden" if bare else "sidebar", expanded=True)
     if not bare:
         st.logo(PACKAGE / "web/logo.svg", size="large")
-        st.html("<style>.stMainBlockContainer { padding-top: 3.5rem; max-width: 90rem }</style>")
+        st.html(PACKAGE / "web/staff.css")
         with st.sidebar:
             auth.account()
     chosen.run()

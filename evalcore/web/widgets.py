@@ -11,6 +11,7 @@ import streamlit as st
 
 from evalcore.errors import EvalcoreError
 from evalcore.project import Project
+from evalcore.store.cache import sharing
 from evalcore.store.operation import Progress
 
 P = ParamSpec("P")
@@ -29,6 +30,16 @@ def heading(title: str, purpose: str) -> None:
     st.caption(purpose)
     if message := st.session_state.pop("done", None):
         st.toast(message, icon=":material/check_circle:")
+
+
+def live(draw: Callable[[], None], every: float = REFRESH_SECONDS) -> None:
+    """Draw part of a page, and again every few seconds. It shows a judgment within two such periods."""
+
+    def refresh() -> None:
+        with sharing(REFRESH_SECONDS):
+            draw()
+
+    st.fragment(refresh, run_every=every)()
 
 
 def done(message: str) -> NoReturn:

@@ -18,8 +18,8 @@ def _number(label: str, meaning: str, places: int = 1) -> object:
 def _table(table: pd.DataFrame, campaign: str, columns: dict[str, object], key: str, **filters: str) -> None:
     """Each row leads to the judgments behind it."""
     links = [judgments_url(campaign, {"evaluator": name, **filters}) for name in table["evaluator"]]
-    link = st.column_config.LinkColumn("", display_text="See judgments", width=120)
-    config: dict[str, Any] = {"evaluator": "Evaluator", **columns, "link": link}
+    link = st.column_config.LinkColumn("", display_text="Read", width=60, help="The judgments behind this row")
+    config: dict[str, Any] = {"evaluator": "Evaluator", "link": link, **columns}
     st.dataframe(table.assign(link=links)[list(config)], hide_index=True, column_config=config, placeholder="", key=key)
 
 
@@ -46,7 +46,7 @@ def show_evaluators(project: Project, campaign: str) -> None:
         "judgments": "Judgments",
         "mean": _number(f"Mean: {measure.label}", plain(measure.explanation)),
         "harshness": _number("Harshness", "Above 0 is stricter than the others, and below 0 more lenient"),
-        "correlation": _number("In step with others", "A correlation: 1 is perfectly in step, 0 is chance", 2),
+        "correlation": _number("In step", "The correlation with the others: 1 is perfectly in step, 0 is chance", 2),
         "seconds": _number("Seconds each", "The median active time for a judgment", 0),
         "flags": "Flags",
     }
