@@ -47,7 +47,7 @@ def _has(file: Source, spellings: str) -> bool:
 
 
 def protocol_of(file: Source) -> str | None:
-    """The protocol whose columns the table has. The most demanding wins, and a score says least: many tables have one."""
+    """The protocol whose columns the table has. The most demanding wins, and a score column says least."""
     chosen = set(file.reading.columns.values())
     fitting = [
         name

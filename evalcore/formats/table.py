@@ -56,9 +56,12 @@ def trimmed(name: str) -> str:
 
 
 def _whole_ids(seen: Counter[str]) -> dict[str, str]:
-    """pandas writes a column of whole numbers as 1.0, 2.0 once one of them was missing."""
+    """pandas writes whole numbers as 1.0, 2.0 once one was missing, and a keyboard may type other digits."""
     is_float = len(seen) > 1 and all(cell.endswith(".0") and cell[:-2].isdecimal() for cell in seen)
-    return {cell: cell[:-2] for cell in seen} if is_float else {}
+    if is_float:
+        return {cell: cell[:-2] for cell in seen}
+    foreign = (cell for cell in seen if cell.isdecimal() and not cell.isascii())
+    return {cell: usual for cell in foreign if (usual := "".join(str(int(digit)) for digit in cell)) in seen}
 
 
 def _commonest_spellings(seen: Counter[str]) -> dict[str, str]:

@@ -95,6 +95,7 @@ def test_appraise_esa_takes_segments_and_texts_from_its_batches(project):
     [
         ("segment;model;evaluator;score\n1;a;x;85,5\n2;a;x;n/a\n", "da", {"a": 85.5}),
         ("segment,model,evaluator,question,score\n1,a,x,tone,10\n1,a,x,style,30\n", "style", {"a": 30}),
+        ("segment,model,evaluator,score\n1,a,x,10\n１,a,y,３０\n2,a,x,40\n", "da", {"a": 30}),
         ("segment,model,evaluator,adequacy,fluency\n1,a,x,10,30\n", "fluency", {"a": 30}),
         ("segment,model,evaluator,gap,key,answer\n1,,x,1,Tea,tea \n1,,x,2,None,\n", "success", {"(no hint)": 50}),
         ("segment,model,evaluator,output,post_edit\n1,a,x,one two six,one two three four\n", "hter", {"a": 50}),
