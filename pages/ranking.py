@@ -29,12 +29,13 @@ def live() -> None:
         if ranking.empty:
             nothing_yet(view)
             return
+        opening = ""
         if "language" in ranking:  # standardised scores are ranked within a language
             language = url.one("Language", "ranked", ranking["language"].unique().tolist(), width=280)
-            view = replace(view, where=view.where | {"language": [language]})
+            view, opening = replace(view, where=view.where | {"language": [language]}), f"In {language}: "
             ranking = computed(view.project.ranking, view.campaigns, **comparing.options(view))
         with top:
-            lead(ranking.attrs["verdict"])
+            lead(opening + ranking.attrs["verdict"])
             warn_of_flags(view)
             remark(ranking)
         sections = {"Order": comparing.show_order}

@@ -127,7 +127,7 @@ def _layout(
     def width(lines: int) -> int:
         return max(1, min(256, _MOST_SUMS // lines) // kinds)
 
-    shared = [wanted[part] for part in blocks(len(wanted), width(units))]
+    shared = [wanted[part].tolist() for part in blocks(len(wanted), width(units))]
     packed = [same[part] for same in alike.values() for part in blocks(len(same), width(sizes[same[0]]))]
     shared_cost = sum(min(units, sizes[one].sum()) * (_DRAW_COST + len(one) * kinds) for one in shared)
     packed_cost = sum(sizes[one[0]] * (_DRAW_COST + len(one) * kinds) for one in packed)

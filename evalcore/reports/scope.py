@@ -1,7 +1,7 @@
 """What a report is about: one or more compatible campaigns, a measure and filters, checked against the data."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from evalcore.errors import InvalidInput, NotFound, listing
 from evalcore.protocols.base import AnyProtocol, Measure
@@ -25,7 +25,11 @@ class Scope:
     names: tuple[str, ...]
     where: dict[str, list[str]]
     discards: bool  # whether excluded judgments are put back
-    campaigns: list[Campaign] = field(repr=False)  # the rest is the key of cached results
+    campaigns: list[Campaign]
+
+    def __repr__(self) -> str:
+        """The key of cached results."""
+        return repr((self.ids, self.where, self.discards, _scoring(self.protocol)))
 
     @property
     def ids(self) -> list[int]:

@@ -14,6 +14,7 @@ from evalcore.stats.sums import (
     Floats,
     Integers,
     Statistic,
+    blocks,
     cell_blocks,
     ratio,
     resample_batches,
@@ -24,6 +25,7 @@ FEWEST_UNITS = 10  # for an interval at all
 ROUGH_BELOW = 30
 
 _MOST_KEPT_UNITS = 2000  # whose resamples are kept between calls: 20 MB
+_DRAWN_AT_ONCE = 2**15  # stays in the processor's cache
 _NORMAL = NormalDist()
 
 
@@ -113,10 +115,16 @@ def _kept(sizes: tuple[int, ...]) -> list[NDArray[np.int8]]:
 def _draw(sizes: tuple[int, ...]) -> Iterator[NDArray[np.int8]]:
     units, bits = sum(sizes), np.random.PCG64(SEED)
     size, start = np.repeat(sizes, sizes), np.repeat(np.cumsum(sizes) - sizes, sizes)
-    offsets = start + units * np.arange(next(resample_batches(units)))[:, None]
+    offsets = start + units * np.arange(max(1, _DRAWN_AT_ONCE // units))[:, None]
     for batch in resample_batches(units):
-        # Scaling 32 random bits draws from every stratum at once, and is uniform to one part in 2^32 / size.
-        draws = bits.random_raw((batch * units + 1) // 2).view(np.uint32)[: batch * units].reshape(batch, units) * size
-        draws >>= 32
-        draws += offsets[:batch]
-        yield np.bincount(draws.ravel(), minlength=draws.size).astype(np.int8).reshape(batch, units) - np.int8(1)
+        surplus = np.full((batch, units), -1, np.int8)
+        for rows in blocks(batch, len(offsets)):
+            part = surplus[rows]
+            # Scaling 32 random bits draws from every stratum at once, and is uniform to one part in 2^32 / size.
+            raw = bits.random_raw((part.size + 1) // 2).view(np.uint32)
+            draws = raw[: part.size].reshape(part.shape).astype(np.int64)
+            draws *= size
+            draws >>= 32
+            draws += offsets[: len(part)]
+            np.add.at(part.ravel(), draws.ravel(), np.int8(1))
+        yield surplus

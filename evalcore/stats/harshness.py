@@ -24,7 +24,8 @@ def lopsided(counts: Floats) -> NDArray[np.bool_]:
     """From judgments by [group, evaluator]: which groups' evaluators differ by more than dealing at random gives."""
     sizes = counts.sum(axis=1)
     shares = counts / sizes[:, None]
-    products = shares @ shares.T
+    with one_thread():
+        products = shares @ shares.T
     distance = np.diagonal(products)[:, None] + np.diagonal(products) - 2 * products
     # At random, the distance is expected to stay under 1/n + 1/m.
     return np.asarray(distance > 3 * (1 / sizes[:, None] + 1 / sizes))

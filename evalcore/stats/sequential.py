@@ -1,6 +1,6 @@
 """An interval that holds however often it is looked at, and what a planned size can detect.
 
-The interval is the asymptotic confidence sequence of a normal mixture (Robbins 1970; Waudby-Smith et al. 2024).
+The interval is the asymptotic confidence sequence of a normal mixture (Waudby-Smith et al. 2021).
 """
 
 from statistics import NormalDist

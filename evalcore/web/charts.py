@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 # Okabe and Ito's colours, then Paul Tol's, without those that vanish on white or on near-black.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#999933", "#aa4499", "#44aa99", "#8c8c8c")
@@ -120,7 +121,7 @@ def intervals(table: pd.DataFrame, by: str, title: str, palette: Palette | None 
             "yref": "paper",
             "x": 1,
             "y": 1,
-            "xshift": 30,
+            "xshift": 20,
             "xanchor": "right",
             "yanchor": "bottom",
         }
@@ -129,7 +130,10 @@ def intervals(table: pd.DataFrame, by: str, title: str, palette: Palette | None 
 
 
 def show(figure: go.Figure, key: str, on_click: Callable[[int], object] | None = None) -> None:
-    """Draw a figure. `on_click` gets the first `customdata` value of the point that was clicked."""
+    """Draw a figure. `on_click` gets the first `customdata` value of the point that was clicked.
+
+    With `meta={"least_width": pixels}` in its layout, it scrolls sideways on a narrower screen.
+    """
     figure.update_layout(
         margin={"l": 8, "r": 8, "t": 24, "b": 8},
         legend={"orientation": "h", "y": 1, "yanchor": "bottom", "x": 0},
@@ -139,12 +143,19 @@ def show(figure: go.Figure, key: str, on_click: Callable[[int], object] | None =
     )
     figure.update_xaxes(automargin=True).update_yaxes(automargin=True)
     config = {"displaylogo": False, "modeBarButtons": [["toImage"]], "toImageButtonOptions": {"format": "svg"}}
+    place = _scrolling(figure.layout.meta["least_width"]) if figure.layout.meta else st.container()
     if on_click is None:
-        st.plotly_chart(figure, key=key, config=config)
+        place.plotly_chart(figure, key=key, config=config)
         return
-    event = st.plotly_chart(figure, key=key, config=config, on_select="rerun", selection_mode="points")
+    event = place.plotly_chart(figure, key=key, config=config, on_select="rerun", selection_mode="points")
     clicked = next((point["customdata"][0] for point in event["selection"]["points"] if "customdata" in point), None)
     # A selection outlasts the run that it started.
     handled, st.session_state[f"{key}-handled"] = st.session_state.get(f"{key}-handled"), clicked
     if clicked is not None and clicked != handled:
         on_click(clicked)
+
+
+def _scrolling(width: int) -> DeltaGenerator:
+    name = f"at-least-{width:d}"
+    st.html(f"<style>.st-key-{name} {{ overflow: auto hidden }} .st-key-{name} > * {{ min-width: {width}px }}</style>")
+    return st.container(key=name)

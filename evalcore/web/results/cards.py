@@ -44,7 +44,7 @@ def _passage(html: str, tag: str) -> str:
 
 def _errors(judgment: Row) -> list[Row]:
     """In reading order, those on the output first."""
-    errors = [part for part in judgment["parts"] if "side" in part["detail"]]
+    errors = [part for part in judgment["parts"] if "start" in part["detail"]]
     return sorted(errors, key=lambda part: (part["detail"]["side"], part["detail"]["start"]))
 
 

@@ -73,24 +73,31 @@ def _grid(
 ) -> go.Figure:
     """`cells` has row, column, shade, text and hover."""
     y, x = pd.Index(rows).get_indexer(pd.Index(cells["row"])), pd.Index(columns).get_indexer(pd.Index(cells["column"]))
-    shade, text = np.full((len(rows), len(columns)), np.nan), np.full((len(rows), len(columns)), "", dtype=object)
-    shade[y, x], text[y, x] = cells["shade"], cells["text"]
-    heat = go.Heatmap(z=shade, text=text, texttemplate="%{text}", xgap=2, ygap=2, showscale=False, hoverinfo="skip")
-    heat.textfont.size = 11 if len(columns) <= _MOST_LEGIBLE else None  # else Plotly shrinks it to fit
-    # Streamlit reports no click on a heat map, so unseen markers take them.
+    shade = np.full((len(rows), len(columns)), np.nan)
+    shade[y, x] = cells["shade"]
+    heat = go.Heatmap(z=shade, xgap=2, ygap=2, showscale=False, hoverinfo="skip")
+    # Streamlit reports no click on a heat map, so unseen markers take them. Their text follows the theme.
     targets = go.Scatter(
         x=x.tolist(),
         y=y.tolist(),
-        mode="markers",
+        mode="markers+text",
+        text=cells["text"].tolist(),
+        textfont={"size": 11},
         marker={"size": 30, "symbol": "square", "color": "rgba(0,0,0,0)"},
         hovertext=cells["hover"].tolist(),
         hoverinfo="text",
         customdata=[[row] for row in cells.index],
     )
-    slanted = len(columns) * max(map(len, columns)) > 90
-    xaxis = charts.named_axis(columns) | {"side": "top", "title": titles[0], "tickangle": -40 if slanted else None}
-    layout = {"xaxis": xaxis, "yaxis": charts.row_axis(rows) | {"title": titles[1]}, "showlegend": False}
+    slanted = len(columns) * max(map(len, columns)) > 45
+    xaxis = charts.named_axis(columns) | {"side": "top", "title": titles[0], "tickangle": -60 if slanted else None}
+    layout: dict[str, Any] = {
+        "xaxis": xaxis,
+        "yaxis": charts.row_axis(rows) | {"title": titles[1]},
+        "showlegend": False,
+    }
     height = charts.height(len(rows)) + 5 * min(32, max(map(len, columns))) * slanted
+    widest = cells["text"].str.replace("</?b>", "", regex=True).str.len().max()
+    layout["meta"] = {"least_width": 180 + len(columns) * (14 + 5 * max(1, int(widest)))}
     return go.Figure([heat.update(colours), targets], layout | {"height": height, "hoverdistance": 40})
 
 
@@ -170,4 +177,6 @@ def against(table: pd.DataFrame, attribute: str, measure: Measure, palette: Pale
         "type": "log" if wide else "linear",
         "range": [low - room / 20, high + room / 5],
     }
-    return go.Figure(dots, {"xaxis": xaxis, "yaxis": {"title": axis_title(measure)}, "height": 440})
+    return go.Figure(
+        dots, {"xaxis": xaxis | {"minorloglabels": "complete"}, "yaxis": {"title": axis_title(measure)}, "height": 440}
+    )

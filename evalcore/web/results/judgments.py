@@ -35,8 +35,10 @@ def show(view: View) -> None:
         )
         order = url.one("Order", "order", list(_ORDERS), _ORDERS.__getitem__, width=280)
     page = url.page_number()
-    options = {"order": order, "measure": view.measure.name, "page": page, "page_size": _PAGE_SIZE, "colleagues": True}
-    table = computed(view.project.judgments, view.campaigns, view.where, search, **options)
+    table = computed(
+        view.project.judgments, view.campaigns, view.where, search,
+        order=order, measure=view.measure.name, page=page, page_size=_PAGE_SIZE, colleagues=True,
+    )  # fmt: skip
     if table.empty and page > 1:
         url.put("page", [])
         st.rerun()

@@ -18,7 +18,7 @@ from evalcore.web.widgets import plain
 
 LABELS = {"low": "From", "high": "To", "cluster": "Group", "p": "p", "p_holm": "p, Holm"}
 INTERVALS = (
-    "The lines, and From and To, are 95% intervals for these evaluators: they allow for chance in the choice of "
+    "The lines (From and To in a table) are 95% intervals for these evaluators: they allow for chance in the choice of "
     "segments (the texts judged), but not for other people judging differently."
 )
 _MOST_SERIES = 5
@@ -33,6 +33,8 @@ def show_table(view: View, table: pd.DataFrame, name: str, measure: Measure) -> 
     places = dict.fromkeys(shown.columns, figures.decimals(table["score"]))
     labels = LABELS | {"score": measure.label}
     grid.show(shown, name, labels=labels, decimals=places, on_click=lambda row, _: view.open_judgments(row))
+    if "calibration_mean" in table:
+        st.caption("Calibration pairs have known scores and are shown to everyone. They never rescale a rating.")
     if (table["note"] == ROUGH).any():
         st.caption("A rough interval rests on few segments or few errors, and may be too narrow.")
     if len(table) > len(shown):
@@ -122,5 +124,4 @@ def _with_calibration(view: View, table: pd.DataFrame) -> pd.DataFrame:
     names = {"mean": "calibration_mean", "distance": "distance_from_expected", "drift": "drift_between_showings"}
     if found.empty:
         return table
-    st.caption("Calibration pairs were written with known scores and shown to everyone. They never rescale a rating.")
     return table.merge(found[[*keys, *names]].rename(columns=names), how="left", on=keys)

@@ -77,8 +77,7 @@ def show_spread(view: View) -> None:
 
 
 def show_findings(view: View) -> None:
-    with st.spinner("Working it out…"):
-        found = view.project.findings(view.campaigns, view.where, discards=view.discards)
+    found = computed(view.project.findings, view.campaigns, view.where, discards=view.discards)
     if not found:
         nothing_yet(view)
     remark(view.project.report(view.campaigns, [], **view.options))

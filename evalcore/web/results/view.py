@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -18,6 +18,13 @@ from evalcore.web import charts, grid
 from evalcore.web.charts import Palette
 from evalcore.web.results import url
 from evalcore.web.widgets import explained, pick_campaign, plain
+
+P = ParamSpec("P")
+R = TypeVar("R")
+# A spinner among the content would nudge it at every refresh.
+_FLOATING_SPINNER = """<style>
+div:has(> [class*="st-key-working-"]) { position: fixed; right: 1.5rem; bottom: 1rem; width: 11rem; z-index: 9 }
+</style>"""
 
 
 def title(key: str) -> str:
@@ -68,6 +75,7 @@ class View:
 
 def choose(project: Project, *, drilling: bool = False) -> View:
     """Campaign, measure and filters. `drilling` offers the filters of the Judgments page."""
+    st.html(_FLOATING_SPINNER)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         campaign = pick_campaign(project)
         protocol = project.protocol(campaign)
@@ -118,6 +126,8 @@ def warn_of_flags(view: View) -> None:
             f"**{count} flagged, and still counted.** {plain(who)}. The **Evaluators** page has the details.",
             icon=":material/flag:",
         )
+    else:
+        st.empty()  # holds the place, or a new flag would redraw the table below and lose its sort
 
 
 def lead(sentence: str) -> None:
@@ -127,6 +137,8 @@ def lead(sentence: str) -> None:
 def remark(table: pd.DataFrame) -> None:
     if notes := table.attrs.get("notes"):
         st.info("  \n".join(map(plain, notes)), icon=":material/info:")
+    else:
+        st.empty()  # holds the place, as for flags
 
 
 def nothing_yet(view: View) -> None:
@@ -145,7 +157,7 @@ def tabs(view: View, sections: Mapping[str, Callable[[View], object]]) -> None:
                 show(view)
 
 
-def computed(compute: Callable[..., pd.DataFrame], *args: Any, **kwargs: Any) -> pd.DataFrame:
+def computed(compute: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
     """With a spinner, which only appears if the wait is long enough to notice."""
-    with st.container(), st.spinner("Working it out…"):
+    with st.container(key=f"working-{hash(repr((compute.__name__, args, kwargs)))}"), st.spinner("Working it out…"):
         return compute(*args, **kwargs)
