@@ -8,15 +8,14 @@ import streamlit as st
 from evalcore.web import auth
 from evalcore.web.results import comparing, url
 from evalcore.web.results.view import choose, computed, lead, nothing_yet, remark, tabs, warn_of_flags
-from evalcore.web.widgets import REFRESH_SECONDS, explained, heading
+from evalcore.web.widgets import explained, heading, live
 
 project = auth.require("manager", "viewer")
 heading("Ranking", "Which model is better, and how sure that is. This page keeps itself up to date.")
 chosen = choose(project)
 
 
-@st.fragment(run_every=REFRESH_SECONDS)
-def live() -> None:
+def show() -> None:
     view = replace(chosen, project=auth.require("manager", "viewer"))
     top = st.container()
     url.switch(
@@ -46,4 +45,4 @@ def live() -> None:
         tabs(view, {name: partial(show, ranking=ranking) for name, show in sections.items()})
 
 
-live()
+live(show)

@@ -2,22 +2,19 @@
 
 from dataclasses import replace
 
-import streamlit as st
-
 from evalcore.reports.findings import has_findings
 from evalcore.web import auth
 from evalcore.web.dossier import report_button
 from evalcore.web.results import scores, studies
 from evalcore.web.results.view import choose, tabs, warn_of_flags
-from evalcore.web.widgets import REFRESH_SECONDS, heading
+from evalcore.web.widgets import heading, live
 
 project = auth.require("manager", "viewer")
 heading("Results", "How each model scored, and where it loses points. This page keeps itself up to date.")
 chosen = choose(project)
 
 
-@st.fragment(run_every=REFRESH_SECONDS)
-def live() -> None:
+def show() -> None:
     view = replace(chosen, project=auth.require("manager", "viewer"))
     warn_of_flags(view)
     sections = {
@@ -30,5 +27,5 @@ def live() -> None:
     tabs(view, sections | {"Model size": studies.show_attributes})
 
 
-live()
+live(show)
 report_button(project, chosen.campaigns)
