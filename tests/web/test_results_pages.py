@@ -1,11 +1,13 @@
 """Every tab draws for every protocol: with no judgment, with one, and with all."""
 
+from contextlib import nullcontext
+
 import pytest
 from streamlit.testing.v1 import AppTest
 
 from evalcore.demo.simulation import simulate
 from evalcore.paths import ROOT
-from evalcore.web import auth
+from evalcore.web import auth, widgets
 from tests.reports.judged import PRESETS
 from tests.support import add_dataset, finish
 
@@ -36,6 +38,7 @@ def draw(page, parameters):
 def signed_in(project, monkeypatch):
     monkeypatch.setattr(auth, "require", lambda *roles: project)
     monkeypatch.setattr(auth, "staff", lambda: None)
+    monkeypatch.setattr(widgets, "sharing", nullcontext)  # these runs follow the judgments at once
 
 
 @pytest.mark.parametrize("preset", PRESETS)
