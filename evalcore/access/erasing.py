@@ -19,17 +19,17 @@ def erase_evaluator(store: Store, campaign: str, evaluator: str) -> str:
     """Give an evaluator a meaningless name for good, and revoke their link. Returns that name."""
 
     def erase(db: Session) -> str:
-        found, name = load_campaign(db, campaign), evaluator
-        id_, campaign_id = find_evaluator(db, found, name), found.id
-        alias = f"erased-{id_}"
-        scrub = _scrubber(name, alias)
+        found = load_campaign(db, campaign)
+        id_ = find_evaluator(db, found, evaluator)
+        alias, folded = f"erased-{id_}", fold(evaluator)
+        scrub = _scrubber(evaluator, alias)
         db.run("UPDATE evaluators SET name = ? WHERE id = ?", alias, id_)
         links.revoke(db, "evaluator_id", id_)
-        _rewrite(db, "exclusions", "reason", f"campaign_id = {campaign_id}", scrub)
+        _rewrite(db, "exclusions", "reason", f"campaign_id = {found.id}", scrub)
         _rewrite(db, "submissions", "note", f"evaluator_id = {id_}", scrub)
-        _rewrite(db, "campaigns", "settings", f"id = {campaign_id}", lambda stored: _in_settings(stored, scrub))
+        _rewrite(db, "campaigns", "settings", f"id = {found.id}", lambda stored: _in_settings(stored, scrub))
         # While the name also takes part elsewhere, what concerns other campaigns must go on naming them.
-        elsewhere = fold(name) in map(fold, db.column("SELECT DISTINCT name FROM evaluators"))
+        elsewhere = folded in map(fold, db.column("SELECT DISTINCT name FROM evaluators"))
 
         def in_audit(stored: str) -> str | None:
             details = from_json(stored)
@@ -38,7 +38,7 @@ def erase_evaluator(store: Store, campaign: str, evaluator: str) -> str:
 
         _rewrite(db, "audit", "details", "true", in_audit)
         if not elsewhere:
-            _rewrite(db, "segments", "translator", "true", lambda who: alias if fold(who) == fold(name) else who)
+            _rewrite(db, "segments", "translator", "true", lambda who: alias if fold(who) == folded else who)
         return alias
 
     return store.write(erase)

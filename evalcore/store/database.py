@@ -1,5 +1,6 @@
 """Hands out readers and the writer."""
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
@@ -8,6 +9,7 @@ from pathlib import Path
 from threading import Lock
 from typing import ClassVar, TypeVar
 
+from evalcore.errors import StorageFailure
 from evalcore.store.connection import Connection
 from evalcore.store.session import Session
 from evalcore.store.writer import Writer
@@ -82,7 +84,10 @@ class Store:
         finally:
             _notes.reset(token)
         if notes and self.connection.held:
-            self.write(note)
+            try:
+                self.write(note)
+            except StorageFailure as error:  # a backup taken off a full disk has still succeeded
+                logging.getLogger(__name__).warning("An action could not be added to the audit log: %s", error)
 
     def close(self) -> None:
         with self._opening:

@@ -27,6 +27,12 @@ def _when(time: datetime) -> str:
     return f"{time:%Y-%m-%d %H:%M}"
 
 
+def _in_words(value: object) -> str:
+    if isinstance(value, dict):
+        return "; ".join(f"{name}: {_in_words(inner)}" for name, inner in value.items())
+    return ", ".join(map(_in_words, value)) if isinstance(value, list) else str(value)
+
+
 def show_team(project: Project) -> None:
     if fresh := st.session_state.get("team_link"):
         with st.container(border=True):
@@ -102,7 +108,7 @@ def show_activity(project: Project) -> None:
     shown = log.assign(
         time=log["time"].map(_when),
         action=[action.replace("_", " ").capitalize() for action in log["action"]],
-        details=["; ".join(f"{name}: {value}" for name, value in from_json(text).items()) for text in log["details"]],
+        details=[_in_words(from_json(text)) for text in log["details"]],
     )
     grid.show(shown, "activity", labels={"time": "Time (UTC)"})
     download_table(log, "activity", key="activity-download")

@@ -7,18 +7,21 @@ import socket
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from threading import Event
 from typing import Any
 
 from evalcore.errors import InvalidInput
 from evalcore.paths import ROOT, database_path
 
-DEMO_FILE = "evalcore-demo.duckdb"
+# Streamlit passes the app no arguments.
+DEMO = Event()
 
 
 def run(host: str, port: int, *, demo: bool) -> None:
     _check_address(host, port)
     if demo:
-        os.environ["EVALCORE_DB"] = str(database_path().with_name(DEMO_FILE))
+        os.environ["EVALCORE_DB"] = str(database_path().with_name("evalcore-demo.duckdb"))
+        DEMO.set()
     # Streamlit looks for its settings beside the launcher, which here is the `evalcore` script.
     config = dict(_flat(tomllib.loads((ROOT / ".streamlit/config.toml").read_text(encoding="utf-8"))))
     app = runpy.run_path(str(ROOT / "app.py"))["app"]

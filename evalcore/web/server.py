@@ -16,10 +16,9 @@ from evalcore.access.team import setup_link
 from evalcore.errors import EvalcoreError
 from evalcore.project import Project
 from evalcore.store import backups
-from evalcore.web import entrance
+from evalcore.web import entrance, launch
 from evalcore.web.annotation import routes as annotation
 from evalcore.web.guard import Guard
-from evalcore.web.launch import DEMO_FILE
 from evalcore.web.state import public_url, served
 
 
@@ -50,11 +49,8 @@ def _start(running: ExitStack) -> None:
     project = running.enter_context(served())
     running.enter_context(project.serving())
     set_public_url(project.store, url)
-    if project.path.name == DEMO_FILE:
-        links = _demo_links(project)
-    else:
-        running.enter_context(backups.automatic(project.store))
-        links = _safe_links(project)
+    running.enter_context(backups.automatic(project.store))
+    links = _demo_links(project) if launch.DEMO.is_set() else _safe_links(project)
     width = max(map(len, links)) + 1
     lines = [f"  {label + ':':{width}} {link}" for label, link in links.items()]
     print(f"\nEvalcore is running at {url}", f"Database: {project.path}\n", *lines, "", sep="\n", flush=True)

@@ -29,7 +29,7 @@ def proxied(tmp_path):
     site = site.replace("/etc/letsencrypt/live/example.org", str(tmp_path))
     scratch = "".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
     (tmp_path / "nginx.conf").write_text(
-        f"daemon off; master_process off; pid nginx.pid; events {{}} http {{ access_log access.log; {scratch}\n{site} }}"
+        f"daemon off; master_process off; pid pid; events {{}} http {{ access_log access.log; {scratch}\n{site} }}"
     )
     with server, subprocess.Popen([NGINX, "-p", tmp_path, "-c", "nginx.conf", "-e", "error.log"]) as nginx:
         try:
@@ -71,9 +71,9 @@ def test_a_round_runs_behind_nginx_with_tls_and_a_sub_path(proxied, visit, tmp_p
 
     manager.goto(f"{url}/results")
     expect(manager.frame_locator("iframe").first.get_by_text("70.0").first).to_be_visible()
-    managing.press(manager, "Download")
+    manager.get_by_test_id("stPopoverButton").filter(has_text="Download").first.click()
     with manager.expect_download() as download:
-        manager.get_by_role("button", name="CSV").click()
+        manager.get_by_role("button", name="CSV").first.click()
     assert "70" in download.value.path().read_text()
     manager.keyboard.press("Escape")
     managing.press(manager, "Sign out")
