@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from evalcore.campaigns.board_store import EXCLUDED_EVALUATORS
 from evalcore.campaigns.refilling import has_plan
 from evalcore.errors import InvalidInput
 from evalcore.store.cache import cached
@@ -66,11 +67,17 @@ def _finish(table: pd.DataFrame, moment: datetime) -> Any:
     return pd.to_timedelta(seconds.round(), unit="s") + pd.Timestamp(moment).floor("s")
 
 
-def _wanted(campaign: Campaign) -> int:
-    """Where everyone meets every segment once, too small a team is simply done, unless a level was promised."""
+def _wanted(db: Session, campaign: Campaign) -> int:
+    """Judgments of each item, below which some are missing."""
     settings = campaign.protocol.settings
-    open_ended = campaign.protocol.once_per_segment and settings.assignment == "fixed" and not settings.level
-    return 0 if open_ended else int(settings.judgments_per_item)
+    if not has_plan(db, campaign):
+        return 0
+    # Where everyone meets every segment once, a small team that stays whole has done all that was planned.
+    if campaign.protocol.once_per_segment and settings.assignment == "fixed" and not settings.level:
+        gone = f"SELECT 1 FROM evaluators WHERE campaign_id = ? AND (status = 'left' OR id IN {EXCLUDED_EVALUATORS})"
+        if not db.value(gone, campaign.id):
+            return 0
+    return int(settings.judgments_per_item)
 
 
 def _activity(db: Session, campaign: Campaign, key: str, joins: str = "") -> pd.DataFrame:
@@ -87,7 +94,7 @@ def _by_language(store: Store, campaign: str) -> pd.DataFrame:
                         sum(greatest($wanted - done - due, 0))::BIGINT AS unassigned
                  FROM coverage GROUP BY language ORDER BY language""",
             id=found.id,
-            wanted=_wanted(found) if has_plan(db, found) else 0,
+            wanted=_wanted(db, found),
         )
         return counts.merge(_activity(db, found, "d.language", _LANGUAGE), how="left")
 

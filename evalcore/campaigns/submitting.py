@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from evalcore.campaigns import pool
+from evalcore.campaigns.board_store import EXCLUDED_EVALUATORS
 from evalcore.campaigns.checking import Checked, check_all, refusal
 from evalcore.campaigns.discarding import discard
 from evalcore.campaigns.lateness import why_late
@@ -95,8 +96,8 @@ class _Batch:
         acknowledgement = self._gather(checked, count + 1, late, spent)
         self.flush()
         if sent.abandon and not late and evaluator.status == "active":
-            query = """SELECT DISTINCT i.segment_id FROM assignments a JOIN items i ON i.task_id = a.task_id
-                       WHERE a.id = ? AND i.purpose = 'test'"""
+            query = f"""SELECT DISTINCT i.segment_id FROM assignments a JOIN items i ON i.task_id = a.task_id
+                       WHERE a.id = ? AND i.purpose = 'test' AND a.evaluator_id NOT IN {EXCLUDED_EVALUATORS}"""
             for segment_id in db.column(query, sent.assignment):
                 discard(db, campaign, segment_id, f"Skipped: {sent.note or 'no reason given'}")
         return acknowledgement

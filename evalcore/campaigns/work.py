@@ -64,7 +64,8 @@ def next_tasks(store: Store, evaluator_id: int, after: int = 0) -> Json:
                 "protocol": campaign.protocol.name,
                 "form": campaign.protocol.form(),
                 "training": evaluator.trains,
-                **settings.model_dump(include={"title", "instructions", "wording", "can_abandon"}),
+                **settings.model_dump(include={"title", "instructions", "wording"}),
+                "can_abandon": settings.can_abandon and evaluator.status != "key",  # candidates need the whole key
             },
             "state": state,
             "total": total,

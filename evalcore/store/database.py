@@ -1,5 +1,6 @@
 """Hands out readers and the writer."""
 
+import atexit
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
@@ -31,6 +32,8 @@ class Store:
         self.connection = Connection(path)
         self._writer = Writer(self.connection)
         self._users = self._edited = 0
+        # A writer that is still inside DuckDB when Python exits aborts the process.
+        atexit.register(self._writer.close)
 
     @classmethod
     def shared(cls, path: Path) -> "Store":
@@ -94,5 +97,6 @@ class Store:
             self._users -= 1
             if self._users <= 0:
                 self._open.pop(self.path, None)
+                atexit.unregister(self._writer.close)
                 self._writer.close()
                 self.connection.close()

@@ -8,21 +8,31 @@ import streamlit as st
 
 from evalcore.formats import table_writers
 
+_MOST_CELLS_MADE_AHEAD = 50_000
+
 
 def download_table(table: pd.DataFrame | Callable[[], pd.DataFrame], name: str, *, key: str | None = None) -> None:
-    """One "Download" control that offers a table in every format. A file is only made when it is asked for."""
+    """One "Download" control that offers a table in every format. No file is made until it is opened."""
 
     def made(format: str) -> bytes:
         return table_writers.write(table() if callable(table) else table, format)
 
-    with st.popover("Download", icon=":material/download:", key=key and f"{key}_menu"):
-        for format, (label, suffix, _) in table_writers.FORMATS.items():
-            st.download_button(
-                label,
-                partial(made, format),
-                table_writers.file_name(name) + suffix,
-                key=f"{key or name}_{format}",
-                on_click="ignore",
-                type="tertiary",
-                disabled=format == "xlsx" and not callable(table) and len(table) > table_writers.SHEET_ROWS,
-            )
+    key = key or name
+    menu = st.popover("Download", icon=":material/download:", key=f"{key}_menu", on_change="rerun")
+    if not menu.open:
+        st.session_state.pop(f"{key}_files", None)
+        return
+    # A file made on the click gets a new address at each redraw, so on a live page the click can miss it.
+    if f"{key}_files" not in st.session_state and not callable(table) and table.size <= _MOST_CELLS_MADE_AHEAD:
+        st.session_state[f"{key}_files"] = {format: made(format) for format in table_writers.FORMATS}
+    files = st.session_state.get(f"{key}_files", {})
+    for format, (label, suffix, _) in table_writers.FORMATS.items():
+        menu.download_button(
+            label,
+            files.get(format, partial(made, format)),
+            table_writers.file_name(name) + suffix,
+            key=f"{key}_{format}",
+            on_click="ignore",
+            type="tertiary",
+            disabled=format == "xlsx" and not callable(table) and len(table) > table_writers.SHEET_ROWS,
+        )

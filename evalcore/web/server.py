@@ -1,6 +1,8 @@
 """The routes, middleware and lifetime of the app."""
 
+import ctypes
 import os
+import platform
 import sys
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager
@@ -21,6 +23,8 @@ from evalcore.web.annotation import routes as annotation
 from evalcore.web.guard import Guard
 from evalcore.web.state import public_url, served
 
+_M_ARENA_MAX = -8
+
 
 async def health(request: Request) -> JSONResponse:
     return JSONResponse({"status": "ok"})
@@ -33,6 +37,7 @@ MIDDLEWARE = [Middleware(Guard), Middleware(GZipMiddleware, compresslevel=6)]
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
     os.umask(0o077)  # also for the files that DuckDB makes by itself
+    _tune()
     with ExitStack() as running:
         try:
             _start(running)
@@ -41,6 +46,14 @@ async def lifespan(app: object) -> AsyncIterator[None]:
             print(f"Error: {error}", file=sys.stderr, flush=True)
             os._exit(1)  # Uvicorn prints a traceback for anything raised here, even SystemExit
         yield
+
+
+def _tune() -> None:
+    # A save waits for the interpreter after each of its queries, behind any page that is being drawn.
+    sys.setswitchinterval(0.0005)
+    if platform.libc_ver()[0] == "glibc":
+        # Each page run has a new thread, and glibc keeps the freed memory of up to eight heaps a core.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _start(running: ExitStack) -> None:
@@ -70,4 +83,4 @@ def _safe_links(project: Project) -> dict[str, str]:
         return {"Manager": project.manager_link()}
     if link := setup_link(project.store):
         return {"Manager (works once)": link}
-    return {"Manager": "`evalcore link` prints your link"}
+    return {"Manager": "your browser is still signed in; for another, `evalcore link` prints your link"}

@@ -207,6 +207,15 @@ def test_progress_and_levels_follow_the_work(project):
     assert project.progress("c")["expected_finish"].isna().all()
 
 
+def test_what_a_gap_filler_leaves_undone_shows_as_missing(project):
+    add_dataset(project, segments=5)
+    project.create_campaign("c", ["news"], "gf", ["Ana", "Bo", "Gone"])
+    simulate(project.store, "c", "Gone", opinion(), screens=3)
+    project.reassign("c", "Gone")
+    finish(project, "c")
+    assert project.progress("c")[["done", "total", "unassigned"]].to_numpy().tolist() == [[13, 15, 2]]
+
+
 def test_post_edits_reach_gold_and_are_rated_blind_by_others(project):
     add_dataset(project, segments=4, models=["alpha"])
     project.create_campaign("c", ["news"], "pe-gourmet", ["Ana", "Bo", "Cy"], {"segments": None})

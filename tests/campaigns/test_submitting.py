@@ -154,6 +154,13 @@ def test_the_open_link_has_a_cap_on_people_and_on_work(project):
     assert project.next_tasks(worker)["completion_code"] == "C0DE"
 
 
+def test_an_excluded_evaluators_skip_discards_nothing(project):
+    ana, _ = start(project, can_abandon=True)
+    project.exclude("c", "Careless", evaluator="Ana")
+    assert statuses(project.submit(ana, [rating(first(project, ana), answers=[], abandon=True)])) == ["saved"]
+    assert project.exclusions("c")["segment"].isna().all()
+
+
 def test_a_preview_never_counts(project):
     start(project, practice=1, segments=4)
     assert project.preview_link("c") == project.preview_link("c")

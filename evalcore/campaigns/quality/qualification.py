@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from statistics import fmean
 from typing import NamedTuple
 
 import pandas as pd
@@ -23,8 +24,8 @@ class _Sat(NamedTuple):
 def candidates(store: Store, campaign: str) -> pd.DataFrame:
     """Candidates, best first.
 
-    Where errors are marked, `position`, `type` and `severity` are F1 percentages against the key, and `score` is
-    their mean. Otherwise `score` is 100 minus the mean distance from the key on the main measure.
+    Where errors are marked, `position`, `type` and `severity` are F1 percentages against the key. Where a number is
+    given, a candidate also gets 100 minus their mean distance from the key's. `score` is the mean of all these.
     """
     with store.read() as db:
         found = load_campaign(db, campaign)
@@ -39,7 +40,7 @@ def candidates(store: Store, campaign: str) -> pd.DataFrame:
         by_candidate = defaultdict(list)
         for sat in _answers(db, found):
             by_candidate[sat.candidate].append(sat)
-    marks = {name: _mark(answers, raw_measures(found.protocol)[0]) for name, answers in by_candidate.items()}
+    marks = {name: _mark(answers, raw_measures(found.protocol)) for name, answers in by_candidate.items()}
     columns = ["score", "position", "type", "severity"]
     table = table.join(pd.DataFrame.from_dict(marks, orient="index").reindex(columns=columns), on="evaluator")
     # An unfinished test ranks last, however well it began.
@@ -78,18 +79,21 @@ def _answers(db: Session, campaign: Campaign) -> Iterator[_Sat]:
         yield _Sat(name, segment, given, key)
 
 
-def _mark(answers: list[_Sat], measure: Measure) -> dict[str, float]:
-    pairs = [pair for sat in answers for pair in _paired(sat)]
-    if not pairs:
-        misses = [abs(_value(sat.given, measure) - _value(sat.key, measure)) for sat in answers]
-        return {"score": 100 - sum(misses) / len(misses)}
-    hits: Counter[str] = Counter()
-    for given, key in pairs:
-        if given and key:
-            hits.update(position=1, type=given.error_type == key.error_type, severity=given.severity == key.severity)
-    errors = sum(error is not None for pair in pairs for error in pair)
-    marks = {aspect: 200 * hits[aspect] / errors for aspect in ("position", "type", "severity")}
-    return marks | {"score": sum(marks.values()) / 3}
+def _mark(answers: list[_Sat], measures: list[Measure]) -> dict[str, float]:
+    marks = {}
+    if any(measure.has_errors for measure in measures):
+        pairs = [pair for sat in answers for pair in _paired(sat)]
+        hits: Counter[str] = Counter()
+        for given, key in pairs:
+            if given and key:
+                hits.update(
+                    position=1, type=given.error_type == key.error_type, severity=given.severity == key.severity
+                )
+        errors = sum(error is not None for pair in pairs for error in pair)
+        marks = {aspect: 200 * hits[aspect] / errors if errors else 100 for aspect in ("position", "type", "severity")}
+    if not (main := measures[0]).has_errors:
+        marks["closeness"] = 100 - fmean(abs(_value(sat.given, main) - _value(sat.key, main)) for sat in answers)
+    return marks | {"score": fmean(marks.values())}
 
 
 def _value(parts: list[Part], measure: Measure) -> float:
