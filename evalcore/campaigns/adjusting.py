@@ -12,7 +12,7 @@ from evalcore.store.session import Session
 
 STATES = ("open", "paused", "closed", "archived")
 
-# The shared settings that the plan does not rest on. A protocol's own can always change.
+# The shared settings that the plan does not rest on. A protocol names those of its own that it does rest on.
 ADJUSTABLE = {
     "label", "title", "summary", "instructions", "wording", "show_source", "show_reference", "lease_minutes",
     "can_abandon", "standardise_controls", "disagreement", "resample", "ranking_test", "join_limit", "work_limit",
@@ -35,14 +35,15 @@ def update_settings(store: Store, campaign: str, changes: Mapping[str, Any]) -> 
         after = store_settings(db, before, changes)
         old, new = before.protocol.settings, after.protocol.settings
         changed = {name for name in changes if getattr(old, name) != getattr(new, name)}
-        if fixed := changed & Settings.model_fields.keys() - ADJUSTABLE:
+        if fixed := changed & (Settings.model_fields.keys() - ADJUSTABLE | before.protocol.plan_settings):
             raise InvalidInput(
                 f"The plan rests on these settings, so they cannot change now: {listing(sorted(fixed))}."
             )
         if new.join_limit and new.assignment != "pool":
             raise InvalidInput("An open link needs a shared pool, and this campaign has a fixed plan.")
         if changed - Settings.model_fields.keys():
-            used = db.column("SELECT DISTINCT error_type FROM measures WHERE campaign_id = ?", before.id)
+            _forget_preview(db, before.id)
+            used = db.column("SELECT DISTINCT error_type FROM measure_facts WHERE campaign_id = ?", before.id)
             if used and (conflict := after.protocol.conflict(before.protocol, used)):
                 raise InvalidInput(conflict)
             try:
@@ -51,3 +52,10 @@ def update_settings(store: Store, campaign: str, changes: Mapping[str, Any]) -> 
                 raise InvalidInput(f"Judgments already given do not fit these settings. {error}") from None
 
     store.write(update)
+
+
+def _forget_preview(db: Session, campaign_id: int) -> None:
+    """The tester's answers must not hold a scheme in place: trying the screen is how its faults are found."""
+    tester = "evaluator_id IN (SELECT id FROM evaluators WHERE campaign_id = ? AND status = 'tester')"
+    db.run(f"UPDATE answers SET latest = false WHERE {tester}", campaign_id)
+    db.run(f"UPDATE assignments SET state = 'withdrawn' WHERE state = 'done' AND {tester}", campaign_id)

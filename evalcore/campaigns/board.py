@@ -6,6 +6,8 @@ from typing import NamedTuple
 from evalcore.protocols.base import AnyProtocol, Json, Segment
 from evalcore.text import fold
 
+Condition = tuple[str | None, ...]  # the models on a screen
+
 
 @dataclass(slots=True, eq=False)
 class PlannedItem:
@@ -27,6 +29,7 @@ class Task:
     segment: Segment | None = None
     kind: str = "judge"
     holders: int = 0  # evaluators who have done it or are due to
+    excluded: bool = False  # its output is out of the scores
     id: int | None = None
 
     @property
@@ -34,7 +37,7 @@ class Task:
         return self.items[0].purpose if self.items else None
 
     @property
-    def condition(self) -> tuple[str | None, ...]:
+    def condition(self) -> Condition:
         return tuple(item.model for item in self.items)
 
 
@@ -52,6 +55,7 @@ class Person:
     held: list[Task] = field(default_factory=list)  # test tasks, done or due
     met: set[int] = field(default_factory=set)  # segments that they cannot be given (again)
     seats: list[Seat] = field(default_factory=list)  # to be stored, in order
+    begun: bool = False  # their session's opening, with its practice, has been seated
     position: int = 0  # of their last stored assignment
     id: int | None = None
 
@@ -79,5 +83,8 @@ class Board:
         person.held += tasks
         for task in tasks:
             task.holders += 1
-            if self.protocol.once_per_segment and task.segment:
-                person.met.add(task.segment.id)
+        self.meet(person, tasks)
+
+    def meet(self, person: Person, tasks: list[Task]) -> None:
+        if self.protocol.once_per_segment:
+            person.met.update(task.segment.id for task in tasks if task.segment)

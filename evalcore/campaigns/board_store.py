@@ -9,6 +9,8 @@ from evalcore.protocols.base import Segment
 from evalcore.store.records import Campaign
 from evalcore.store.session import Session, among, from_json, now, to_json
 
+EXCLUDED_EVALUATORS = "(SELECT evaluator_id FROM exclusions WHERE evaluator_id IS NOT NULL AND lifted_at IS NULL)"
+
 
 def load_segments(db: Session, column: str, ids: Collection[int], models: list[str] | None) -> list[Segment]:
     """The segments whose `column` (id or dataset_id) is among `ids`, with those models' outputs."""
@@ -35,7 +37,8 @@ def load_segments(db: Session, column: str, ids: Collection[int], models: list[s
 def load_board(db: Session, campaign: Campaign, *, only: Collection[int] | None = None) -> Board:
     """The whole board, or of its test tasks `only` those. Replaced and excluded segments are left out."""
     rows = db.rows(
-        f"""SELECT i.task_id, d.language, i.dataset_id, i.segment_id, i.model, i.purpose, i.setup, i.id
+        f"""SELECT i.task_id, d.language, i.dataset_id, i.segment_id, i.model, i.purpose, i.setup, i.id,
+                  i.id IN (SELECT item_id FROM exclusions WHERE item_id IS NOT NULL AND lifted_at IS NULL)
            FROM items i JOIN datasets d ON d.id = i.dataset_id
            WHERE i.campaign_id = $id AND i.purpose <> 'control'
              AND (i.purpose <> 'test' OR {"true" if only is None else among("i.task_id", only)})
@@ -47,8 +50,8 @@ def load_board(db: Session, campaign: Campaign, *, only: Collection[int] | None 
     found = load_segments(db, "id", {row[3] for row in rows} - {None}, campaign.protocol.settings.models)
     segments = {segment.id: segment for segment in found}
     tasks: dict[int, Task] = {}
-    for task_id, language, dataset_id, segment_id, model, purpose, setup, item_id in rows:
-        task = tasks.setdefault(task_id, Task([], language, segments.get(segment_id), id=task_id))
+    for task_id, language, dataset_id, segment_id, model, purpose, setup, item_id, excluded in rows:
+        task = tasks.setdefault(task_id, Task([], language, segments.get(segment_id), excluded=excluded, id=task_id))
         task.items.append(PlannedItem(dataset_id, segment_id, model, purpose, setup=from_json(setup), id=item_id))
     tests = {task_id: task for task_id, task in tasks.items() if task.purpose == "test"}
     board = Board(campaign.protocol, [], list(tests.values()), [t for t in tasks.values() if t.purpose != "test"])
@@ -61,15 +64,19 @@ def _load_people(db: Session, campaign: Campaign, board: Board, tests: dict[int,
         f"""SELECT e.id, e.name, e.status, coalesce(max(a.position), 0),
                   list(a.task_id ORDER BY a.position)
                       FILTER (a.state IN ('open', 'done') AND {among("a.task_id", tests)}),
-                  e.id IN (SELECT evaluator_id FROM exclusions WHERE lifted_at IS NULL AND evaluator_id IS NOT NULL)
+                  list(a.task_id) FILTER (a.state = 'abandoned' AND {among("a.task_id", tests)}),
+                  count(a.id) FILTER (a.task_id IN (SELECT task_id FROM items
+                                                    WHERE campaign_id = $id AND purpose = 'test')) > 0,
+                  e.id IN {EXCLUDED_EVALUATORS}
            FROM evaluators e LEFT JOIN assignments a ON a.evaluator_id = e.id
            WHERE e.campaign_id = $id AND e.status NOT IN ('tester', 'key')
            GROUP BY e.id, e.name, e.status ORDER BY e.id""",
         id=campaign.id,
     )
-    for id_, name, status, position, held, excluded in rows:
-        person = Person(name, "excluded" if excluded else status, position=position, id=id_)
+    for id_, name, status, position, held, skipped, begun, excluded in rows:
+        person = Person(name, "excluded" if excluded else status, begun=begun, position=position, id=id_)
         board.people.append(person)
+        board.meet(person, [tests[task_id] for task_id in skipped or ()])
         if not excluded:  # their judgments do not count, so their tasks need someone else
             board.give(person, [tests[task_id] for task_id in held or ()])
 

@@ -1,5 +1,6 @@
 """Hidden checks on an evaluator: a damaged copy of an output that they also judge, or the same one again."""
 
+from collections import defaultdict
 from random import Random
 
 from evalcore import text
@@ -9,13 +10,19 @@ from evalcore.campaigns.board import Board, PlannedItem, Task
 def controls_for(board: Board, tasks: list[Task], rng: Random) -> list[tuple[Task, Task]]:
     """(original, control) pairs for one evaluator's tasks."""
     settings, pairs = board.protocol.settings, []
+    tasks = [task for task in tasks if not task.excluded]  # a repeat would bring it back into the scores
+    by_language: dict[str, list[Task]] = defaultdict(list)
+    for task in board.tests if settings.damaged_share else ():
+        by_language[task.language].append(task)
     for control, share in (("damaged", settings.damaged_share), ("repeat", settings.repeat_share)):
         # Rounded by chance, so that a pool's small batches get their share too.
         for task in rng.sample(tasks, min(len(tasks), int(len(tasks) * share + rng.random())) if share else 0):
             (item,) = task.items
             texts = None
             if control == "damaged":
-                donors = [_output(other) for other in rng.choices(board.tests, k=8) if other.language == task.language]
+                # Another output for the same segment would lend words that mean the same.
+                others = rng.choices(by_language[task.language], k=8)
+                donors = [_output(other) for other in others if other.segment is not task.segment]
                 damaged = damage(_output(task), donors, rng)
                 if damaged is None:
                     continue

@@ -1,12 +1,13 @@
 """Decides who judges what. Models are spread evenly over evaluators, so a harsh one cannot sink a model."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from random import Random
 
 import numpy as np
 
 from evalcore.campaigns.board import Board, Person, Task
+from evalcore.campaigns.latin_square import LatinSquare
 from evalcore.campaigns.sampling import document_of
 
 Hands = dict[Person, list[Task]]
@@ -17,8 +18,10 @@ def deal(board: Board, rng: Random) -> Hands:
     hands: Hands = defaultdict(list)
     for language, tasks in _grouped(board.tests, lambda task: task.language).items():
         people = [person for person in board.active() if board.speaks(person, str(language))]
-        if people:
-            (_latin_square if board.protocol.once_per_segment else _least_loaded)(board, tasks, people, hands, rng)
+        if board.protocol.once_per_segment:
+            _in_rotation(board, tasks, people, hands)
+        elif people:
+            _least_loaded(board, tasks, people, hands, rng)
     return hands
 
 
@@ -39,9 +42,14 @@ def units(board: Board, tasks: Iterable[Task]) -> list[list[Task]]:
     return list(_grouped(tasks, unit).values())
 
 
-def _room(board: Board, person: Person) -> float:
-    limit: int | None = board.protocol.settings.work_limit
-    return np.inf if limit is None else limit - len(person.held)
+def _in_rotation(board: Board, tasks: list[Task], people: list[Person], hands: Hands) -> None:
+    rows = units(board, tasks)
+    # Mending a square compares its people with each other, so a crowd is dealt as several whole squares.
+    size = 10 * len({task.condition for task in tasks})
+    for first in range(0, len(people), size):
+        for person, hand in LatinSquare(board, rows, people[first : first + size]).deal().items():
+            board.give(person, hand)
+            hands[person] += hand
 
 
 def _least_loaded(board: Board, tasks: list[Task], people: list[Person], hands: Hands, rng: Random) -> None:
@@ -88,31 +96,3 @@ def _blocks(board: Board, tasks: list[Task], people: int) -> list[list[Task]]:
     dealt = {task for group in whole for task in group}
     rest = _grouped((task for task in tasks if task not in dealt), lambda task: task.condition)
     return whole + [[task] for same in rest.values() for task in same]
-
-
-def _latin_square(board: Board, tasks: list[Task], people: list[Person], hands: Hands, rng: Random) -> None:
-    """Everyone meets every segment once. The conditions rotate, and each person starts at another."""
-    rows = [list(_grouped(unit, lambda task: task.condition).values()) for unit in units(board, tasks)]
-    for person in people:
-        choices = [_rotation(board, person, rows, start) for start in range(max(map(len, rows)))]
-        hand = min(choices, key=lambda hand: (_spread(person.held + hand), sum(t.holders for t in hand)))
-        board.give(person, hand)
-        hands[person] += hand
-
-
-def _rotation(board: Board, person: Person, rows: list[list[list[Task]]], start: int) -> list[Task]:
-    hand: list[Task] = []
-    turn, room = start, _room(board, person)
-    for row in rows:
-        block = [task for task in row[turn % len(row)] if board.may_judge(person, task)]
-        turn += bool(block)
-        hand += [task for task in block if task.segment and task.segment.id not in person.met]
-    if len(hand) > room:
-        hand = sorted(hand, key=lambda task: task.holders)[: max(0, int(room))]
-    return hand
-
-
-def _spread(tasks: list[Task]) -> int:
-    """How far the conditions' shares are from even. A difference of one is as even as they come."""
-    shares = Counter(task.condition for task in tasks).values()
-    return max(1, max(shares, default=0) - min(shares, default=0))

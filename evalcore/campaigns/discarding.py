@@ -3,12 +3,12 @@
 from evalcore.campaigns.board_store import load_board
 from evalcore.campaigns.refilling import draw_from_reserve, refill
 from evalcore.store.records import Campaign
-from evalcore.store.session import Session, now
+from evalcore.store.session import Session, among, now
 
 
 def discard(db: Session, campaign: Campaign, segment_id: int, reason: str) -> bool:
     """Whether the reserve had a replacement. Judgments of the input stay, uncounted."""
-    if not record_exclusion(db, campaign.id, reason, segment_id=segment_id):
+    if not record_exclusion(db, campaign.id, reason, "segment_id", [segment_id]):
         return False
     db.run(
         """UPDATE assignments SET state = 'withdrawn' WHERE campaign_id = $id AND state = 'open'
@@ -24,12 +24,15 @@ def discard(db: Session, campaign: Campaign, segment_id: int, reason: str) -> bo
     return added > 0
 
 
-def record_exclusion(db: Session, campaign_id: int, reason: str, **target: int) -> bool:
-    """False if the target, an evaluator_id, segment_id or item_id, is excluded already."""
-    ((column, value),) = target.items()
-    query = f"SELECT 1 FROM exclusions WHERE campaign_id = ? AND {column} = ? AND lifted_at IS NULL"
-    if db.value(query, campaign_id, value):
+def record_exclusion(db: Session, campaign_id: int, reason: str, column: str, targets: list[int]) -> bool:
+    """`column` is evaluator_id, segment_id or item_id. False if every target is excluded already.
+
+    The rows of one act share their time, by which they are listed and lifted together.
+    """
+    query = f"SELECT count(DISTINCT {column}) FROM exclusions WHERE campaign_id = ? AND lifted_at IS NULL AND "
+    if db.value(query + among(column, targets), campaign_id) == len(targets):
         return False
-    (id_,) = db.new_ids(1)
-    db.insert("exclusions", [{"id": id_, "campaign_id": campaign_id, "reason": reason, "excluded_at": now(), **target}])
+    act = {"campaign_id": campaign_id, "reason": reason, "excluded_at": now()}
+    ids = db.new_ids(len(targets))
+    db.insert("exclusions", [act | {"id": id_, column: target} for id_, target in zip(ids, targets, strict=True)])
     return True

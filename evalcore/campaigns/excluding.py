@@ -25,22 +25,21 @@ def exclude(
     reason = _reason(reason)
     if (evaluator is None) == (segment is None):
         raise InvalidInput("Exclude either an evaluator or a segment.")
+    if evaluator is not None and (model or dataset):
+        raise InvalidInput("An evaluator is excluded whole. A model or a dataset goes with a segment.")
 
     def record(db: Session) -> None:
         found = load_campaign(db, campaign)
         if evaluator is not None:
-            targets = [{"evaluator_id": find_evaluator(db, found, evaluator)}]
+            column, targets = "evaluator_id", [find_evaluator(db, found, evaluator)]
         elif model is None:
-            targets = [{"segment_id": _find_segment(db, found, segment or "", dataset)}]
+            column, targets = "segment_id", [_find_segment(db, found, segment or "", dataset)]
         else:
-            query = "SELECT id FROM items WHERE campaign_id = ? AND segment_id = ? AND model = ?"
-            ids = db.column(query, found.id, _find_segment(db, found, segment or "", dataset), model)
-            targets = [{"item_id": id_} for id_ in ids]
+            column, targets = "item_id", _items(db, found, _find_segment(db, found, segment or "", dataset), model)
         if not targets:
             raise NotFound(f"Segment '{segment}' has no output from '{model}' in this campaign.")
-        for target in targets:
-            if not record_exclusion(db, found.id, reason, **target):
-                raise InvalidInput("That is excluded already.")
+        if not record_exclusion(db, found.id, reason, column, targets):
+            raise InvalidInput("That is excluded already.")
 
     store.write(record)
 
@@ -61,7 +60,9 @@ def lift_exclusion(store: Store, campaign: str, exclusion: int) -> None:
     def lift(db: Session) -> None:
         found = load_campaign(db, campaign)
         lifted = db.rows(
-            """UPDATE exclusions SET lifted_at = ? WHERE id = ? AND campaign_id = ? AND lifted_at IS NULL""",
+            """UPDATE exclusions SET lifted_at = $1 WHERE campaign_id = $3 AND lifted_at IS NULL
+               AND (id = $2 OR item_id IS NOT NULL
+                    AND excluded_at = (SELECT excluded_at FROM exclusions WHERE id = $2))""",
             now(), exclusion, found.id,
         )  # fmt: skip
         if not lifted[0][0]:
@@ -83,7 +84,9 @@ def exclusions(store: Store, campaign: str) -> pd.DataFrame:
                LEFT JOIN items i ON i.id = x.item_id
                LEFT JOIN segments s ON s.id = coalesce(x.segment_id, i.segment_id)
                LEFT JOIN datasets d ON d.id = s.dataset_id
-               WHERE x.campaign_id = ? AND x.lifted_at IS NULL ORDER BY x.id""",
+               WHERE x.campaign_id = ? AND x.lifted_at IS NULL
+               QUALIFY row_number() OVER (PARTITION BY x.excluded_at, e.id, s.id ORDER BY x.id) = 1
+               ORDER BY x.id""",
             load_campaign(db, campaign).id,
         )
 
@@ -94,12 +97,23 @@ def _reason(reason: str) -> str:
     return reason.strip()
 
 
+def _items(db: Session, campaign: Campaign, segment_id: int, model: str) -> list[int]:
+    """An output's items, then those that were judged against it: a win over an excluded output is no win."""
+    return db.column(
+        """WITH own AS (SELECT id, task_id FROM items WHERE campaign_id = $1 AND segment_id = $2 AND model = $3)
+           SELECT id FROM items WHERE id IN (SELECT id FROM own) OR $4 AND task_id IN (SELECT task_id FROM own)
+           ORDER BY model <> $3, id""",
+        campaign.id, segment_id, model, not campaign.protocol.rates_outputs_singly,
+    )  # fmt: skip
+
+
 def _find_segment(db: Session, campaign: Campaign, segment: str, dataset: str | None) -> int:
     query = """SELECT DISTINCT dataset, segment_id FROM item_facts
-               WHERE campaign_id = ? AND segment = ? AND dataset = coalesce(?, dataset) ORDER BY ALL"""
+               WHERE campaign_id = ? AND segment = ? AND dataset = coalesce(?, dataset)
+                 AND purpose IN ('test', 'control') ORDER BY ALL"""
     found = dict(db.rows(query, campaign.id, segment, dataset))
     if not found:
-        raise NotFound(f"'{campaign.name}' has no segment '{segment}'.")
+        raise NotFound(f"'{campaign.name}' has no segment '{segment}' that counts.")
     if len(found) > 1:
         raise InvalidInput(f"Say which dataset's segment '{segment}' you mean: {listing(found)}.")
     return int(*found.values())

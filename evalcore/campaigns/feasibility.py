@@ -112,6 +112,9 @@ def in_people(board: Board, chosen: int | None) -> Iterator[Obstacle]:
     wanted = max(chosen or 0, level.judgments if level else 0)
     if level and chosen and chosen < level.judgments:
         yield Obstacle(f"The {settings.level} level takes {level.judgments} judgments of each item.", {"level": None})
+    names, spoken = {person.name for person in board.people}, settings.evaluator_languages
+    if strangers := [name for name in spoken if name not in names]:  # misspelt, they would get every language
+        yield Obstacle(f"Languages are set for people who are not among the evaluators: {listing(strangers)}.")
     for language, tasks in _by_language(board).items():
         models = sorted({item.model for task in tasks for item in task.items if item.model})
         if level and len(models) < level.models:
@@ -147,7 +150,12 @@ def _fewer(board: Board, able: int, conditions: int, models: list[str]) -> Json:
 def in_plan(board: Board) -> Iterator[Obstacle]:
     settings = board.protocol.settings
     dealt = settings.assignment == "fixed" and not settings.qualification
-    if dealt and settings.work_limit and any(task.holders < settings.judgments_per_item for task in board.tests):
+    if not dealt or all(task.holders >= settings.judgments_per_item for task in board.tests):
+        return
+    if settings.work_limit:
         yield Obstacle(
             f"At {settings.work_limit} screens each, the evaluators cannot cover the work.", {"work_limit": None}
         )
+    elif settings.context and not board.protocol.once_per_segment:
+        message = "A whole document goes to one evaluator, and too few of them wrote none of its references."
+        yield Obstacle(message, {"context": 0})

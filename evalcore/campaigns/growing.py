@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from evalcore.campaigns import sampling
-from evalcore.campaigns.board_store import load_board, load_segments
+from evalcore.campaigns import people, sampling
+from evalcore.campaigns.board_store import load_board, load_segments, save_board
 from evalcore.campaigns.refilling import draw_from_reserve, planned, refill
 from evalcore.campaigns.suggestions import attach_suggestions
 from evalcore.errors import InvalidInput, listing
 from evalcore.store.database import Store
 from evalcore.store.records import dataset_ids, store_settings
-from evalcore.store.session import Session
+from evalcore.store.session import Session, from_json
 
 
 def add_segments(store: Store, campaign: str, dataset: str, count: int | None = None) -> int:
@@ -27,6 +27,7 @@ def add_segments(store: Store, campaign: str, dataset: str, count: int | None = 
                 db.run("INSERT INTO campaign_datasets VALUES (?, ?)", found.id, id_)
         if not added:
             raise InvalidInput(f"'{dataset}' has no usable segments that this campaign has not used.")
+        people.refuse_barred(db, board, board.active())
         refill(db, found, board)
         return added
 
@@ -51,18 +52,22 @@ def add_models(store: Store, campaign: str, models: Sequence[str]) -> None:
                 id=found.id,
             )
         board = load_board(db, found)
-        setups = {task.items[0].segment_id: task.items[0].setup for task in board.tests}
+        query = "SELECT segment_id, any_value(setup) FROM items WHERE campaign_id = ? AND purpose = 'test' GROUP BY ALL"
+        setups = dict(db.rows(query, found.id))
         tasks = []
-        for segment in load_segments(db, "id", [id_ for id_ in setups if id_], protocol.settings.models):
+        for segment in load_segments(db, "id", setups, protocol.settings.models):
             if protocol.settings.together:
                 segment = replace(segment, outputs={m: text for m, text in segment.outputs.items() if m in models})
             tasks += [task for task in sampling.tasks_of(protocol, segment) if set(task.condition) & set(models)]
         if missing := set(models) - {model for task in tasks for model in task.condition}:
             raise InvalidInput(f"Import their outputs for this campaign's segments first: {listing(missing)}.")
         for task in tasks if protocol.once_per_segment else ():
-            task.items[0].setup = setups[task.items[0].segment_id]  # the same gaps in every condition
+            task.items[0].setup = from_json(setups[task.items[0].segment_id])  # the same gaps in every condition
         attach_suggestions(db, protocol, tasks)
-        board.tests += tasks
+        standing = {task.items[0].segment_id for task in board.tests}
+        board.tests += [task for task in tasks if task.items[0].segment_id in standing]
         refill(db, found, board)
+        board.tests += tasks  # an excluded segment's are stored too, to be dealt if it comes back
+        save_board(db, found, board)
 
     store.write(add)

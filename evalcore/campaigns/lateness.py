@@ -1,5 +1,6 @@
 """What becomes of an answer that arrives after its moment. It is always kept; this says whether it counts."""
 
+from evalcore.campaigns.board_store import EXCLUDED_EVALUATORS
 from evalcore.campaigns.work import Evaluator
 from evalcore.store.records import Campaign
 from evalcore.store.session import Session
@@ -32,9 +33,10 @@ def _take_back(db: Session, campaign: Campaign, evaluator_id: int, assignment: i
     if segment_id is None:
         return True
     rivals = db.rows(
-        """SELECT a.id, a.state, a.evaluator_id = $evaluator AS own
+        f"""SELECT a.id, a.state, a.evaluator_id = $evaluator AS own
            FROM assignments a JOIN evaluators e ON e.id = a.evaluator_id
            WHERE a.campaign_id = $campaign AND a.state IN ('open', 'done') AND e.status NOT IN ('tester', 'key')
+             AND (own OR a.evaluator_id NOT IN {EXCLUDED_EVALUATORS})
              AND (a.task_id = $task OR $once AND a.evaluator_id = $evaluator AND a.task_id IN (
                   SELECT task_id FROM items WHERE campaign_id = $campaign AND segment_id = $segment))
            ORDER BY own DESC, a.id DESC""",

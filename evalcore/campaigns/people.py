@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from evalcore import languages
-from evalcore.campaigns.board import Person
+from evalcore.campaigns.board import Board, Person
 from evalcore.errors import InvalidInput, listing
 from evalcore.protocols.base import AnyProtocol
 from evalcore.store.records import Campaign, store_settings
@@ -45,9 +45,17 @@ def newcomers(protocol: AnyProtocol, evaluators: int | Sequence[str], taken: Col
     return [Person(name, status) for name in names]
 
 
+def languages_of(db: Session, campaign: Campaign) -> list[str]:
+    query = "SELECT DISTINCT language FROM datasets JOIN campaign_datasets ON dataset_id = id WHERE campaign_id = ?"
+    return sorted(db.column(query, campaign.id))
+
+
 def confine(db: Session, campaign: Campaign, people: list[Person], language: str) -> Campaign:
     """Keep these people to one language."""
-    own = {person.name: [languages.normalise(language)] for person in people}
+    language, known = languages.normalise(language), languages_of(db, campaign)
+    if language not in known:
+        raise InvalidInput(f"'{campaign.name}' has no texts in {language}. Its languages: {listing(known)}.")
+    own = {person.name: [language] for person in people}
     return store_settings(db, campaign, {"evaluator_languages": campaign.protocol.settings.evaluator_languages | own})
 
 
@@ -72,6 +80,11 @@ def barred(db: Session, protocol: AnyProtocol, people: list[Person], spoken: Col
     own = protocol.settings.evaluator_languages
     pairs = {fold(p.name): set(map(pair, own.get(p.name, spoken))) for p in people if not p.name.startswith(_NUMBERED)}
     return [f"{name} (in '{other}')" for name, language, other in rows if pair(language) in pairs.get(fold(name), ())]
+
+
+def refuse_barred(db: Session, board: Board, people: list[Person]) -> None:
+    if names := barred(db, board.protocol, people, {task.language for task in board.tests}):
+        raise InvalidInput(barred_message(names))
 
 
 def barred_message(names: list[str]) -> str:

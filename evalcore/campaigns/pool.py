@@ -5,7 +5,7 @@ from collections import Counter
 from datetime import timedelta
 
 from evalcore.campaigns.board import Board, Person, Seat, Task
-from evalcore.campaigns.board_store import load_board, save_board
+from evalcore.campaigns.board_store import EXCLUDED_EVALUATORS, load_board, save_board
 from evalcore.campaigns.dealing import units
 from evalcore.campaigns.sequencing import seat
 from evalcore.store.database import Store
@@ -17,7 +17,7 @@ _LOW = 5
 
 # Segments with a task that needs this evaluator. Those already begun come first, so that a round that is
 # stopped early has whole segments.
-_WANTED = """
+_WANTED = f"""
 WITH tests AS (
     SELECT DISTINCT i.task_id, i.segment_id, i.dataset_id,
            CASE WHEN $by_document THEN coalesce(s.document, '#' || s.id) ELSE s.id::VARCHAR END AS unit
@@ -28,11 +28,11 @@ WITH tests AS (
       AND i.segment_id NOT IN (SELECT segment_id FROM exclusions
                                WHERE campaign_id = $campaign AND segment_id IS NOT NULL AND lifted_at IS NULL)
 ), held AS (
-    SELECT task_id, bool_or(evaluator_id = $evaluator) AS mine,
-           count(*) FILTER ((state = 'done' OR leased_until >= $now) AND evaluator_id NOT IN (
-               SELECT evaluator_id FROM exclusions WHERE evaluator_id IS NOT NULL AND lifted_at IS NULL)) AS holders
+    SELECT task_id, bool_or(evaluator_id = $evaluator AND ($once OR state <> 'abandoned')) AS mine,
+           count(*) FILTER ((state = 'done' OR state = 'open' AND leased_until >= $now)
+                            AND evaluator_id NOT IN {EXCLUDED_EVALUATORS}) AS holders
     FROM assignments
-    WHERE campaign_id = $campaign AND state IN ('open', 'done') AND leased_until IS NOT NULL GROUP BY task_id
+    WHERE campaign_id = $campaign AND state <> 'withdrawn' AND leased_until IS NOT NULL GROUP BY task_id
 )
 SELECT list(task_id) FROM tests LEFT JOIN held USING (task_id)
 GROUP BY dataset_id, unit
@@ -96,7 +96,7 @@ def _lease(db: Session, campaign: Campaign, evaluator_id: int) -> None:
     ]
     db.run(f"UPDATE assignments SET state = 'withdrawn' WHERE {among('id', overtaken)}")
     if hand:
-        seat(board, person, hand, opening=not taken, closing=False)
+        seat(board, person, hand, closing=False)
     elif settings.feedback and taken and not closed:
         person.seats.append(Seat(Task([], kind="feedback"), []))
     save_board(db, campaign, board)
@@ -104,7 +104,8 @@ def _lease(db: Session, campaign: Campaign, evaluator_id: int) -> None:
 
 def _expired(db: Session, task_ids: list[int]) -> dict[int, list[int]]:
     query = f"""SELECT task_id, list(id ORDER BY id) FROM assignments
-               WHERE state = 'open' AND leased_until < ? AND {among("task_id", task_ids)} GROUP BY ALL"""
+               WHERE state = 'open' AND leased_until < ? AND {among("task_id", task_ids)}
+                 AND evaluator_id NOT IN {EXCLUDED_EVALUATORS} GROUP BY ALL"""
     return dict(db.rows(query, now()))
 
 

@@ -26,7 +26,10 @@ def draw_from_reserve(db: Session, campaign: Campaign, board: Board, dataset_id:
     """Put a dataset's next unused segments on the board, and say how many there were."""
     protocol = campaign.protocol
     used = set(db.column("SELECT DISTINCT segment_id FROM items WHERE campaign_id = ?", campaign.id))
-    order = sampling.draw(protocol, load_segments(db, "dataset_id", [dataset_id], protocol.settings.models))
+    # A model imported since the launch is no part of the campaign until it is added.
+    query = "SELECT DISTINCT model FROM items WHERE campaign_id = ? AND dataset_id = ? AND model IS NOT NULL"
+    models = protocol.settings.models or db.column(query, campaign.id, dataset_id) or None
+    order = sampling.draw(protocol, load_segments(db, "dataset_id", [dataset_id], models))
     fresh = [segment for segment in order if segment.id not in used][:count]
     tasks = [task for segment in fresh for task in sampling.tasks_of(protocol, segment)]
     attach_suggestions(db, protocol, tasks)

@@ -14,16 +14,16 @@ def hand_out(board: Board) -> None:
     settings = board.protocol.settings
     if settings.assignment == "pool":
         return
-    opening = {person for person in board.people if not person.held}
     stage = sum(person.position for person in board.people)
     for person, tasks in deal(board, seeded(settings, "deal", stage)).items():
         if tasks:
-            seat(board, person, tasks, opening=person in opening, closing=person in opening)
+            seat(board, person, tasks, closing=not person.begun)
 
 
-def seat(board: Board, person: Person, tasks: list[Task], *, opening: bool, closing: bool) -> None:
-    """`opening` starts a session (series, practice, calibration) and `closing` ends one (feedback)."""
+def seat(board: Board, person: Person, tasks: list[Task], *, closing: bool) -> None:
+    """A person's first tasks open their session (series, practice, calibration), and `closing` ends it (feedback)."""
     settings = board.protocol.settings
+    opening, person.begun = not person.begun, True
     rng = seeded(settings, "order", person.name, person.position)
     runs = _runs(board, _balance_sides(tasks, rng), rng)
     series = min(settings.series, len(runs)) if opening else 1

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from evalcore.campaigns import people
-from evalcore.campaigns.board import Board
+from evalcore.campaigns.board import Board, Person, Seat, Task
 from evalcore.campaigns.board_store import load_board
 from evalcore.campaigns.dealing import units
 from evalcore.campaigns.refilling import planned, refill
@@ -26,10 +26,11 @@ def add_evaluators(store: Store, campaign: str, evaluators: int | Sequence[str],
         if language:
             found = people.confine(db, found, added, language)
             board.protocol = found.protocol
-        if barred := people.barred(db, found.protocol, added, {task.language for task in board.tests}):
-            raise InvalidInput(people.barred_message(barred))
+        people.refuse_barred(db, board, added)
         board.people += added
-        if found.protocol.settings.qualification:
+        if db.value("SELECT import_id FROM campaigns WHERE id = ?", found.id):
+            _give_set(db, board, added)
+        elif found.protocol.settings.qualification:
             for person in added:
                 seat_candidate(board, person)
         else:
@@ -76,6 +77,22 @@ def deal_missing(store: Store, campaign: str) -> None:
         refill(db, found, load_board(db, found))
 
     store.write(deal)
+
+
+def _give_set(db: Session, board: Board, added: list[Person]) -> None:
+    """Where a file laid out the screens, everyone gets them all, so newcomers get what the first evaluator has."""
+    first = min(board.people, key=lambda person: (person.id is None, person.status != "active"))
+    screens = db.rows(
+        """SELECT t.id, t.kind FROM assignments a JOIN tasks t ON t.id = a.task_id
+           WHERE a.evaluator_id = ? AND (a.state <> 'withdrawn' OR ?) ORDER BY a.position""",
+        first.id,
+        first.status == "left",
+    )
+    known = {task.id: task for task in (*board.tests, *board.extras)}
+    for person in added:
+        tasks = [known.get(id_) or Task([], kind=kind) for id_, kind in screens if id_ in known or kind != "judge"]
+        person.seats, person.begun = [Seat(task, task.items) for task in tasks], True
+        board.give(person, [task for task in tasks if task.purpose == "test"])
 
 
 def _lighten(db: Session, campaign: Campaign, board: Board) -> None:

@@ -108,6 +108,8 @@ class Protocol(ABC, Generic[S, A]):
     once_per_segment: ClassVar[bool] = False
     # Only then can outputs share a screen, be damaged as controls or be written for calibration.
     rates_outputs_singly: ClassVar[bool] = True
+    # Its own settings that make the screens, and so cannot change after the launch.
+    plan_settings: ClassVar[frozenset[str]] = frozenset()
     # What reports call the condition that shows no model's output.
     baseline: ClassVar[str] = "(no model)"
 

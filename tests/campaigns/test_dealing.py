@@ -94,6 +94,9 @@ def test_every_model_takes_every_place_on_a_shared_screen(segments, models):
 def test_any_order_of_joining_leaving_and_growing_completes_the_round(project, preset, assignment):
     add_dataset(project, segments=9, models=["alpha", "beta", "gamma"])
     numbers = count()
+    unjudged = """SELECT segment, model FROM item_facts i JOIN campaigns c ON c.id = campaign_id
+                  WHERE name = $1 AND segment IN (SELECT segment FROM workload WHERE campaign = $1)
+                  EXCEPT SELECT segment, model FROM judgments WHERE campaign = $1 AND counted"""
     steps = st.sampled_from(["work", "work", "join", "leave", "grow", "model", "replace", "expire"])
 
     @settings(max_examples=5)
@@ -111,7 +114,8 @@ def test_any_order_of_joining_leaving_and_growing_completes_the_round(project, p
             act(project, name, step, pick)
         expire(project)
         finish(project, name)
-        while (progress := project.progress(name)).iloc[0]["unassigned"]:
+        while (progress := project.progress(name)).iloc[0]["unassigned"] or rows(project, unjudged, name):
+            assert len(project.links(name)) < 12
             project.add_evaluators(name, 1)
             finish(project, name)
         assert progress["done"].tolist() == progress["total"].tolist()

@@ -104,3 +104,16 @@ def test_a_set_that_nobody_began_can_be_undone(project):
 def test_gaps_and_answers_must_agree(project):
     with pytest.raises(InvalidInput, match="row 1: The problem has 2 gaps and 1 correctAnswers"):
         project.import_dataset(file({"segments": [PROBLEM | {"correctAnswers": ["red"]}]}), "set")
+
+
+def test_an_added_evaluator_gets_the_whole_set_in_its_order(project):
+    project.import_dataset(file({"evaluatorIds": ["ann", "bob"], "sentences": PAIRS}), "set", "en-bg")
+    project.add_evaluators("set", ["cy"])
+    screens = {
+        name: [
+            (task["kind"], task["content"]) for task in project.next_tasks(evaluator_id(project, "set", name))["tasks"]
+        ]
+        for name in ("ann", "bob", "cy")
+    }
+    assert len(screens["cy"]) == 4
+    assert screens["cy"] == screens["ann"] == screens["bob"]

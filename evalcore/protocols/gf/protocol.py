@@ -40,6 +40,7 @@ class GapFilling(Protocol[GfSettings, GfAnswer]):
     answer_type = GfAnswer
     once_per_segment = True
     rates_outputs_singly = False
+    plan_settings = frozenset({"gap_share", "min_words", "stop_words"})
     baseline = "(no hint)"
 
     def __init__(self, settings: GfSettings) -> None:

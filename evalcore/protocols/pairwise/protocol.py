@@ -35,6 +35,7 @@ class Pairwise(Protocol[PairwiseSettings, PairwiseAnswer]):
     settings_type = PairwiseSettings
     answer_type = PairwiseAnswer
     rates_outputs_singly = False
+    plan_settings = frozenset({"pairs_per_segment"})
 
     def unfit(self, segment: Segment) -> str | None:
         return super().unfit(segment) if len(segment.outputs) > 1 else "have only one model's output"

@@ -39,6 +39,7 @@ class PostEditing(Protocol[PeSettings, PeAnswer]):
     answer_type = PeAnswer
     once_per_segment = True
     rates_outputs_singly = False
+    plan_settings = frozenset({"from_scratch"})
     baseline = "(from scratch)"
 
     def unfit(self, segment: Segment) -> str | None:

@@ -1,0 +1,216 @@
+"""Features that meet: changes in mid-round against practice, controls, pools, keys and exclusions."""
+
+import pytest
+
+from evalcore.campaigns.feasibility import Unmet
+from evalcore.demo.simulation import simulate
+from evalcore.errors import InvalidInput, NotAllowed, NotFound
+from tests.campaigns.test_dealing import expire
+from tests.support import add_dataset, evaluator_id, finish, frame, rows, table
+
+MODELS = ["alpha", "beta", "gamma"]
+
+
+def skip(project, name):
+    id_ = evaluator_id(project, "c", name)
+    assignment = project.next_tasks(id_)["tasks"][0]["assignment"]
+    (reply,) = project.submit(id_, [{"id": f"skipped-{assignment}", "assignment": assignment, "abandon": True}])
+    assert reply["status"] == "saved"
+
+
+def work(project, name, **options):
+    return simulate(project.store, "c", name, lambda model, rng: 0.7, **options)
+
+
+def lift(project):
+    project.lift_exclusion("c", int(project.exclusions("c")["exclusion"].iloc[0]))
+
+
+def test_a_screen_that_the_key_maker_skipped_comes_back(project):
+    add_dataset(project)
+    project.create_campaign("c", ["news"], "mqm-data-to-text-qualified", ["Ana", "Bo"], {"segments": 2})
+    project.key_link("c")
+    project.store.write(
+        lambda db: db.run(
+            """UPDATE assignments SET state = 'abandoned'
+               WHERE position = 1 AND evaluator_id IN (SELECT id FROM evaluators WHERE status = 'key')"""
+        )
+    )
+    work(project, "answer key")
+    project.key_link("c")
+    assert work(project, "answer key") == 1
+    assert project.next_tasks(evaluator_id(project, "c", "Ana"))["state"] == "working"
+
+
+def test_a_practice_segment_cannot_be_replaced_as_if_it_counted(project):
+    add_dataset(project)
+    project.create_campaign("c", ["news"], "da", 1, {"segments": 2, "practice": 1})
+    [(segment,)] = rows(project, "SELECT segment FROM workload WHERE purpose = 'practice'")
+    with pytest.raises(NotFound):
+        project.replace_segment("c", segment, "Unclear")
+
+
+@pytest.mark.parametrize("assignment", ["fixed", "pool"])
+def test_nobody_practises_again_because_their_work_was_dealt_afresh(project, assignment):
+    add_dataset(project, models=MODELS)
+    design = {"models": MODELS[:2], "practice": 2, "feedback": True, "assignment": assignment}
+    project.create_campaign("c", ["news"], "pe", ["Ana"], design)
+    work(project, "Ana", screens=2)
+    project.add_models("c", ["gamma"])
+    assert work(project, "Ana") == 10 + 1
+    assert rows(project, "SELECT count(*) FROM workload WHERE purpose = 'practice'") == [(2,)]
+
+
+def test_a_replacement_brings_no_model_that_the_campaign_lacks(project):
+    add_dataset(project)
+    project.create_campaign("c", ["news"], "mqm-data-to-text", ["Ana", "Bo"], {"segments": 3})
+    project.import_frame(table()[["segment", "output"]][::2].assign(model="later"), "news", "de-en")
+    skip(project, "Ana")
+    assert rows(project, "SELECT count(DISTINCT segment), count(DISTINCT model) FROM workload") == [(3, 2)]
+
+
+def test_a_segment_that_comes_back_has_the_models_added_meanwhile(project):
+    add_dataset(project, segments=3, models=MODELS)
+    project.create_campaign("c", ["news"], "da", 1, {"models": MODELS[:2]})
+    project.replace_segment("c", "s1", "Unclear")
+    project.add_models("c", ["gamma"])
+    assert work(project, "evaluator-1") == 6
+    lift(project)
+    assert work(project, "evaluator-1") == 3
+
+
+@pytest.mark.parametrize("assignment", ["fixed", "pool"])
+def test_whoever_skipped_a_sentence_does_not_get_it_again_with_another_hint(project, assignment):
+    add_dataset(project, segments=12)
+    project.create_campaign("c", ["news"], "gf", ["Ana"], {"can_abandon": True, "assignment": assignment})
+    skip(project, "Ana")
+    lift(project)
+    assert work(project, "Ana") == 11
+
+
+def test_excluding_one_side_of_a_comparison_excludes_the_comparison(project):
+    add_dataset(project, segments=2, models=MODELS)
+    project.create_campaign("c", ["news"], "pairwise", 1)
+    finish(project, "c")
+    counted = "SELECT count(*) FROM judgments WHERE counted AND segment = 's1'"
+    project.exclude("c", "Cut off", segment="s1", model="alpha")
+    assert rows(project, counted) == [(2,)]
+    project.exclude("c", "Cut off", segment="s1", model="beta")
+    assert project.exclusions("c")["model"].tolist() == ["alpha", "beta"]
+    lift(project)
+    assert rows(project, counted) == [(2,)]
+    lift(project)
+    assert rows(project, counted) == [(6,)]
+
+
+def test_an_excluded_output_does_not_count_through_a_later_repeat(project):
+    add_dataset(project, segments=3)
+    project.create_campaign("c", ["news"], "da-wmt", 1, {"assignment": "pool", "repeat_share": 1})
+    project.exclude("c", "Cut off", segment="s1", model="alpha")
+    finish(project, "c")
+    assert rows(project, "FROM judgments WHERE counted AND segment = 's1' AND model = 'alpha'") == []
+
+
+def test_an_evaluator_is_not_excluded_whole_when_a_model_was_named(project):
+    add_dataset(project)
+    project.create_campaign("c", ["news"], "da", ["Ana"])
+    with pytest.raises(InvalidInput):
+        project.exclude("c", "Biased", evaluator="Ana", model="alpha")
+
+
+def test_a_late_answer_counts_if_only_an_excluded_evaluator_came_first(project):
+    add_dataset(project, segments=1, models=["alpha"])
+    project.create_campaign("c", ["news"], "da-wmt", ["Ana", "Bo"], {"assignment": "pool", "repeat_share": 0})
+    ana = evaluator_id(project, "c", "Ana")
+    assignment = project.next_tasks(ana)["tasks"][0]["assignment"]
+    expire(project)
+    work(project, "Bo")
+    project.exclude("c", "Random", evaluator="Bo")
+    (reply,) = project.submit(ana, [{"id": "late-one", "assignment": assignment, "answers": [{"scores": {"da": 5}}]}])
+    assert reply["status"] == "saved"
+
+
+def test_every_language_gets_its_share_of_damaged_copies(project):
+    for number, source in enumerate(["de", "fr", "es", "it", "pt", "nl", "sv", "fi"]):
+        add_dataset(project, f"all/{source}", f"{source}-en", segments=5, seed=number)
+    project.create_campaign("c", ["all"], "da-wmt", 1, {"damaged_share": 1})
+    assert rows(project, "SELECT count(*) FROM workload WHERE control = 'damaged'") == [(80,)]
+
+
+@pytest.mark.parametrize("gap", ["translator", "output"])
+def test_a_gap_filling_level_is_met_in_spite_of_translators_and_missing_outputs(project, gap):
+    data = table(segments=30, models=MODELS[:2])
+    people = [f"e{n}" for n in range(9 + (gap == "translator"))]
+    if gap == "translator":
+        data["translator"] = [f"e{row // 2 % 4}" for row in range(len(data))]
+    else:
+        data = data.drop(index=[1, 7, 13, 20])
+    project.import_frame(data, "news", "de-en")
+    project.create_campaign("c", ["news"], "gf-gourmet", people, {"level": "silver"})
+    assert project.progress("c")["unassigned"].tolist() == [0]
+    dealt = frame(project, "FROM workload").fillna({"model": ""})
+    assert not dealt.duplicated(["evaluator", "segment"]).any()
+    shares = dealt.groupby(["evaluator", "model"]).size().unstack()
+    assert (shares.max(axis=1) - shares.min(axis=1)).max() <= (1 if gap == "translator" else 2)
+
+
+def test_a_document_that_nobody_may_judge_whole_is_refused_before_launch(project):
+    data = table(segments=2, documents=1).assign(translator=["Ana", "Ana", "Bo", "Bo"])
+    project.import_frame(data, "news", "de-en")
+    with pytest.raises(Unmet, match="whole document"):
+        project.create_campaign("c", ["news"], "da", ["Ana", "Bo"], {"context": 1, "bar_translators": True})
+
+
+def test_rating_and_gap_filling_stay_apart_for_joiners_and_added_datasets(project):
+    add_dataset(project)
+    add_dataset(project, "french", "fr-en")
+    project.create_campaign("gaps", ["news"], "gf", ["Ana"])
+    project.create_campaign("c", ["french"], "da", ["Ana"], {"bar_protocols": ["gf"]})
+    with pytest.raises(InvalidInput, match="Ana"):
+        project.add_segments("c", "news")
+    project.create_campaign(
+        "crowd", ["news"], "da", 0, {"bar_protocols": ["gf"], "assignment": "pool", "join_limit": 5}
+    )
+    [(crowd,)] = rows(project, "SELECT id FROM campaigns WHERE name = 'crowd'")
+    with pytest.raises(NotAllowed):
+        project.join(crowd, "Ana")
+
+
+def test_a_newcomer_cannot_be_kept_to_a_language_that_the_campaign_lacks(project):
+    add_dataset(project)
+    project.create_campaign("c", ["news"], "da", 1)
+    with pytest.raises(InvalidInput, match="de-en"):
+        project.add_evaluators("c", ["Ana"], "en-de")
+
+
+def test_a_preview_does_not_stand_in_the_way_of_a_new_question(project):
+    add_dataset(project)
+    project.create_campaign("c", ["news"], "da", 1)
+    project.preview_link("c")
+    work(project, "tester", screens=1)
+    project.update_settings("c", {"questions": [{"name": "style", "text": "It suits the BBC."}]})
+    assert project.protocol("c").measures()[0].parts == "style"
+
+
+def test_a_preview_shows_a_sentence_with_gaps_once(project):
+    add_dataset(project, segments=4)
+    project.create_campaign("c", ["news"], "gf", 1)
+    project.preview_link("c")
+    assert work(project, "tester") == 4
+
+
+@pytest.mark.parametrize(
+    ("preset", "change"),
+    [("gf", {"gap_share": 0.4}), ("pe", {"from_scratch": False}), ("pairwise", {"pairs_per_segment": 1})],
+)
+def test_a_setting_that_made_the_screens_cannot_be_changed_under_them(project, preset, change):
+    add_dataset(project)
+    project.create_campaign("c", ["news"], preset, 1)
+    with pytest.raises(InvalidInput, match="The plan rests"):
+        project.update_settings("c", change)
+
+
+def test_languages_set_for_a_misspelt_name_are_refused(project):
+    add_dataset(project)
+    with pytest.raises(Unmet, match="Anna"):
+        project.create_campaign("c", ["news"], "da", ["Ana", "Bo"], {"evaluator_languages": {"Anna": ["fr-en"]}})
