@@ -74,6 +74,8 @@ def export(
     format = f"gourmet-{found.protocol.name}" if format == "gourmet" else _SYNONYMS.get(format, format)
     if format in table_writers.FORMATS:
         table = judgment_table(store, campaign, pseudonyms=pseudonyms, counted_only=counted_only, progress=progress)
+        if table.empty:
+            raise _nothing(campaign)
         progress(0.8, "Writing the file")
         return Upload(campaign + table_writers.FORMATS[format].suffix, table_writers.write(table, format))
     if format not in (offered := export_formats(found.protocol.name)):
@@ -82,6 +84,8 @@ def export(
     with store.read() as db:
         records = _records(db, found, name, counted_only, progress)
         feedback = [(name(evaluator), note) for evaluator, note in _feedback(db, found)]
+    if not records:
+        raise _nothing(campaign)
     if format == "wmt-mqm":  # it has no way to mark anything else
         tests = [record for record in records if record.purpose == "test"]
         return Upload(f"{campaign}.tsv", marot.write(tests, found.preset, _own_settings(found)))
@@ -90,6 +94,10 @@ def export(
     return gourmet_export.zipped(
         campaign, gourmet_export.sentence_pairs(records, [q.name for q in settings.questions], feedback)
     )
+
+
+def _nothing(campaign: str) -> InvalidInput:
+    return InvalidInput(f"'{campaign}' has no judgments to export. Previews and excluded judgments are never exported.")
 
 
 def _namer(campaign: Campaign, pseudonyms: bool) -> Callable[[str], str]:

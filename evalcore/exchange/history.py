@@ -7,6 +7,7 @@ from evalcore.errors import InvalidInput, NotFound, listing
 from evalcore.exchange.merging import FACTS
 from evalcore.exchange.storing import ONE_AT_A_TIME
 from evalcore.languages import UNKNOWN
+from evalcore.metrics import counts
 from evalcore.store.database import Store
 from evalcore.store.session import Session
 
@@ -71,6 +72,7 @@ def undo_import(store: Store, import_id: int, *, with_campaigns: bool = False) -
             links.forget_campaign(db, id_)
         _take_back_texts(db, import_id)
         _delete(db, int(import_id), [id_ for id_, _, _ in campaigns])
+        counts.prune(db)
 
     with ONE_AT_A_TIME:
         store.write(undo)

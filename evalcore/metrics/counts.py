@@ -102,6 +102,13 @@ def load(store: Store, part: Slice, names: Sequence[str] | None, progress: Progr
             computing.compute(store, missing, progress)
 
 
+def prune(db: Session) -> None:
+    """Drop the counts of texts that no output has any longer."""
+    if db.value("SELECT 1 FROM metric_counts LIMIT 1"):
+        query, values = Slice(db.column("SELECT id FROM datasets") or [0], "").outputs()
+        db.run(f"DELETE FROM metric_counts WHERE texts NOT IN (SELECT texts FROM ({query}))", **values)
+
+
 def _choose(db: Session, part: Slice, names: Sequence[str] | None) -> tuple[list[Metric], list[str]]:
     query, values = part.outputs()
     [(outputs, scorable, longest, sample)] = db.rows(

@@ -2,7 +2,7 @@ import pytest
 
 from evalcore.errors import InvalidInput
 from tests.exchange.files import RATINGS, TEXTS, file, scores
-from tests.support import evaluator_id, rows
+from tests.support import add_dataset, evaluator_id, rows
 
 MQM = [
     "a\td:de-en\t2\t12\tr1\tZwei\tT<v>wo</v>\tFluency/Punctuation\tminor",
@@ -161,3 +161,10 @@ def test_model_labelled_spans_are_kept_as_such_and_can_be_suggested(project):
     assert (error["start"], error["end"], error["type"]) == (5, 8, "Accuracy/Mistranslation")
     with pytest.raises(InvalidInput, match="supplies the suggestions of c"):
         project.undo_import(labels.id)
+
+
+@pytest.mark.parametrize("format", ["csv", "wmt-mqm"])
+def test_an_export_that_would_be_empty_says_so(project, format):
+    project.create_campaign("c", [add_dataset(project)], "mqm-wmt21", 1)
+    with pytest.raises(InvalidInput, match="no judgments to export"):
+        project.export("c", format)

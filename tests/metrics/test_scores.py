@@ -177,3 +177,13 @@ def test_tgens_e2e_bleu_is_reproduced(project):
     folder = SHARED / "d2t/e2e"
     project.import_dataset(folder / "testset_w_refs.csv", "e2e", "en", models={"tgen": folder / "outputs/tgen.tsv"})
     assert round(project.metric_scores("e2e", ["bleu"], lowercase=True)["score"][0], 2) == 65.93
+
+
+def test_undoing_an_import_drops_the_counts_of_its_outputs_only(project):
+    project.import_frame(table(segments=3), "kept", "de-en")
+    gone = project.import_frame(table(segments=2, seed=1), "gone", "de-en")
+    for name in ("kept", "gone"):
+        project.metric_scores(name, ["chrf"])
+    assert rows(project, "SELECT count(*) FROM metric_counts") == [(10,)]
+    project.undo_import(gone.id)
+    assert rows(project, "SELECT count(*) FROM metric_counts") == [(6,)]
