@@ -5,7 +5,6 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-import httpx
 import psutil
 
 from benchmarks import rounds
@@ -29,7 +28,7 @@ def _work(rater, start, end):
         time.sleep(max(0, start - time.monotonic()))
         try:
             saves.append(_save(rater))
-        except (httpx.HTTPError, RuntimeError):
+        except (OSError, KeyError, ValueError, RuntimeError):
             saves.append(None)
         start += _EVERY
     return saves
@@ -66,11 +65,11 @@ def run(options):
         server.project() as project,
         chromium() as browser,
     ):
-        client = httpx.Client(trust_env=False, timeout=60, limits=httpx.Limits(max_connections=None))
-        raters = [rounds.Rater(server, project, link, client) for link in project.links(rounds.CAMPAIGN)["link"]]
+        raters = [rounds.Rater(server, project, link) for link in project.links(rounds.CAMPAIGN)["link"]]
         idle = []
         for rater in raters:
             idle.append(_save(rater))
+            del rater.due[10 + len(idle) % 10 :]  # so that they do not all ask for more at the same moment
             time.sleep(0.05)
         _watch(browser, server, project.manager_link())
         start = time.monotonic()

@@ -1,12 +1,14 @@
 """Generated rounds. Their judgments are simulated, and stored through the ordinary submission path."""
 
+import json
 import shutil
+from contextlib import closing
+from http.client import HTTPConnection
 from math import ceil
 from random import Random
 from typing import NamedTuple
 from uuid import uuid4
 
-import httpx
 import pandas as pd
 
 from evalcore import Project
@@ -95,23 +97,24 @@ def _opinion(evaluator, shape):
 
 
 class Rater:
-    """A simulated evaluator's browser, as the server sees it."""
+    """A simulated evaluator's browser, as the server sees it. It is light, as it shares the server's cores."""
 
-    def __init__(self, server, project, link, client=None):
+    def __init__(self, server, project, link):
         cookie, identity = project.sign_in(link.partition("#")[2])
-        self.client = client or httpx.Client(trust_env=False, timeout=60)
-        self.url = server.url
-        self.asking = {
-            "params": {"campaign": identity.campaign_id, "evaluator": identity.evaluator_id},
-            "headers": {"Cookie": f"evalcore_campaign_{identity.campaign_id}={cookie}"},
-        }
-        self.due = []
+        self.port, self.due = server.port, []
+        self.query = f"campaign={identity.campaign_id}&evaluator={identity.evaluator_id}"
+        self.headers = {"Cookie": f"evalcore_campaign_{identity.campaign_id}={cookie}", "Accept-Encoding": "identity"}
+
+    def _ask(self, route, body=None):
+        with closing(HTTPConnection("127.0.0.1", self.port, timeout=60)) as line:
+            line.request("POST" if body else "GET", f"/api/{route}?{self.query}", body, self.headers)
+            return json.load(line.getresponse())
 
     def fetch(self):
-        self.due = self.client.get(f"{self.url}/api/work", **self.asking).raise_for_status().json()["tasks"]
+        self.due = self._ask("work")["tasks"]
 
     def save(self):
         sent = {"id": str(uuid4()), "assignment": self.due.pop(0)["assignment"], "answers": [{"scores": {"da": 60}}]}
-        reply = self.client.post(f"{self.url}/api/submit", json={"submissions": [sent]}, **self.asking)
-        if reply.raise_for_status().json()["acknowledgements"][0]["status"] != "saved":
-            raise RuntimeError(reply.text)
+        reply = self._ask("submit", json.dumps({"submissions": [sent]}).encode())
+        if reply["acknowledgements"][0]["status"] != "saved":
+            raise RuntimeError(reply)

@@ -1,6 +1,7 @@
 """What an evaluator's browser receives. It holds no model, no purpose but practice, and no unearned key."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from evalcore.campaigns import pool
@@ -27,18 +28,24 @@ class Evaluator:
         return bool(self.campaign.protocol.settings.qualification) and self.status != "key"
 
 
-def load_evaluator(db: Session, evaluator_id: int) -> Evaluator:
-    found = db.rows("SELECT name, status, campaign_id FROM evaluators WHERE id = ?", evaluator_id)
-    if not found:
-        raise NotAllowed("This link no longer belongs to anyone.")
-    name, status, campaign_id = found[0]
-    return Evaluator(evaluator_id, name, status, load_campaign(db, campaign_id))
+def load_evaluator(store: Store, evaluator_id: int) -> Evaluator:
+    return _remembered(store, store.edition, evaluator_id)
+
+
+@lru_cache(maxsize=4096)
+def _remembered(store: Store, edition: int, evaluator_id: int) -> Evaluator:
+    """Every request needs this, and only a manager's change, which makes a new edition, alters it."""
+    with store.read() as db:
+        found = db.rows("SELECT name, status, campaign_id FROM evaluators WHERE id = ?", evaluator_id)
+        if not found:
+            raise NotAllowed("This link no longer belongs to anyone.")
+        name, status, campaign_id = found[0]
+        return Evaluator(evaluator_id, name, status, load_campaign(db, campaign_id))
 
 
 def next_tasks(store: Store, evaluator_id: int, after: int = 0) -> Json:
     """An evaluator's standing, and their next open tasks past position `after`."""
-    with store.read() as db:
-        evaluator = load_evaluator(db, evaluator_id)
+    evaluator = load_evaluator(store, evaluator_id)
     if evaluator.campaign.protocol.settings.assignment == "pool":
         pool.top_up(store, evaluator.campaign, evaluator_id)
     with store.read() as db:
@@ -79,7 +86,7 @@ def earlier_tasks(store: Store, evaluator_id: int, before: int) -> list[Json]:
     """The last answered tasks before a position, latest first, with their answers."""
     with store.read() as db:
         behind = "state = 'done' AND len(item_ids) > 0 AND position < ? ORDER BY position DESC LIMIT 5"
-        return _tasks(db, load_evaluator(db, evaluator_id), behind, before)
+        return _tasks(db, load_evaluator(store, evaluator_id), behind, before)
 
 
 def _state(db: Session, evaluator: Evaluator, left: int) -> str:
