@@ -4,6 +4,7 @@ import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from math import ceil
 
 import psutil
 
@@ -49,14 +50,11 @@ def _watch(browser, server, link):
                 os.setpriority(os.PRIO_PROCESS, thread.id, 19)
 
 
-def _compute(project, end):
-    """Metrics are stored once computed, so each turn brings new texts."""
-    turn = 0
-    while time.monotonic() < end:
-        turn += 1
-        project.import_frame(rounds.texts(300, 5, seed=turn), f"more-{turn}", "de-en")
-        project.metric_scores(f"more-{turn}", ["bleu", "chrf", "ter"])
-        time.sleep(1)
+def _compute(project, datasets, end):
+    """Metrics are stored once computed, so each turn takes other texts."""
+    for name in datasets:
+        if time.monotonic() < end:
+            project.metric_scores(name, ["bleu", "chrf", "ter"])
 
 
 def run(options):
@@ -65,6 +63,9 @@ def run(options):
         server.project() as project,
         chromium() as browser,
     ):
+        datasets = [f"more-{number}" for number in range(ceil(options.minutes * 6))]
+        for seed, name in enumerate(datasets, 1):
+            project.import_frame(rounds.texts(500, 8, seed=seed), name, "de-en")
         raters = [rounds.Rater(server, project, link) for link in project.links(rounds.CAMPAIGN)["link"]]
         idle = []
         for rater in raters:
@@ -75,7 +76,7 @@ def run(options):
         start = time.monotonic()
         end = start + 60 * min(options.minutes, 16)  # by then the plan is nearly used up
         with ThreadPoolExecutor(len(raters) + 1) as pool:
-            computing = pool.submit(_compute, project, end)
+            computing = pool.submit(_compute, project, datasets, end)
             working = [pool.submit(_work, r, start + _EVERY * n / len(raters), end) for n, r in enumerate(raters)]
             memory = []
             while time.monotonic() < end:
@@ -83,6 +84,8 @@ def run(options):
                 memory.append(megabytes(server.process))
             saves = [save for future in working for save in future.result()]
             computing.result()
+    if "Traceback" in (log := server.log.read_text()):
+        raise RuntimeError(f"The server failed under load:\n{log[-6000:]}")
     loaded = [save for save in saves if save is not None]
     rows = [("Idle", len(idle), 0, *p50_p95(idle)), ("Loaded", len(saves), len(saves) - len(loaded), *p50_p95(loaded))]
     table(

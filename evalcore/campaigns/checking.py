@@ -7,12 +7,13 @@ from typing import Any
 
 from pydantic import Field
 
+from evalcore.campaigns import handed
 from evalcore.campaigns.work import Evaluator
 from evalcore.errors import InvalidInput
 from evalcore.protocols.base import Item, Json, Part
 from evalcore.protocols.settings import Strict, parse
-from evalcore.store.records import load_items
-from evalcore.store.session import Session, among, now
+from evalcore.store.database import Store
+from evalcore.store.session import now
 
 _DAY = 86_400
 _REFUSED = "This answer cannot be saved"
@@ -43,35 +44,33 @@ def refusal(id_: object, reason: object) -> Json:
     return {"id": id_, "status": "refused", "reason": str(reason)}
 
 
-def check_all(db: Session, evaluator: Evaluator, sent: Sequence[Any], origin: str) -> list[Checked | Json]:
+def check_all(store: Store, evaluator: Evaluator, sent: Sequence[Any], origin: str) -> list[Checked | Json]:
     """For each thing sent, what to store or its refusal."""
     received = now()
     named = [entry.get("assignment") for entry in sent if isinstance(entry, dict)]
-    wanted = among("id", [id_ for id_ in named if isinstance(id_, int) and 0 <= id_ < 2**63])
-    shown = dict(db.rows(f"SELECT id, item_ids FROM assignments WHERE {wanted} AND evaluator_id = ?", evaluator.id))
-    items = load_items(db, [item_id for item_ids in shown.values() for item_id in item_ids])
+    shown = handed.screens(store, evaluator.id, [id_ for id_ in named if isinstance(id_, int) and 0 <= id_ < 2**63])
     results: list[Checked | Json] = []
     for entry in sent:
         try:
             submission = parse(Submission, entry, _REFUSED)
-            item_ids = _answered(evaluator, submission, shown)
-            answers, parts = _scored(evaluator, submission, [items[item_id] for item_id in item_ids])
+            items = _answered(evaluator, submission, shown)
+            answers, parts = _scored(evaluator, submission, list(items.values()))
             made_at = received - timedelta(seconds=submission.age)
-            results.append(Checked(submission, evaluator, item_ids, answers, parts, made_at, origin))
+            results.append(Checked(submission, evaluator, list(items), answers, parts, made_at, origin))
         except InvalidInput as error:
             results.append(refusal(entry.get("id") if isinstance(entry, dict) else None, error))
     return results
 
 
-def _answered(evaluator: Evaluator, submission: Submission, shown: Mapping[int, list[int]]) -> list[int]:
+def _answered(evaluator: Evaluator, submission: Submission, shown: Mapping[int, handed.Screen]) -> handed.Screen:
     if submission.assignment not in shown:
         raise InvalidInput("This task is not yours.")
     if submission.abandon and not evaluator.campaign.protocol.settings.can_abandon:
         raise InvalidInput("Tasks in this campaign cannot be skipped.")
-    item_ids = [] if submission.abandon else shown[submission.assignment]
-    if len(submission.answers) != len(item_ids):
-        raise InvalidInput(f"This screen takes {len(item_ids)} answers, and {len(submission.answers)} came.")
-    return item_ids
+    items = {} if submission.abandon else shown[submission.assignment]
+    if len(submission.answers) != len(items):
+        raise InvalidInput(f"This screen takes {len(items)} answers, and {len(submission.answers)} came.")
+    return items
 
 
 def _scored(evaluator: Evaluator, submission: Submission, items: list[Item]) -> tuple[list[str], list[list[Part]]]:

@@ -19,9 +19,7 @@ from evalcore.store.session import Session, among, from_json
 
 def submit(store: Store, evaluator_id: int, submissions: Sequence[Any], origin: str = "collected") -> list[Json]:
     """Acknowledge each submission after its commit, as `saved`, `late` (kept, not counted) or `refused`."""
-    evaluator = load_evaluator(store, evaluator_id)
-    with store.read() as db:
-        checked = check_all(db, evaluator, submissions, origin)
+    checked = check_all(store, load_evaluator(store, evaluator_id), submissions, origin)
     pending = [store.write_grouped(_record, entry) if isinstance(entry, Checked) else entry for entry in checked]
     return [entry if isinstance(entry, dict) else entry.result() for entry in pending]
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from evalcore.campaigns import pool
+from evalcore.campaigns import handed, pool
 from evalcore.campaigns.context import neighbours
 from evalcore.errors import NotAllowed
 from evalcore.protocols.base import Json
@@ -78,7 +78,7 @@ def next_tasks(store: Store, evaluator_id: int, after: int = 0) -> Json:
             "total": total,
             "done": done,
             "completion_code": settings.completion_code if state == "finished" and done else None,
-            "tasks": _tasks(db, evaluator, ahead, after) if state == "working" else [],
+            "tasks": _tasks(store, db, evaluator, ahead, after) if state == "working" else [],
         }
 
 
@@ -86,7 +86,7 @@ def earlier_tasks(store: Store, evaluator_id: int, before: int) -> list[Json]:
     """The last answered tasks before a position, latest first, with their answers."""
     with store.read() as db:
         behind = "state = 'done' AND len(item_ids) > 0 AND position < ? ORDER BY position DESC LIMIT 5"
-        return _tasks(db, load_evaluator(store, evaluator_id), behind, before)
+        return _tasks(store, db, load_evaluator(store, evaluator_id), behind, before)
 
 
 def _state(db: Session, evaluator: Evaluator, left: int) -> str:
@@ -108,7 +108,7 @@ def key_is_ready(db: Session, campaign_id: int) -> bool:
     )
 
 
-def _tasks(db: Session, evaluator: Evaluator, clause: str, position: int) -> list[Json]:
+def _tasks(store: Store, db: Session, evaluator: Evaluator, clause: str, position: int) -> list[Json]:
     rows = db.rows(
         f"SELECT id, position, task_id, item_ids, state FROM assignments WHERE evaluator_id = ? AND {clause}",
         evaluator.id,
@@ -122,6 +122,7 @@ def _tasks(db: Session, evaluator: Evaluator, clause: str, position: int) -> lis
     kinds = dict(db.rows(f"SELECT id, kind FROM tasks WHERE {among('id', [row[2] for row in rows])}"))
     practice = set(db.column(f"SELECT task_id FROM items WHERE {among('id', item_ids)} AND purpose = 'practice'"))
     answers = _answers(db, [row[0] for row in rows if row[4] == "done"])
+    handed.remember(store, evaluator.id, {row[0]: {item: items[item] for item in row[3]} for row in rows})
     context = neighbours(db, item_ids, protocol.settings.context)
     return [
         {
