@@ -12,7 +12,7 @@ IGNORE = "ignore"
 Spellings = Mapping[str, str]
 USUAL: Spellings = {
     "segment": "segment segment_id seg_id global_seg_id sid sentence_id sent_id item_id example_id id seg item line",
-    "document": "document doc document_id doc_id doc_name article",
+    "document": "document doc document_id doc_id doc_name article story",
     "dataset": "dataset test_set corpus",
     "language": "language lp language_pair lang_pair pair lang",
     "source_language": "source_language src_lang source_lang",

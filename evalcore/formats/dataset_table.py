@@ -10,12 +10,17 @@ from evalcore.formats import columns, language_names, layouts
 from evalcore.formats.bundle import Bundle, Segment, as_name, as_text
 from evalcore.formats.source import Source
 from evalcore.formats.table import Cell
+from evalcore.text import fold
 
 SPELLINGS = {role: names for role, names in columns.USUAL.items() if role != "evaluator"} | {"field": ""}
 _SIDES = ("source", "reference")
 _SEVERAL = ("reference", "output", "field")
 # Either the reference or the output, depending on what else there is.
 _TARGET = ("target", "tgt", "trg", "translation", "targettext", "text")
+_IN_WORDS = {
+    "source": r"(original|source)( text| sentence| version)?( in)?",
+    "reference": r"((human|professional|reference)( reference| translation| version)?|our translation)( in| into)?",
+}
 _NO_MODEL = re.compile(
     r"\(column \d+\)|unnamed.*|__index.*|(notes?|comments?|remarks?|url|link|date|domain|genre|topic|category|status"
     r"|split|author|section|title|orig_mr|gem_id)",
@@ -32,15 +37,24 @@ def guess_roles(file: Source) -> dict[str, str]:
         if name not in roles and columns.key(name) in _TARGET:
             found = set(roles.values())
             roles[name] = "output" if "output" not in found and found & {"model", "reference"} else "reference"
-    if set(_SIDES).isdisjoint(roles.values()):  # as in English, Swahili, Google
+    for name in table.header:
+        if name not in roles and (side := _side_in_words(name)) and side not in roles.values():
+            roles[name] = side
+    if missing := [side for side in _SIDES if side not in roles.values()]:  # as in English, Swahili, Google
         spoken = [name for name in table.header if name not in roles and language_names.is_common(name)]
-        roles |= dict(zip(spoken, _SIDES, strict=False)) if len(spoken) <= 2 else {}
+        roles |= dict(zip(spoken, missing, strict=False)) if len(spoken) <= len(missing) else {}
     found = set(roles.values())
     is_record = file.container == "json" and "source" not in found and not _is_translation(file, found)
     for name in table.header:
         if name not in roles:
             roles[name] = "field" if is_record else "output" if _is_model(file, name, found) else columns.IGNORE
     return {name: roles[name] for name in table.header}
+
+
+def _side_in_words(name: str) -> str | None:
+    """For a header such as `Original (Chinese)` or `Arabic (human)`. Any other word in it may name a model."""
+    words = " ".join(word for word in re.findall(r"\w+", fold(name)) if not language_names.is_common(word))
+    return next((side for side, phrases in _IN_WORDS.items() if re.fullmatch(phrases, words)), None)
 
 
 def _is_translation(file: Source, found: set[str]) -> bool:
@@ -103,8 +117,9 @@ def read(file: Source) -> Bundle:
 def _guesses(file: Source, roles: Mapping[str, str]) -> list[str]:
     notes = file.table.left_out(name for name, role in roles.items() if role == columns.IGNORE)
     unusual = (name for name, role in roles.items() if role in _SIDES and not columns.known([name]))
-    if sides := [f"{name} as the {roles[name]}" for name in unusual if language_names.is_common(name)]:
-        notes.append(f"Going by their order, took {' and '.join(sides)}.")
+    guessed = (name for name in unusual if language_names.is_common(name) or _side_in_words(name))
+    if sides := [f"{name} as the {roles[name]}" for name in guessed]:
+        notes.append(f"Going by the columns' names and order, took {' and '.join(sides)}.")
     return notes
 
 

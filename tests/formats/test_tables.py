@@ -126,7 +126,9 @@ def test_columns_can_be_mapped():
 def test_columns_named_after_languages_are_the_source_and_the_reference():
     table = "English,Swahili,Google\nHi,Jambo,Habari\n"
     assert read(table) == [("1", "Hi", ["Jambo"], {"Google": "Habari"})]
-    assert bundle(table).notes == ["Going by their order, took English as the source and Swahili as the reference."]
+    assert bundle(table).notes == [
+        "Going by the columns' names and order, took English as the source and Swahili as the reference."
+    ]
 
 
 def test_without_ids_a_repeated_input_is_another_segment():
@@ -198,3 +200,17 @@ def test_a_far_off_cell_is_refused_before_the_sheet_is_filled():
         sheet.write(1_000_000, 16_000, "x")
     with pytest.raises(InvalidInput, match="cells in a sheet"):
         read(file.getvalue())
+
+
+@pytest.mark.parametrize(
+    ("header", "chosen", "roles"),
+    [
+        ("English,Arabic (human),Google", {}, "source reference output"),
+        ("English,Maryam,Google", {"Maryam": "reference"}, "source reference output"),
+        ("Story,Original (Chinese),Our translation,English (DeepL)", {}, "document source reference output"),
+        ("source,reference,Human,Open source model", {}, "source reference output output"),
+    ],
+)
+def test_headers_in_a_newsroom_s_words_are_not_taken_for_models(header, chosen, roles):
+    row = ",".join(["Some text"] * len(roles.split()))
+    assert list(bundle(f"{header}\n{row}\n", columns=chosen).roles.values()) == roles.split()
