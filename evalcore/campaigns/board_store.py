@@ -81,6 +81,20 @@ def _load_people(db: Session, campaign: Campaign, board: Board, tests: dict[int,
             board.give(person, [tests[task_id] for task_id in held or ()])
 
 
+def withdraw(db: Session, assignment_ids: Collection[int]) -> None:
+    """Take tasks away from their evaluators, with the controls that would have checked them."""
+    if assignment_ids:
+        db.run(
+            f"""UPDATE assignments a SET state = 'withdrawn'
+               FROM (SELECT DISTINCT w.evaluator_id, i.task_id FROM assignments w
+                     JOIN items own ON own.task_id = w.task_id
+                     JOIN items i ON i.campaign_id = own.campaign_id AND i.segment_id = own.segment_id
+                                 AND (i.id = own.id OR i.purpose = 'control' AND i.model = own.model)
+                     WHERE {among("w.id", assignment_ids)}) gone
+               WHERE a.evaluator_id = gone.evaluator_id AND a.task_id = gone.task_id AND a.state = 'open'"""
+        )
+
+
 def save_board(db: Session, campaign: Campaign, board: Board) -> None:
     """Store the people, tasks and seats that are new."""
     newcomers = [person for person in board.people if person.id is None]

@@ -115,7 +115,8 @@ def in_people(board: Board, chosen: int | None) -> Iterator[Obstacle]:
     names, spoken = {person.name for person in board.people}, settings.evaluator_languages
     if strangers := [name for name in spoken if name not in names]:  # misspelt, they would get every language
         yield Obstacle(f"Languages are set for people who are not among the evaluators: {listing(strangers)}.")
-    for language, tasks in _by_language(board).items():
+    by_language = _by_language(board)
+    for language, tasks in by_language.items():
         models = sorted({item.model for task in tasks for item in task.items if item.model})
         if level and len(models) < level.models:
             yield Obstacle(
@@ -127,7 +128,8 @@ def in_people(board: Board, chosen: int | None) -> Iterator[Obstacle]:
         if able < (needed := max(1, needed_evaluators(protocol, conditions, wanted))):
             named = settings.join_limit + sum(board.speaks(person, language) for person in board.people)
             barred = " (nobody judges a reference that they wrote)" if able < named else ""
-            message = f"This design needs {needed} evaluators for {language} and has {able}{barred}."
+            which = f" for {language}" * (len(by_language) > 1)
+            message = f"This design needs {needed} evaluator{'s' * (needed > 1)}{which} and has {able}{barred}."
             yield Obstacle(message, _fewer(board, able, conditions, models) if able else None)
 
 

@@ -1,6 +1,6 @@
 """What becomes of an answer that arrives after its moment. It is always kept; this says whether it counts."""
 
-from evalcore.campaigns.board_store import EXCLUDED_EVALUATORS
+from evalcore.campaigns.board_store import EXCLUDED_EVALUATORS, withdraw
 from evalcore.campaigns.work import Evaluator
 from evalcore.store.records import Campaign
 from evalcore.store.session import Session
@@ -48,6 +48,5 @@ def _take_back(db: Session, campaign: Campaign, evaluator_id: int, assignment: i
     elif campaign.protocol.once_per_segment or len(rivals) < campaign.protocol.settings.judgments_per_item:
         return True
     waiting = [id_ for id_, state, _ in rivals if state == "open"]
-    if waiting:
-        db.run("UPDATE assignments SET state = 'withdrawn' WHERE id = ?", waiting[0])
+    withdraw(db, waiting[:1])
     return bool(waiting)

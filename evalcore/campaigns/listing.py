@@ -71,4 +71,5 @@ def evaluator_links(store: Store, campaign: str) -> pd.DataFrame:
                ORDER BY e.id""",
             load_campaign(db, campaign).id,
         )
-        return pd.DataFrame([(name, links.address(db, token)) for name, token in rows], columns=["evaluator", "link"])
+        table = pd.DataFrame(rows, columns=["evaluator", "link"])
+        return table.assign(link=links.addresses(db, list(table["link"])))

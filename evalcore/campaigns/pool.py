@@ -5,7 +5,7 @@ from collections import Counter
 from datetime import timedelta
 
 from evalcore.campaigns.board import Board, Person, Seat, Task
-from evalcore.campaigns.board_store import EXCLUDED_EVALUATORS, load_board, save_board
+from evalcore.campaigns.board_store import EXCLUDED_EVALUATORS, load_board, save_board, withdraw
 from evalcore.campaigns.dealing import units
 from evalcore.campaigns.sequencing import seat
 from evalcore.store.database import Store
@@ -94,7 +94,7 @@ def _lease(db: Session, campaign: Campaign, evaluator_id: int) -> None:
         for task in hand
         for assignment in expired.get(task.id or 0, [])[max(0, settings.judgments_per_item - task.holders - 1) :][:1]
     ]
-    db.run(f"UPDATE assignments SET state = 'withdrawn' WHERE {among('id', overtaken)}")
+    withdraw(db, overtaken)
     if hand:
         seat(board, person, hand, closing=False)
     elif settings.feedback and taken and not closed:

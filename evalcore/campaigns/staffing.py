@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from evalcore.campaigns import people
 from evalcore.campaigns.board import Board, Person, Seat, Task
-from evalcore.campaigns.board_store import load_board
+from evalcore.campaigns.board_store import load_board, withdraw
 from evalcore.campaigns.dealing import units
 from evalcore.campaigns.refilling import planned, refill
 from evalcore.campaigns.sequencing import seat_candidate
@@ -100,8 +100,8 @@ def _lighten(db: Session, campaign: Campaign, board: Board) -> None:
     settings = campaign.protocol.settings
     if settings.assignment == "pool" or campaign.protocol.once_per_segment:
         return
-    query = "SELECT evaluator_id, task_id FROM assignments WHERE campaign_id = ? AND state = 'open'"
-    due = set(db.rows(query, campaign.id))
+    query = "SELECT (evaluator_id, task_id), id FROM assignments WHERE campaign_id = ? AND state = 'open'"
+    due = dict(db.rows(query, campaign.id))
     freed = []
     for language in dict.fromkeys(task.language for task in board.tests):
         team = [person for person in board.active() if board.speaks(person, language)]
@@ -121,20 +121,5 @@ def _lighten(db: Session, campaign: Campaign, board: Board) -> None:
             person.held = [task for task in person.held if task not in dropped]
             for task in dropped:
                 task.holders -= 1
-                freed.append((person.id, task.items[0].segment_id, task.items[0].model, task.id))
-    _withdraw(db, campaign, freed)
-
-
-def _withdraw(db: Session, campaign: Campaign, freed: Sequence[tuple[object, ...]]) -> None:
-    """Withdraw these tasks from these people, with the controls that would have checked them."""
-    if freed:
-        evaluators, segments, models, tasks = map(list, zip(*freed, strict=True))
-        db.run(
-            """UPDATE assignments a SET state = 'withdrawn'
-               FROM (SELECT unnest($1::BIGINT[]) AS evaluator_id, unnest($2::BIGINT[]) AS segment_id,
-                            unnest($3::VARCHAR[]) AS model, unnest($4::BIGINT[]) AS task_id) f
-               JOIN items i ON i.campaign_id = $5 AND i.segment_id = f.segment_id AND i.model = f.model
-                           AND (i.task_id = f.task_id OR i.purpose = 'control')
-               WHERE a.evaluator_id = f.evaluator_id AND a.task_id = i.task_id AND a.state = 'open'""",
-            evaluators, segments, models, tasks, campaign.id,
-        )  # fmt: skip
+                freed.append(due[person.id, task.id])
+    withdraw(db, freed)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from evalcore import protocols
+from evalcore.campaigns.refilling import has_plan
 from evalcore.errors import InvalidInput
 from evalcore.exchange.merging import Merge
 from evalcore.formats.bundle import Bundle, Judgment
@@ -39,16 +40,12 @@ def choose_protocol(bundle: Bundle, preset: str | None, settings: Mapping[str, A
 
 def imported_campaign(db: Session, name: str) -> Campaign | None:
     """The campaign that more judgments may join. Collected ones are never mixed with those of a file."""
-    found = db.rows(
-        """SELECT c.import_id IN (SELECT import_id FROM answers WHERE campaign_id = c.id)
-           FROM campaigns c WHERE name = ?""",
-        name,
-    )
-    if found and not found[0][0]:
+    found = load_campaign(db, name) if db.value("SELECT 1 FROM campaigns WHERE name = ?", name) else None
+    if found and has_plan(db, found):
         raise InvalidInput(
             f"The campaign '{name}' is run in Evalcore, so a file cannot add to it. Choose another name."
         )
-    return load_campaign(db, name) if found else None
+    return found
 
 
 class Judging:

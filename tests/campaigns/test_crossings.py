@@ -214,3 +214,12 @@ def test_languages_set_for_a_misspelt_name_are_refused(project):
     add_dataset(project)
     with pytest.raises(Unmet, match="Anna"):
         project.create_campaign("c", ["news"], "da", ["Ana", "Bo"], {"evaluator_languages": {"Anna": ["fr-en"]}})
+
+
+def test_an_expired_lease_takes_its_controls_with_it(project):
+    add_dataset(project, segments=2)
+    project.create_campaign("c", ["news"], "da-wmt", ["Ana", "Bo"], {"assignment": "pool", "repeat_share": 1})
+    project.next_tasks(evaluator_id(project, "c", "Ana"))
+    expire(project)
+    work(project, "Bo")
+    assert work(project, "Ana") == 0

@@ -104,15 +104,8 @@ def test_wmt_controls_belong_to_outputs_that_the_same_person_rates(project):
     ("preset", "shape", "evaluators", "settings", "cause", "nearest"),
     [
         ("da-gourmet", {"segments": 50}, 2, {}, "50 usable segments", {"segments": 45}),
-        (
-            "da-gourmet",
-            {"segments": 205},
-            2,
-            {"level": "silver"},
-            "needs 3 evaluators for de-en and has 2",
-            {"level": "bronze"},
-        ),
-        ("gf-gourmet", {"segments": 40}, 6, {}, "needs 9 evaluators for de-en and has 6", {"models": ["alpha"]}),
+        ("da-gourmet", {"segments": 205}, 2, {"level": "silver"}, "needs 3 evaluators and has 2", {"level": "bronze"}),
+        ("gf-gourmet", {"segments": 40}, 6, {}, "needs 9 evaluators and has 6", {"models": ["alpha"]}),
         ("gf-gourmet", {"segments": 40, "models": ["a"]}, 9, {"level": "silver"}, "2 models", {"level": "bronze"}),
         ("gf-gourmet", {"segments": 40, "documents": 2}, 9, {}, "2 documents", {"min_documents": 2}),
         ("mqm-data-to-text", {"segments": 80}, 1, {}, "needs 2 evaluators", {"judgments_per_item": 1}),
