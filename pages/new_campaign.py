@@ -1,11 +1,14 @@
 """From a file to evaluators' links."""
 
+from contextlib import suppress
+
 import streamlit as st
 
 from evalcore import protocols
 from evalcore.campaigns import settings_file
 from evalcore.campaigns.feasibility import Unmet
-from evalcore.protocols.base import Json
+from evalcore.errors import InvalidInput
+from evalcore.protocols.base import AnyProtocol, Json
 from evalcore.web import auth
 from evalcore.web.scheme import scheme_editor
 from evalcore.web.setup import choices, design
@@ -19,12 +22,19 @@ heading(
     "A campaign is one round of evaluation. Choose the texts, a method and the people; each gets a link.",
 )
 state = st.session_state
+drafts: dict[str, Json] = state.setdefault("drafts", {})  # by preset
 
 
 def start_from(preset: str, settings: Json) -> None:
     """Redraw the forms with these settings in place of the preset's."""
-    state["adopted"] = {preset: settings}
+    drafts[preset] = settings
     state["redrawn"] = state.get("redrawn", 0) + 1
+
+
+def usable(preset: str, settings: Json) -> AnyProtocol | None:
+    with suppress(InvalidInput):
+        return protocols.from_preset(preset, settings)
+    return None
 
 
 def load_settings() -> None:
@@ -45,16 +55,18 @@ spoken = list(chosen["language"].unique())
 
 st.header("2. The method", anchor=False)
 preset = state["preset"] = choices.choose_preset(spoken)
-adopted = state.get("adopted", {}).get(preset, {})
-protocol, key = protocols.from_preset(preset, adopted), f"{preset}-{state.get('redrawn', 0)}"
+key = f"{preset}-{state.get('redrawn', 0)}"
+if f"{key}.segments" not in state:  # Streamlit forgot the forms on a visit to another page or method
+    state["adopted"] = drafts.get(preset, {})
+protocol = protocols.from_preset(preset, state["adopted"])
 levels = st.container()  # filled once the size is known
 
 st.header("3. The people", anchor=False)
 evaluators, by_language = choices.choose_evaluators(spoken)
-settings = adopted | by_language
 
 st.header("4. The plan", anchor=False)
-with st.expander("Size, checks and other options"):
+settings = state["adopted"] | design.size_form(protocol, key, chosen["segments"].max())
+with st.expander("Checks and other options"):
     models = sorted({model for names in chosen["models"] for model in names})
     settings |= design.sources_form(protocol, key, models, list(project.campaigns()["campaign"]))
     settings |= design.design_form(protocol, key)
@@ -62,14 +74,21 @@ with st.expander("Size, checks and other options"):
         "Or load the settings of an earlier campaign", "toml", key="settings_file", on_change=load_settings
     )
 if protocol.rates_outputs_singly:
-    with st.expander("Calibration pairs"), explained(stop=True):
+    with st.expander("Calibration pairs (optional)"), explained(stop=True):
         settings |= calibration_form(protocol, key)
 with st.expander("Instructions, questions and translation"):
-    settings |= scheme_editor(protocol, key, project.dataset_example(datasets[0], preset))
+    designed = usable(preset, settings) or protocol
+    settings |= scheme_editor(designed, key, project.dataset_example(datasets[0], preset))
 
 if protocol.settings.levels:
     with levels, explained(stop=True):
-        settings |= design.level_form(protocol, key, project.level_needs(datasets, preset, settings))
+        with st.spinner("Working out the levels…"):
+            needs = project.level_needs(datasets, preset, settings)
+        settings |= design.level_form(protocol, key, needs)
+
+if usable(preset, settings):
+    drafts[preset] = settings
+settings = settings | by_language
 
 if not evaluators and not settings.get("join_limit"):
     st.info("Name the evaluators to see who gets how much.")
@@ -77,13 +96,15 @@ if not evaluators and not settings.get("join_limit"):
 
 with explained():
     try:
-        plan = project.plan_campaign(datasets, preset, evaluators, settings)
+        with st.spinner("Making the plan…"):
+            plan = project.plan_campaign(datasets, preset, evaluators, settings)
     except Unmet as unmet:
         show_unmet(unmet, lambda changes: start_from(preset, settings | changes))
         st.stop()
     show_plan(project, plan, lambda changes: start_from(preset, settings | changes))
     name = st.text_input("Campaign name", f"{datasets[0]}: {protocol.label}", width=420)
     if st.button("Launch and get the links", type="primary"):
-        project.create_campaign(name, datasets, preset, evaluators, settings)
-        state.pop("adopted", None)
+        with st.spinner("Sharing out the work…"):
+            project.create_campaign(name, datasets, preset, evaluators, settings)
+        drafts.clear()
         st.switch_page("pages/manage.py", query_params={"campaign": name.strip()})

@@ -11,10 +11,21 @@ from evalcore.formats import table_writers
 _MOST_CELLS_MADE_AHEAD = 50_000
 
 
-def download_table(table: pd.DataFrame | Callable[[], pd.DataFrame], name: str, *, key: str | None = None) -> None:
-    """One "Download" control that offers a table in every format. No file is made until it is opened."""
+def download_table(
+    table: pd.DataFrame | Callable[[], pd.DataFrame],
+    name: str,
+    *,
+    key: str | None = None,
+    printed: pd.DataFrame | None = None,
+) -> None:
+    """One "Download" control that offers a table in every format. No file is made until it is opened.
+
+    `printed` is the table as people read it, for the formats that go into a paper.
+    """
 
     def made(format: str) -> bytes:
+        if printed is not None and format in ("latex", "markdown"):
+            return table_writers.write(printed, format)
         return table_writers.write(table() if callable(table) else table, format)
 
     key = key or name

@@ -32,7 +32,7 @@ def show(
     """Draw a table. `labels` renames headers, and `on_click` gets the clicked row and the name of the column."""
     names = list(table.columns)
     places = dict.fromkeys(names, decimals) if isinstance(decimals, int) else decimals
-    headers = [(labels or {}).get(name, _header(name)) for name in names]
+    headers = list(headed(table, labels or {}).columns)
     # Positions stand in for names, in which AG Grid would read dots as paths.
     data = pd.DataFrame({str(index): _cells(table.iloc[:, index]) for index in range(len(names))})
     options = {
@@ -64,6 +64,11 @@ def show(
         if click and click != st.session_state.get(f"{key}-handled") and click["row"] < len(seen):
             st.session_state[f"{key}-handled"] = click
             on_click(seen.iloc[[click["row"]]].to_dict("records")[0], seen.columns[click["column"]])
+
+
+def headed(table: pd.DataFrame, labels: Mapping[str, str]) -> pd.DataFrame:
+    """With the headers that `show` gives it."""
+    return table.rename(columns=lambda name: labels.get(name, _header(name)))
 
 
 def last_drawn(key: str, table: pd.DataFrame) -> pd.DataFrame:

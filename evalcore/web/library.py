@@ -4,7 +4,6 @@ from functools import partial
 
 import streamlit as st
 
-from evalcore import languages
 from evalcore.exchange.exporting import export_formats
 from evalcore.formats import table_writers
 from evalcore.formats.readers import LABELS
@@ -12,7 +11,7 @@ from evalcore.project import Project
 from evalcore.web import grid
 from evalcore.web.downloads import download_table
 from evalcore.web.upload_parts import show_texts
-from evalcore.web.widgets import done, explained, pick_campaign, plain, progress_bar
+from evalcore.web.widgets import done, explained, language_label, pick_campaign, plain, progress_bar
 
 _SHOWN = 200
 
@@ -22,8 +21,10 @@ def show_datasets(project: Project) -> None:
     if datasets.empty:
         st.info("There is no dataset yet. Add one under **Import**.")
         return
-    listed = datasets.assign(models=datasets["models"].map(", ".join))
-    grid.show(listed.replace({"language": {languages.UNKNOWN: "not known"}}), "datasets")
+    listed = datasets.assign(
+        models=datasets["models"].map(", ".join), language=datasets["language"].map(language_label)
+    )
+    grid.show(listed, "datasets")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name: str = st.selectbox("Look inside", list(datasets["dataset"]), width=420)
         download_table(partial(project.dataset_rows, name), name)

@@ -65,7 +65,8 @@ def dataset_upload(project: Project, key: str) -> str | None:
     parts.show_result(key)
     form = parts.fresh_key(key)
     files = st.file_uploader(
-        "A spreadsheet with a column for the source, the reference and each model; or text files with a segment a line",
+        "A spreadsheet with a row for each sentence, and columns for the original, a human translation (the "
+        "reference) and each model's output. Or a text file for each of these",
         accept_multiple_files=True,
         key=form,
         help="Excel, CSV, TSV, JSON, JSON Lines or Parquet; also E2E, WebNLG, ToTTo, WikiBio and GoURMET's sets.",
@@ -173,7 +174,7 @@ def _families(project: Project) -> list[str]:
 
 def _choose_preset(usual: str | None, protocol: str | None, key: str) -> None:
     found = {name: protocols.from_preset(name) for name in protocols.preset_names()}
-    labels = {name: f"{one.label}: {name}" for name, one in found.items() if protocol in (None, one.name)}
+    labels = {name: f"{one.label}: {one.settings.label}" for name, one in found.items() if protocol in (None, one.name)}
     placeholder = labels.get(usual or "", "As suits the file")
     st.selectbox("Scored as", labels, None, labels.__getitem__, key=key, placeholder=placeholder, width=340)
 

@@ -25,8 +25,10 @@ T = TypeVar("T")
 DATA = "data"  # in place of a source language
 _ROLES = {
     "source": "Source (the input)", "output": "A model's output", "reference": "Human reference",
-    "segment": "Segment id", "model": "Model's name", "field": "Part of the input data", "ignore": "Leave out",
+    "ignore": "Leave out", "document": "Document or story", "segment": "Segment id", "model": "Model's name",
+    "field": "Part of the input data",
 }  # fmt: skip
+_FEW_COLUMNS = 8
 # Messages name the command line's options, which this page has controls for.
 _OPTIONS = re.compile(r" \(--[^()]*\)")
 
@@ -76,21 +78,26 @@ def chosen_columns(key: str) -> dict[str, str]:
 
 def column_form(preview: Preview, key: str) -> None:
     def choose(column: str, widget: str) -> None:
-        st.session_state[f"{key}-columns"][column] = st.session_state[widget]
+        role = st.session_state[widget]
+        # A guessed source or reference stays as it was shown, or it could slip in among the models unnoticed.
+        kept = {name: old for name, old in preview.roles.items() if old in {"source", "reference"} - {role}}
+        st.session_state[f"{key}-columns"].update(kept | {column: role})
 
     if len(preview.sheets) > 1:
         clear = st.session_state[f"{key}-columns"].clear
         st.selectbox("Sheet", preview.sheets, key=f"{key}-sheet", on_change=clear, width=320)
     if not preview.roles:
         return
-    label = "Say what each column holds" if preview.problem else "Change what a column holds"
-    with st.expander(label, expanded=bool(preview.problem)), st.container(horizontal=True):
+    choices = list(dict.fromkeys([*(role for role in _ROLES if role in preview.choices), *preview.choices]))
+    # Open, since a column that was wrongly taken for a model would be judged.
+    is_open = bool(preview.problem or chosen_columns(key)) or len(preview.roles) <= _FEW_COLUMNS
+    with st.expander("What each column holds", expanded=is_open), st.container(horizontal=True):
         for column, role in preview.roles.items():
             # The key holds the role, as one choice can change the guess for another column.
             widget = f"{key}-{column}-{role}"
             st.selectbox(
-                plain(column), preview.choices, preview.choices.index(role), _role_label,
-                key=widget, on_change=choose, args=(column, widget), width=210,
+                plain(column), choices, choices.index(role), _role_label,
+                key=widget, on_change=choose, args=(column, widget), width=200,
             )  # fmt: skip
 
 
@@ -110,7 +117,7 @@ def language_form(preview: Preview, key: str) -> None:
     if preview.languages and languages.UNKNOWN not in preview.languages and not chosen_language(key):
         return
     names = {DATA: "Data (tables or facts)"} | language_names.common()
-    named = {role: language_names.code(column) for column, role in reversed(preview.roles.items())}
+    named = {role: _language_of(column) for column, role in reversed(preview.roles.items())}
     guesses = {"from": DATA if preview.is_data else named.get("source"), "into": named.get("reference")}
     is_new = False
     for side, label in (("from", "From"), ("into", "Into")):
@@ -124,6 +131,12 @@ def language_form(preview: Preview, key: str) -> None:
         )  # fmt: skip
     if is_new:  # the preview was made without it
         st.rerun()
+
+
+def _language_of(column: str) -> str | None:
+    """Of a column such as `Chinese`, `Original (Chinese)` or `Chinese (human)`."""
+    names = (part.strip() for part in re.split(r"[()]", column))
+    return next((language_names.code(name) for name in names if language_names.is_common(name)), None)
 
 
 def show_preview(preview: Preview) -> None:

@@ -9,10 +9,13 @@ from urllib.parse import urlencode
 import pandas as pd
 import streamlit as st
 
+from evalcore import languages
 from evalcore.errors import EvalcoreError
+from evalcore.formats import language_names
 from evalcore.project import Project
 from evalcore.store.cache import sharing
 from evalcore.store.operation import Progress
+from evalcore.web import auth
 
 P = ParamSpec("P")
 REFRESH_SECONDS = 2
@@ -23,6 +26,15 @@ def plain(text: object) -> str:
     escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(str(text).splitlines()))
     # Streamlit finds links, emoji and arrows after unescaping, so a word joiner breaks those up.
     return re.sub(r"(\\[:@<>-]|www)(?=\S)", "\\1\u2060", escaped)
+
+
+def language_label(language: str) -> str:
+    """`zh-en` as "Chinese → English". A language without a two-letter code keeps its code."""
+    names = language_names.common() | {languages.UNKNOWN: "Not known"}
+    sides = (side.partition("_") for side in language.split("-"))
+    return " → ".join(
+        names.get(code, code).partition(" / ")[0] + f" ({variant})" * bool(variant) for code, _, variant in sides
+    )
 
 
 def heading(title: str, purpose: str) -> None:
@@ -81,7 +93,9 @@ def pick_campaign(project: Project, keep: Callable[[pd.DataFrame], pd.DataFrame]
     """The campaign in the URL, else the one last looked at. With none, says what to do and ends the page."""
     found = keep(project.campaigns())
     if found.empty:
-        st.info("There is no campaign to show here yet. A manager starts one under **New campaign**.")
+        st.info("There is no campaign to show here yet.")
+        if (identity := auth.staff()) and identity.role == "manager":
+            st.page_link("pages/new_campaign.py", label="Start a campaign", icon=":material/add_circle:")
         st.stop()
     found = found.sort_values("state", key=lambda state: state == "archived", kind="stable")
     names = list(found["campaign"])

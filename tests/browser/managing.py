@@ -65,7 +65,7 @@ def design(page, method, preset=None, evaluators="Ana\nBo"):
 
 def option(page, group, label, value):
     if not page.get_by_role("tab", name=group, exact=True).is_visible():
-        tick(page, "Size, checks and other options")
+        tick(page, "Checks and other options")
     tab(page, group)
     type_in(page, label, value)
 

@@ -1,17 +1,13 @@
 from playwright.sync_api import expect
 
 from evalcore import Project
+from tests.browser.managing import choose
 from tests.exchange.files import RATINGS
 from tests.serving import Server
 
 
 def upload(page, name, data):
     page.locator("input[type=file]").set_input_files({"name": name, "mimeType": "text/csv", "buffer": data})
-
-
-def choose(page, label, option):
-    page.get_by_role("combobox", name=label).first.fill(option)
-    page.get_by_role("option", name=option, exact=True).click()
 
 
 def test_from_a_spreadsheet_with_its_own_headings_to_an_export_and_back(tmp_path, visit):

@@ -92,3 +92,30 @@ def test_gap_filling(start):
         acting.work_through(page, answer)
     for hint, rate in {"Falcon": "100.0", "Heron": "50.0", "(no hint)": "0.0"}.items():
         expect(managing.grid_row(manager, hint)).to_contain_text(rate)
+
+
+def test_a_form_keeps_its_columns_and_its_options(server, visit, tmp_path):
+    TEXTS.set_axis(["German", "By hand (English)", "Falcon", "Heron"], axis=1).to_csv(tmp_path / "own.csv", index=False)
+    with server.project() as project:
+        manager = visit(project.manager_link())
+        managing.go(manager, "Data")
+        manager.locator("input[type=file]").set_input_files(tmp_path / "own.csv")
+        managing.choose(manager, "By hand", "Human reference")
+        managing.press(manager, "Import")
+        expect(manager.get_by_text("Added 2 segments, 4 outputs")).to_be_visible()
+        assert project.datasets().set_index("dataset").loc["own", "language"] == "de-en"
+
+        managing.go(manager, "New campaign")
+        managing.choose(manager, "Datasets", "own")
+        managing.design(manager, "Rating (Direct Assessment)")
+        managing.type_in(manager, "Segments per dataset", 1)
+        managing.tick(manager, "Instructions, questions and translation")
+        managing.type_in(manager, "Title", "Notez")
+        managing.tab(manager, "Translation")
+        managing.choose(manager, "Their language", "French")
+        managing.go(manager, "Data")
+        managing.go(manager, "New campaign")
+        assert len(managing.launch(manager, "kept")) == 2
+        expect(manager.get_by_text("These links open on this computer only")).to_be_visible()
+        settings = project.protocol("kept").settings
+    assert (settings.segments, settings.title, settings.wording) == (1, "Notez", {"en": "fr"})

@@ -31,9 +31,9 @@ def manager(server, visit):
 def test_gourmet_rating(manager, visit, tmp_path):
     managing.choose(manager, "Datasets", "sentences")
     managing.design(manager, "Rating (Direct Assessment)", "GoURMET study")
-    expect(manager.get_by_text("Evaluators: 3. Judgments: 12")).to_be_visible()
+    expect(manager.get_by_text("3 people, 12 judgments")).to_be_visible()
     (tmp_path / "pairs.csv").write_text("reference,output,adequacy,fluency\nIt rained.,It was rainy.,95,95\n")
-    managing.tick(manager, "Calibration pairs")
+    managing.tick(manager, "Calibration pairs (optional)")
     manager.get_by_role("region", name="Upload a table").locator("input").set_input_files(tmp_path / "pairs.csv")
     expect(manager.get_by_text("has 9 usable segments")).to_be_visible()
     managing.settle(manager)
@@ -92,7 +92,7 @@ def mark_first_word(severity):
 def test_data_to_text(server, manager, visit):
     managing.choose(manager, "Datasets", "records")
     managing.design(manager, "Error marking (MQM)", "Data-to-text, with a qualification test", "Ana\nBo\nCy")
-    managing.option(manager, "Size", "Segments per dataset", 2)
+    managing.type_in(manager, "Segments per dataset", 2)
     managing.option(manager, "Session", "Practice screens", 1)
     managing.option(manager, "Session", "Qualification screens", 1)
     managing.option(manager, "Checks", "Disagreement to review", 20)

@@ -11,6 +11,11 @@ from evalcore import protocols
 FRAME = Path(__file__).with_name("frame")
 MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css"}
 _TRANSLATED = re.compile(r'\bt\(\s*("(?:[^"\\]|\\.)*")')
+# Every evaluator meets these.
+_EVERYDAY = {
+    "Submit", "Back", "Continue", "Instructions", "Sign out", "{done} of {total} done", "Saved", "Saving…", "Source",
+    "Reference", "You have finished", "Thank you. All your answers are saved, and you can close this page.",
+}  # fmt: skip
 
 
 @cache
@@ -27,7 +32,8 @@ def version() -> str:
 
 
 def interface_strings(protocol: str | None = None) -> list[str]:
-    """What the setting `wording` can translate: the frame's strings, and one protocol's or all."""
+    """What the setting `wording` can translate: the frame's strings, and one protocol's or all. Commonest first."""
     scripts = [path for name, path in files().items() if protocol is None or name.split("/")[0] in ("frame", protocol)]
+    scripts.sort(key=lambda path: path.parent == FRAME)
     quoted = (found for path in scripts for found in _TRANSLATED.findall(path.read_text(encoding="utf-8")))
-    return list(dict.fromkeys(map(json.loads, quoted)))
+    return sorted(dict.fromkeys(map(json.loads, quoted)), key=lambda string: string not in _EVERYDAY)

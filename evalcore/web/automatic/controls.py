@@ -81,7 +81,10 @@ def row() -> Any:
 
 def one_language(table: pd.DataFrame) -> pd.DataFrame:
     languages = list(table["language"].unique())
-    return table if len(languages) < 2 else table[table["language"] == st.selectbox("Language", languages, width=200)]
+    if len(languages) < 2:
+        return table
+    chosen: str = st.selectbox("Language", languages, format_func=widgets.language_label, width=250)
+    return table[table["language"] == chosen]
 
 
 @contextmanager

@@ -14,14 +14,25 @@ function say(text, label, action) {
   button.focus();
 }
 
+// The app's own page is blank until its scripts arrive, so on a slow line they are fetched while this one still speaks.
+async function preload(next) {
+  const page = new DOMParser().parseFromString(await (await fetch(next)).text(), "text/html");
+  const parts = page.querySelectorAll("script[src], link[rel=modulepreload], link[rel=stylesheet]");
+  const fetched = async (part) => (await fetch(part.getAttribute("src") ?? part.getAttribute("href"))).blob();
+  await Promise.all([...parts].map(fetched));
+}
+
 async function enter(link, start = false) {
   say("One moment…");
   const again = () => enter(link, start);
   try {
     const reply = await fetch(`api/${route}`, { method: "POST", body: JSON.stringify({ ...link, start }) });
     const { next, ask, error } = await reply.json();
-    if (next) location.replace(next);
-    else if (ask) {
+    if (next) {
+      say("Loading… The first time, this can take a while on a slow connection.");
+      await preload(next).catch(() => {});
+      location.replace(next);
+    } else if (ask) {
       const welcome = "You are invited to help evaluate some texts. If you take a break, come back in this browser.";
       say(welcome, "Start", () => enter(link, true));
     } else say(error, reply.status >= 429 && "Try again", again);

@@ -19,7 +19,7 @@ def _table(table: pd.DataFrame, campaign: str, columns: dict[str, object], key: 
     """Each row leads to the judgments behind it."""
     links = [judgments_url(campaign, {"evaluator": name, **filters}) for name in table["evaluator"]]
     link = st.column_config.LinkColumn("", display_text="Read", width=60, help="The judgments behind this row")
-    config: dict[str, Any] = {"evaluator": "Evaluator", "link": link, **columns}
+    config: dict[str, Any] = {"evaluator": "Evaluator", **columns, "link": link}
     st.dataframe(table.assign(link=links)[list(config)], hide_index=True, column_config=config, placeholder="", key=key)
 
 
@@ -35,7 +35,8 @@ def show_evaluators(project: Project, campaign: str) -> None:
     if flagged.empty:
         st.success("No evaluator who counts is flagged.", icon=":material/check_circle:")
 
-    measure = raw_measures(project.protocol(campaign))[0]
+    measures = raw_measures(project.protocol(campaign))
+    measure = measures[0]
     st.subheader("Against the others", anchor=False)
     st.caption(
         "Harshness is how many points stricter someone is than the others on the very same items. Being strict is no "
@@ -44,15 +45,16 @@ def show_evaluators(project: Project, campaign: str) -> None:
     table["flags"] = table["flags"].mask(table["status"] == "excluded", "Excluded")
     columns = {
         "judgments": "Judgments",
-        "mean": _number(f"Mean: {measure.label}", plain(measure.explanation)),
+        "mean": _number("Mean", plain(f"{measure.label}: {measure.explanation}")),
         "harshness": _number("Harshness", "Above 0 is stricter than the others, and below 0 more lenient"),
         "correlation": _number("In step", "The correlation with the others: 1 is perfectly in step, 0 is chance", 2),
         "seconds": _number("Seconds each", "The median active time for a judgment", 0),
-        "flags": "Flags",
     }
+    if table["flags"].fillna("").any():
+        columns["flags"] = st.column_config.TextColumn("Flags", width="medium")
     _table(table, campaign, columns, "others")
     _show_checks(project, campaign, table)
-    _show_agreement(project.agreement(campaign))
+    _show_agreement(project.agreement(campaign), {one.name: one.label for one in measures})
     download_table(project.evaluator_quality(campaign), "evaluators", key="evaluators")
 
 
@@ -96,7 +98,7 @@ def _show_checks(project: Project, campaign: str, table: pd.DataFrame) -> None:
         _table(calibration, campaign, columns, "calibration", purpose="calibration")
 
 
-def _show_agreement(agreement: pd.DataFrame) -> None:
+def _show_agreement(agreement: pd.DataFrame, labels: dict[str, str]) -> None:
     st.subheader("Agreement", anchor=False)
     if agreement.empty:
         st.caption("No item has been judged by two people yet.")
@@ -107,5 +109,5 @@ def _show_agreement(agreement: pd.DataFrame) -> None:
     )
     with st.container(horizontal=True, gap="large"):
         for measure, statistic, value, items in agreement.itertuples(index=False):
-            label = plain(f"{statistic}: {measure.replace('_', ' ')}")
+            label = plain(f"{statistic}: {labels.get(measure, measure)}")
             st.metric(label, None if pd.isna(value) else f"{value:.2f}", width="content", help=f"On {items:,} items")

@@ -8,6 +8,7 @@ import streamlit as st
 from evalcore.project import Project
 from evalcore.web.downloads import download_table
 from evalcore.web.oversight.times import relative
+from evalcore.web.widgets import language_label
 
 _COLUMNS: dict[str, Any] = {
     "campaign": "Campaign", "language": "Language", "evaluator": "Evaluator", "state": "State",
@@ -24,6 +25,8 @@ def show_table(table: pd.DataFrame, key: str) -> None:
         last_activity=table["last_activity"].map(relative),
         expected_finish=table["expected_finish"].map(relative),
     )
+    if "language" in shown:
+        shown["language"] = shown["language"].map(language_label)
     columns = [name for name in _COLUMNS if name in shown]
     st.dataframe(shown[columns], hide_index=True, column_config=_COLUMNS, placeholder="", key=key)
 
@@ -72,6 +75,8 @@ def show_all(project: Project) -> None:
     ]
     if tables:
         show_table(pd.concat(tables, ignore_index=True), "campaigns")
+    else:
+        st.info("Every campaign is archived.")
 
 
 def show_timesheet(project: Project, campaign: str) -> None:
@@ -98,5 +103,7 @@ def show_levels(project: Project) -> None:
     )
     levels["reached"] = levels["reached"].fillna("none yet").astype(str).str.capitalize()
     levels["next"] = levels["next"].fillna("").astype(str).str.capitalize()
-    labels = {"reached": "Level reached", "next": "Next level", "missing": "Still needs", "method": "Method"}
-    st.dataframe(levels, hide_index=True, column_config=_COLUMNS | labels, placeholder="", key="levels")
+    levels["language"] = levels["language"].map(language_label)
+    labels = {"campaign": "Campaign", "reached": "Level reached", "next": "Next level", "missing": "Still needs"}
+    shown = levels[[*labels, "language"]]
+    st.dataframe(shown, hide_index=True, column_config=_COLUMNS | labels, placeholder="", key="levels")

@@ -15,7 +15,12 @@ _PAGE = 20
 def review_disagreements(project: Project, campaign: str) -> None:
     threshold = project.protocol(campaign).settings.disagreement
     if threshold is None:
-        st.info("To review disagreements, set how wide they must be, under **Links and settings**.")
+        st.write("See the outputs on which evaluators are far apart, and keep or replace each of them.")
+        points = st.number_input("Their scores differ by more than", 0.0, value=None, step=1.0, format="%g", width=250)
+        if st.button("Find them", disabled=not points, help="You can change this under Links and settings"):
+            with explained():
+                project.update_settings(campaign, {"disagreement": points})
+                st.rerun()
         return
     queue = project.disagreements(campaign)
     if queue.empty:

@@ -27,9 +27,8 @@ _MOST_GRID_ROWS = 20_000
 
 def show_table(view: View, table: pd.DataFrame, name: str, measure: Measure) -> None:
     """A report's rows, each of which leads to its judgments."""
-    shown = table.drop(columns="measure").head(_MOST_GRID_ROWS)
-    if not shown["note"].any():
-        shown = shown.drop(columns="note")
+    readable = table.drop(columns=["measure"] if table["note"].any() else ["measure", "note"])
+    shown = readable.head(_MOST_GRID_ROWS)
     places = dict.fromkeys(shown.columns, figures.decimals(table["score"]))
     labels = LABELS | {"score": measure.label}
     grid.show(shown, name, labels=labels, decimals=places, on_click=lambda row, _: view.open_judgments(row))
@@ -39,7 +38,7 @@ def show_table(view: View, table: pd.DataFrame, name: str, measure: Measure) -> 
         st.caption("A rough interval rests on few segments or few errors, and may be too narrow.")
     if len(table) > len(shown):
         st.caption(f"These are the first {len(shown):,} rows. The download has all {len(table):,}.")
-    download_table(table, f"{view.campaigns[0]} {name}", key=f"download-{name}")
+    download_table(table, f"{view.campaigns[0]} {name}", key=f"download-{name}", printed=grid.headed(readable, labels))
 
 
 def show(view: View) -> None:

@@ -58,7 +58,7 @@ def show_tables(view: View) -> None:
     grid.show(
         table, name, labels=labels, decimals=places if across == "measure" else min(places.values()), on_click=drill
     )
-    download_table(table, f"{view.campaigns[0]} {name}", key="download-paper")
+    download_table(table, f"{view.campaigns[0]} {name}", key="download-paper", printed=grid.headed(table, labels))
 
 
 def show_spread(view: View) -> None:

@@ -14,6 +14,7 @@ from evalcore.paths import ROOT
 from evalcore.project import Project
 from evalcore.protocols.base import AnyProtocol, Measure
 from evalcore.reports.scope import ERROR_KEYS, KEYS
+from evalcore.store.cache import sharing
 from evalcore.web import charts, grid
 from evalcore.web.charts import Palette
 from evalcore.web.results import url
@@ -117,7 +118,8 @@ def _filters(project: Project, campaigns: list[str], keys: list[str]) -> dict[st
 
 
 def warn_of_flags(view: View) -> None:
-    flagged = pd.concat([view.project.flagged_evaluators(campaign) for campaign in view.campaigns])
+    with sharing(20):  # flags cost more than the ranking, and change slowly
+        flagged = pd.concat([view.project.flagged_evaluators(campaign) for campaign in view.campaigns])
     if len(flagged):
         reasons = flagged.groupby("flag")["evaluator"]
         who = ". ".join(f"{flag}: {listing(names, 4)}" for flag, names in islice(reasons, 4))

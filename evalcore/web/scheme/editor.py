@@ -3,12 +3,13 @@
 import hashlib
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import pandas as pd
 import streamlit as st
 from pydantic import ValidationError
 
+from evalcore.formats import language_names
 from evalcore.protocols.base import AnyProtocol, Item, Json
 from evalcore.protocols.settings import Settings
 from evalcore.web import annotation, widgets
@@ -16,15 +17,16 @@ from evalcore.web.scheme.fields import edit
 from evalcore.web.scheme.schema import explain, fields_of
 
 _TEXTS = ("title", "instructions")
+_LANGUAGE = "en"  # its translation is the code of the interface's language
 
 
-def scheme_editor(protocol: AnyProtocol, key: str, example: Sequence[Item] = ()) -> Json:
+def scheme_editor(protocol: AnyProtocol, key: str, example: Sequence[Item] = (), hidden: Collection[str] = ()) -> Json:
     """The settings that the manager has changed. `example` holds the items of one screen, for the preview.
 
     Changes that cannot be used are explained here and returned too, so that saving refuses them and does not skip them.
     """
     fields = fields_of(protocol.settings_type)
-    own = [name for name in fields if name not in Settings.model_fields]
+    own = [name for name in fields if name not in Settings.model_fields and name not in hidden]
     before = protocol.settings.model_dump(include={*_TEXTS, *own, "wording"})
     # Another preset, or a saved change, starts the widgets afresh.
     shown = f"{key}.previewing"
@@ -35,6 +37,8 @@ def scheme_editor(protocol: AnyProtocol, key: str, example: Sequence[Item] = ())
     for tab, names in ((texts, _TEXTS), (scheme, own)):
         with tab:
             after |= {name: edit(fields[name], before[name], f"{key}.{name}") for name in names}
+    if not own:
+        scheme.caption("Nothing here can be changed after launch.")
     with translation:
         after["wording"] = _wording(protocol, f"{key}.wording")
 
@@ -47,16 +51,26 @@ def scheme_editor(protocol: AnyProtocol, key: str, example: Sequence[Item] = ())
         return changes
     if example and st.toggle("Show what evaluators will see", key=shown):
         annotation.preview(type(protocol)(settings), example, f"{key}.preview")
+        if settings.context:
+            st.caption("Evaluators also see the neighbouring segments of the document, above and below this one.")
     return settings.model_dump(include=set(changes))
 
 
 def _wording(protocol: AnyProtocol, key: str) -> dict[str, str]:
     st.caption(
-        "The buttons and messages on evaluators' screens. Type each in their language, or paste a column from a "
-        "spreadsheet. Whatever you leave empty stays in English. For “en”, give their language’s code, such as fr."
+        "The buttons and messages on evaluators' screens, the commonest first. Type each in their language, or paste a "
+        "column from a spreadsheet. Whatever you leave empty stays in English. Translate the title, instructions and "
+        "questions in the other two tabs."
     )
     wording: dict[str, str] = protocol.settings.wording
+    code = wording.get(_LANGUAGE)
+    codes = list(dict.fromkeys([*language_names.common(), *filter(None, [code])]))
+    code = st.selectbox(
+        "Their language", codes, codes.index(code) if code else None, widgets.language_label, key=f"{key}-language",
+        placeholder="English", width=320, help="Screen readers speak the buttons in this language.",
+    )  # fmt: skip
     english = list(dict.fromkeys([*annotation.interface_strings(protocol.name), *wording]))
+    english.remove(_LANGUAGE)
     table = pd.DataFrame({"English": english, "Translation": [wording.get(string, "") for string in english]})
     columns = {name: st.column_config.TextColumn(width=300) for name in table.columns}
     typed = st.data_editor(
@@ -69,4 +83,4 @@ def _wording(protocol: AnyProtocol, key: str) -> dict[str, str]:
     for string, said in translated.items():
         if lost := [blank for blank in re.findall(r"\{\w+\}", string) if blank not in said]:
             st.warning(widgets.plain(f"Keep {' and '.join(lost)} in the translation of “{string}”: it is filled in."))
-    return translated
+    return translated | ({_LANGUAGE: code} if code else {})

@@ -13,9 +13,14 @@ _LISTS = ("array", "mapping")
 _MOST_CARDS = 20  # a list that may be longer is edited as a table
 _LONGEST_LINE = 1000  # a text that may be longer gets several lines
 
+_CHOICES = {
+    "fixed": "Dealt in advance", "pool": "As people come", "permutation": "Permutation test",
+    "wmt": "WMT's rank-sum test",
+}  # fmt: skip
 
-def edit(field: Field, value: Any, key: str) -> Any:
-    """Draw a setting that starts at `value`, and return what it now holds."""
+
+def edit(field: Field, value: Any, key: str, unset: str | None = None) -> Any:
+    """Draw a setting that starts at `value`, and return what it now holds. `unset` says what an empty number means."""
     if field.fields:
         st.markdown(f"**{field.label}**", help=field.help)
         if field.kind == "object":
@@ -28,17 +33,23 @@ def edit(field: Field, value: Any, key: str) -> Any:
     if field.kind == "choice":
         options = [None] * field.optional + field.choices
         return st.selectbox(options=options, index=options.index(value), format_func=_spoken, width=320, **common)
-    if field.kind == "integer":
-        return st.number_input(value=value, step=1, width=320, **common)
-    if field.kind == "number":
-        return st.number_input(
-            value=None if value is None else float(value), format="%g", step=0.1, width=320, **common
-        )
+    if field.kind in ("integer", "number"):
+        return _number(field, value, common | {"placeholder": unset, "width": 320})
     return _text(field, value, common)
 
 
+def _number(field: Field, value: Any, common: Json) -> Any:
+    if field.kind == "number":
+        value = None if value is None else float(value)
+    if field.optional:  # only a box whose default is None can be emptied again
+        st.session_state.setdefault(common["key"], value)
+        value = None
+    style: Json = {"step": 1} if field.kind == "integer" else {"step": 0.1, "format": "%g"}
+    return st.number_input(value=value, **style, **common)
+
+
 def _spoken(choice: str | None) -> str:
-    return (choice or "not set").replace("_", " ").capitalize()
+    return _CHOICES.get(choice or "") or (choice or "not set").replace("_", " ").capitalize()
 
 
 def _text(field: Field, value: Any, common: Json) -> Any:

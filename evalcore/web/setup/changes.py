@@ -3,12 +3,14 @@
 import streamlit as st
 
 from evalcore.campaigns.adjusting import ADJUSTABLE
+from evalcore.errors import listing
 from evalcore.project import Project
 from evalcore.web.scheme import scheme_editor
 from evalcore.web.setup.choices import typed_names
 from evalcore.web.setup.design import design_form
-from evalcore.web.widgets import done, explained, plain
+from evalcore.web.widgets import done, explained, language_label, plain
 
+_DEALING = "Sharing out the work…"
 _STATES = {
     "open": "Evaluators can work.",
     "paused": "Evaluators are asked to come back later. What was already on their screens still counts.",
@@ -29,19 +31,24 @@ def change_state(project: Project, campaign: str, state: str) -> None:
 
 def change_people(project: Project, campaign: str) -> None:
     progress = project.progress(campaign)
-    if (waiting := progress["unassigned"].sum()) and project.protocol(campaign).settings.assignment == "fixed":
+    is_dealt = project.protocol(campaign).settings.assignment == "fixed"
+    if (waiting := progress["unassigned"].sum()) and is_dealt:
         st.warning(f"{waiting:,} judgments have no evaluator. Deal them to the present team, or add someone.")
         if st.button("Deal them now"):
-            with explained():
+            with explained(), st.spinner(_DEALING):
                 project.deal_missing(campaign)
                 done("Dealt, as far as the present team may take them.")
+    idle = project.progress(campaign, "evaluator").query("status == 'active' and total == 0")["evaluator"]
+    if len(idle) and is_dealt:
+        st.info(f"No work is left for {plain(listing(idle))}. To give them some, add segments or models.")
     adding, changing = st.columns(2, gap="large")
     with adding:
         st.subheader("Add evaluators", anchor=False)
         names = typed_names(st.text_area("Names", placeholder="One on each line, or just a number of people"))
-        language = st.selectbox("Their language", progress["language"]) if len(progress) > 1 else None
+        spoken = progress["language"]
+        language = st.selectbox("Their language", spoken, format_func=language_label) if len(spoken) > 1 else None
         if st.button("Add", disabled=not names):
-            with explained():
+            with explained(), st.spinner(_DEALING):
                 project.add_evaluators(campaign, names, language)
                 done("Added. Their links are under Links.")
     with changing:
@@ -49,13 +56,15 @@ def change_people(project: Project, campaign: str) -> None:
 
 
 def _change_one(project: Project, campaign: str) -> None:
-    st.subheader("One evaluator", anchor=False)
-    name = st.selectbox("Evaluator", project.progress(campaign, "evaluator")["evaluator"], index=None)
+    st.subheader("Someone left, or lost their link", anchor=False)
+    names = project.progress(campaign, "evaluator")["evaluator"]
+    name = st.selectbox("Evaluator", names, index=None, placeholder="Choose who")
     if name is None:
         return
     with explained():
         if st.button("Give their remaining work to the others", help="For a drop-out. Their judgments still count."):
-            project.reassign(campaign, name)
+            with st.spinner(_DEALING):
+                project.reassign(campaign, name)
             done(f"{plain(name)} has left the campaign.")
         if st.button("Replace their link", help="The old link stops working, and signs them out everywhere."):
             st.code(project.reissue_link(campaign, name), language=None)
@@ -76,21 +85,26 @@ def change_texts(project: Project, campaign: str) -> None:
         dataset = st.selectbox("From the dataset", datasets.index, index=None)
         count = st.number_input("How many", min_value=1, value=None, placeholder="All that are left")
         if st.button("Add segments", disabled=dataset is None) and dataset:
-            done(f"Added {project.add_segments(campaign, dataset, count):,} segments.")
+            with st.spinner(_DEALING):
+                done(f"Added {project.add_segments(campaign, dataset, count):,} segments.")
     with models, explained():
         st.subheader("Add models", anchor=False)
+        unjudged = project.unjudged_models(campaign)
         chosen = st.multiselect(
-            "Models", project.unjudged_models(campaign), placeholder="Import their outputs under Data first"
+            "Models",
+            unjudged,
+            placeholder="Choose one or more" if unjudged else "Import their outputs under Data first",
         )
         if st.button("Add models", disabled=not chosen):
-            project.add_models(campaign, chosen)
+            with st.spinner(_DEALING):
+                project.add_models(campaign, chosen)
             done("Added, and dealt to the evaluators.")
 
 
 def change_settings(project: Project, campaign: str) -> None:
     protocol = project.protocol(campaign)
     st.caption("New weights rescore everything at once. No judgment is touched.")
-    changes = scheme_editor(protocol, f"scheme-{campaign}", project.example(campaign))
+    changes = scheme_editor(protocol, f"scheme-{campaign}", project.example(campaign), protocol.plan_settings)
     with st.expander("Checks, limits and statistics"):
         changes |= design_form(protocol, f"design-{campaign}", ADJUSTABLE)
     with st.container(horizontal=True):
@@ -100,6 +114,6 @@ def change_settings(project: Project, campaign: str) -> None:
             icon=":material/download:", help="With the same data and evaluators, this file gives the same plan again",
         )  # fmt: skip
     if saving:
-        with explained():
+        with explained(), st.spinner("Saving…"):
             project.update_settings(campaign, changes)
             done("Saved.")

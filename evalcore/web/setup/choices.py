@@ -9,7 +9,7 @@ from evalcore import languages, protocols
 from evalcore.project import Project
 from evalcore.protocols.base import AnyProtocol, Json
 from evalcore.web.upload import dataset_upload
-from evalcore.web.widgets import plain
+from evalcore.web.widgets import language_label, plain
 
 # The most used first; any other protocol follows.
 _ORDER = ("da", "gf", "mqm")
@@ -19,9 +19,12 @@ def choose_datasets(project: Project) -> list[str]:
     known = list(project.datasets()["dataset"])
     if imported := st.session_state.pop("just_imported", None):
         st.session_state["datasets"] = [name for name in known if imported in (name, name.partition("/")[0])]
-    chosen: list[str] = (
-        st.multiselect("Datasets", known, key="datasets", placeholder="Choose one or more") if known else []
-    )
+    chosen: list[str] = []
+    if known:
+        st.session_state.setdefault("datasets", known if len(known) == 1 else [])
+        chosen = st.multiselect(
+            "Datasets", known, key="datasets", placeholder="Choose one or more", persist_state="session"
+        )
     # It stays open just after an import, whose result is shown inside.
     with st.expander("Or upload a new file", expanded=bool(imported)) if known else st.container():
         if name := dataset_upload(project, "upload"):
@@ -51,7 +54,7 @@ def choose_preset(spoken: list[str]) -> str:
         st.session_state["method"] = protocols.from_preset(wanted).name
         st.session_state[f"preset-{st.session_state['method']}-{translations}"] = wanted
     method = st.radio(
-        "Method", list(by_protocol), key="method", label_visibility="collapsed",
+        "Method", list(by_protocol), key="method", label_visibility="collapsed", persist_state="session",
         format_func=lambda name: by_protocol[name][usual[name]].label,
         captions=[plain(by_protocol[name][usual[name]].settings.summary) for name in by_protocol],
     )  # fmt: skip
@@ -61,8 +64,9 @@ def choose_preset(spoken: list[str]) -> str:
     if len(presets) == 1:
         return usual[method]
     preset: str = st.selectbox(
-        "Design", presets, key=key, format_func=lambda name: presets[name].settings.label, width=420
-    )
+        "Design", presets, key=key, format_func=lambda name: presets[name].settings.label, width=420,
+        persist_state="session", help="A ready set of questions, sizes and checks. You can change any of them below.",
+    )  # fmt: skip
     if preset != usual[method]:
         st.caption(plain(presets[preset].settings.summary))
     return preset
@@ -79,13 +83,19 @@ def typed_names(typed: str) -> int | list[str]:
 
 def choose_evaluators(spoken: list[str]) -> tuple[int | list[str], Json]:
     """The people, and the setting that keeps each to their languages."""
-    hint = "One name on each line, or just a number of people"
+
+    def ask(label: str, width: int) -> int | list[str]:
+        hint = "One name on each line, or just a number of people"
+        return typed_names(st.text_area(label, key=label, placeholder=hint, width=width, persist_state="session"))
+
     if len(spoken) <= 1:
-        return typed_names(st.text_area("Evaluators", key="evaluators", placeholder=hint, width=420)), {}
+        return ask("Evaluators", 420), {}
     own: dict[str, list[str]] = defaultdict(list)
     with st.container(horizontal=True):
         for language in spoken:
-            typed = typed_names(st.text_area(f"Evaluators for {plain(language)}", placeholder=hint, width=320))
-            for name in [f"{language} {n + 1}" for n in range(min(typed, 10_001))] if isinstance(typed, int) else typed:
+            typed = ask(f"Evaluators for {language_label(language)}", 280)
+            if isinstance(typed, int):
+                typed = [f"evaluator-{language}-{n + 1}" for n in range(min(typed, 10_001))]
+            for name in typed:
                 own[name].append(language)
     return list(own), {"evaluator_languages": dict(own)}

@@ -1,6 +1,8 @@
 """The study design as a form. Every part of a preset is a setting here."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -8,11 +10,11 @@ import streamlit as st
 from evalcore.protocols.base import AnyProtocol, Json, Protocol
 from evalcore.protocols.settings import Settings
 from evalcore.web.scheme.fields import edit
-from evalcore.web.scheme.schema import fields_of
+from evalcore.web.scheme.schema import Field, fields_of
 from evalcore.web.widgets import plain
 
 GROUPS = {
-    "Size": ("segments", "judgments_per_item", "min_documents", "seed"),
+    "Size": ("judgments_per_item", "min_documents", "seed"),
     "Screen": ("context", "show_source", "show_reference", "together", "can_abandon"),
     "Session": ("practice", "series", "qualification", "feedback"),
     "Checks": ("damaged_share", "repeat_share", "disagreement", "bar_translators", "standardise_controls"),
@@ -20,6 +22,18 @@ GROUPS = {
     "Statistics": ("resample", "ranking_test"),
 }
 _SINGLY = {"together", "damaged_share", "repeat_share"}
+UNSET = {
+    "segments": "All", "judgments_per_item": "Automatic", "disagreement": "No review", "work_limit": "No limit",
+    "level": "Any",
+}  # fmt: skip
+
+
+def size_form(protocol: AnyProtocol, key: str, available: int) -> Json:
+    """The one option that nearly every manager wants."""
+    meaning = "A segment is one sentence, or one record of data. Fewer than all are drawn at random."
+    field = replace(fields_of(Settings)["segments"], help=meaning)
+    segments = edit(field, protocol.settings.segments, f"{key}.segments", f"All ({available:,})")
+    return changed(protocol.settings.model_dump(), {"segments": segments})
 
 
 def design_form(protocol: AnyProtocol, key: str, only: Collection[str] | None = None) -> Json:
@@ -32,8 +46,14 @@ def design_form(protocol: AnyProtocol, key: str, only: Collection[str] | None = 
         with tab.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
             for name in names:
                 with st.container(width=250):
-                    after[name] = edit(fields[name], before[name], f"{key}.{name}")
+                    after[name] = _option(name, fields[name], before[name], f"{key}.{name}")
     return changed(before, after)
+
+
+def _option(name: str, field: Field, value: Any, key: str) -> Any:
+    if name.endswith("_share"):
+        return st.slider(field.label, 0.0, 1.0, float(value), 0.01, "percent", key=key, help=field.help)
+    return edit(field, value, key, UNSET.get(name))
 
 
 def sources_form(protocol: AnyProtocol, key: str, models: list[str], campaigns: list[str]) -> Json:
@@ -58,7 +78,8 @@ def sources_form(protocol: AnyProtocol, key: str, models: list[str], campaigns: 
 def level_form(protocol: AnyProtocol, key: str, needs: pd.DataFrame) -> Json:
     settings = protocol.settings
     captions = [
-        f"Evaluators: {evaluators}. Judgments: {judgments:,}" + f". Models: {models} or more" * (models > 1)
+        f"{evaluators} {'people' if evaluators > 1 else 'person'}, {judgments:,} judgments"
+        + f", {models} models or more" * (models > 1)
         for _, evaluators, judgments, models in needs.itertuples(index=False)
     ]
     options = [None, *settings.levels]
@@ -66,6 +87,7 @@ def level_form(protocol: AnyProtocol, key: str, needs: pd.DataFrame) -> Json:
         "Level", options, options.index(settings.level) if settings.level in options else 0, key=f"{key}.level",
         horizontal=True, format_func=lambda name: plain((name or "any").capitalize()),
         captions=["As far as your people go", *captions],
+        help="How thorough the round is. Bronze is the least that gives a meaningful result; higher levels are surer.",
     )  # fmt: skip
     return changed(settings.model_dump(), {"level": level})
 

@@ -1,9 +1,12 @@
 """The links that a manager sends out."""
 
+from urllib.parse import urlsplit
+
 import streamlit as st
 
 from evalcore.project import Project
 from evalcore.web.downloads import download_table
+from evalcore.web.state import public_url
 from evalcore.web.widgets import explained, plain
 
 _LISTED = 30
@@ -13,13 +16,19 @@ def show_links(project: Project, campaign: str) -> None:
     settings = project.protocol(campaign).settings
     if settings.qualification:
         st.info("Candidates cannot start until you have made the answer key, under **Review**.", icon=":material/key:")
+    if urlsplit(public_url()).hostname in ("127.0.0.1", "localhost", "::1"):
+        st.warning(
+            "These links open on this computer only. To reach other people, whoever started Evalcore must give it a "
+            "public address: see Hosting in the manual. Your campaigns are kept.",
+            icon=":material/computer:",
+        )
     links = project.links(campaign)
     if not links.empty:
-        st.write("Send each person their own link. It signs them in on any device, so they should not share it.")
+        st.write("Send each person their own link. It needs no password, so they should not share it.")
         for name, link in links.head(_LISTED).itertuples(index=False):
             left, right = st.columns([1, 4], vertical_alignment="center")
             left.text(name)
-            right.code(link, language=None)
+            right.code(link, language=None, wrap_lines=True)
         if len(links) > _LISTED:
             st.caption(f"The download has all {len(links):,} links.")
     with st.container(horizontal=True):

@@ -11,6 +11,7 @@ from evalcore.campaigns.planning import Plan
 from evalcore.project import Project
 from evalcore.protocols.base import Item, Json
 from evalcore.protocols.settings import Settings
+from evalcore.web.setup.design import UNSET
 from evalcore.web.widgets import plain
 
 Adopt = Callable[[Json], None]
@@ -20,18 +21,18 @@ def show_unmet(unmet: Unmet, adopt: Adopt) -> None:
     st.warning(plain(unmet), icon=":material/warning:")
     if unmet.nearest:
         offer = "; ".join(
-            f"{Settings.model_fields[name].title}: {_spoken(value)}" for name, value in unmet.nearest.items()
+            f"{Settings.model_fields[name].title}: {_spoken(name, value)}" for name, value in unmet.nearest.items()
         )
         st.write(f"Or take the nearest design that fits, with **{plain(offer)}**.")
         st.button("Use the nearest design", on_click=adopt, args=(unmet.nearest,))
 
 
-def _spoken(value: object) -> str:
+def _spoken(name: str, value: object) -> str:
+    if value is None:
+        return UNSET.get(name, "not set").lower()
     if isinstance(value, list):
         return ", ".join(map(str, value)) or "none"
-    return (
-        {None: "not set", False: "no", True: "yes"}[value] if value is None or isinstance(value, bool) else str(value)
-    )
+    return ("no", "yes")[value] if isinstance(value, bool) else str(value)
 
 
 def show_plan(project: Project, plan: Plan, adopt: Adopt) -> None:
@@ -66,4 +67,8 @@ def _show_gaps(items: list[Item], segments: int) -> None:
     which = "these sentences" if len(items) == segments else f"these first {len(items)} sentences"
     st.write(f"**The gaps.** They take {share:.1%} of the words in {which}.")
     rows = [("_____".join(item.setup["pieces"]), ", ".join(item.setup["keys"])) for item in items]
-    st.dataframe(pd.DataFrame(rows, columns=["Sentence", "Missing words"]), hide_index=True, height=250)
+    table, widths = (
+        pd.DataFrame(rows, columns=["Sentence", "Missing words"]),
+        {"Sentence": st.column_config.Column(width=600)},
+    )
+    st.dataframe(table, hide_index=True, height=min(370, 37 + 66 * len(rows)), row_height=66, column_config=widths)
