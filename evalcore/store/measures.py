@@ -2,25 +2,21 @@
 
 from collections.abc import Iterable
 
-import pyarrow as pa
-
 from evalcore.protocols.base import Part
 from evalcore.store.records import Campaign, load_items
 from evalcore.store.session import Session, to_json
 
-_COLUMNS = ("campaign_id", "answer_id", *Part._fields)
 _BATCH = 50_000
 
 
 def store_parts(db: Session, scored: Iterable[tuple[int, int, Iterable[Part]]]) -> None:
     """Store the parts of each (campaign id, answer id, parts)."""
     rows = [
-        (campaign_id, answer_id, *part[:-1], to_json(part.detail))
+        {"campaign_id": campaign_id, "answer_id": answer_id, **part._asdict(), "detail": to_json(part.detail)}
         for campaign_id, answer_id, parts in scored
         for part in parts
     ]
-    if rows:
-        db.insert("measures", pa.table(list(map(list, zip(*rows, strict=True))), names=_COLUMNS))
+    db.insert("measures", rows)
 
 
 def rescore(db: Session, campaign: Campaign) -> None:

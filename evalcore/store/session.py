@@ -1,4 +1,4 @@
-"""A thin cursor: parameters are always bound, and rows go in as Arrow tables."""
+"""A thin cursor: parameters are always bound, and rows go in together."""
 
 import json
 from collections.abc import Collection, Mapping, Sequence
@@ -10,6 +10,8 @@ import pandas as pd
 import pyarrow as pa
 
 _LONGEST_IN_LIST = 100  # beyond it, parsing the list costs more than the query
+# Reading Arrow calls back into Python, where a save would wait behind every page that is being drawn.
+_MOST_BOUND_ROWS = 50
 
 
 def now() -> datetime:
@@ -65,6 +67,12 @@ class Session:
     def insert(self, table: str, rows: Sequence[Mapping[str, object]] | pd.DataFrame | pa.Table) -> None:
         """Append rows by column name. `table` is never user input."""
         if not len(rows):
+            return
+        if isinstance(rows, Sequence) and len(rows) <= _MOST_BOUND_ROWS:
+            names = list(rows[0])
+            places = ", ".join([f"({', '.join('?' * len(names))})"] * len(rows))
+            values = [row[name] for row in rows for name in names]
+            self.run(f"INSERT INTO {table} ({', '.join(names)}) VALUES {places}", *values)
             return
         self.cursor.register("incoming", pa.Table.from_pylist(rows) if isinstance(rows, Sequence) else rows)
         self.cursor.execute(f"INSERT INTO {table} BY NAME FROM incoming")
