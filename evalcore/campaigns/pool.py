@@ -2,6 +2,7 @@
 
 import sys
 from collections import Counter
+from collections.abc import Sequence
 from datetime import timedelta
 
 from evalcore.campaigns.board import Board, Person, Seat, Task
@@ -43,8 +44,24 @@ ORDER BY coalesce(sum(holders), 0) DESC, min(task_id) LIMIT $batch
 
 def top_up(store: Store, campaign: Campaign, evaluator_id: int) -> None:
     """Leasing happens on the one writer, so two people are never handed the same place."""
-    if campaign.state == "open":
-        store.write(lambda db: _lease(db, load_campaign(db, campaign.id), evaluator_id))
+    if campaign.state != "open":
+        return
+    halfway = now() + timedelta(minutes=campaign.protocol.settings.lease_minutes / 2)
+    with store.read() as db:
+        stocked = db.value(
+            """SELECT count(*) >= ? AND count(*) FILTER (leased_until < ?) = 0
+               FROM assignments WHERE evaluator_id = ? AND state = 'open'""",
+            _LOW, halfway, evaluator_id,
+        )  # fmt: skip
+    if not stocked:
+        # Grouped, because a lease is no edit that should empty the caches of sign-ins and live results.
+        store.write_grouped(_lease_all, (campaign.id, evaluator_id)).result()
+
+
+def _lease_all(db: Session, asking: Sequence[tuple[int, int]]) -> list[None]:
+    for campaign_id, evaluator_id in asking:
+        _lease(db, load_campaign(db, campaign_id), evaluator_id)
+    return [None] * len(asking)
 
 
 def renew(db: Session, campaign: Campaign, evaluator_id: int) -> None:

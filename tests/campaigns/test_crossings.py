@@ -223,3 +223,17 @@ def test_an_expired_lease_takes_its_controls_with_it(project):
     expire(project)
     work(project, "Bo")
     assert work(project, "Ana") == 0
+
+
+def test_leasing_is_no_edit_and_a_stocked_evaluator_writes_nothing(project):
+    add_dataset(project)
+    project.create_campaign("c", ["news"], "da", ["Ana"], {"assignment": "pool"})
+    ana, store = evaluator_id(project, "c", "Ana"), project.store
+    edition = store.edition
+    assert project.next_tasks(ana)["tasks"]
+    version = store.version
+    project.next_tasks(ana)
+    assert (store.edition, store.version) == (edition, version)
+    expire(project)
+    project.next_tasks(ana)
+    assert rows(project, "FROM assignments WHERE year(leased_until) = 2000") == []
