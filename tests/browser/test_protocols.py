@@ -37,7 +37,6 @@ def manager(server, visit):
 
 def design(manager, method, evaluators="Ana"):
     managing.go(manager, "New campaign")
-    managing.choose(manager, "Datasets", "bridge")
     managing.design(manager, method, evaluators=evaluators)
 
 

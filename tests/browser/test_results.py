@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from evalcore import Project
+from tests.browser import managing
 from tests.reports.judged import ERROR_COLUMNS, bring, crossed
 from tests.serving import Server
 from tests.support import add_dataset, evaluator_id
@@ -107,3 +108,13 @@ def test_a_cell_of_a_papers_table_opens_its_judgments(open_page):
     grid.locator('[row-index="1"] [col-id="1"]').click()
     expect(page.get_by_text("Outputs 1 to 15 of 35")).to_be_visible()
     assert (parameters(page)["model"], parameters(page)["evaluator"]) == (["1.10"], ["bob"])
+
+
+def test_the_measure_takes_its_label_from_the_chosen_campaign(server, open_page):
+    with server.project() as project:
+        project.create_campaign("worded", ["news"], "mqm-data-to-text", 2, {"segments": 2})
+    page = open_page("results?campaign=marked")
+    measure = page.get_by_role("combobox", name="Measure")
+    expect(measure).to_have_value("Error penalty")
+    managing.choose(page, "Campaign", "worded")
+    expect(measure).to_have_value("Quality score")

@@ -107,7 +107,7 @@ def _show_agreement(agreement: pd.DataFrame, labels: dict[str, str]) -> None:
         "Krippendorff's alpha is 1 when evaluators give the same scores, and 0 when they agree no more than chance. "
         "Span overlap, where errors are marked, is the share of one person's marked text that another marked too."
     )
-    with st.container(horizontal=True, gap="large"):
+    with st.container(horizontal=True, gap="medium"):
         for measure, statistic, value, items in agreement.itertuples(index=False):
             label = plain(f"{statistic}: {labels.get(measure, measure)}")
             st.metric(label, None if pd.isna(value) else f"{value:.2f}", width="content", help=f"On {items:,} items")

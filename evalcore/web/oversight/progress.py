@@ -34,7 +34,7 @@ def show_table(table: pd.DataFrame, key: str) -> None:
 def show_campaign(project: Project, campaign: str) -> None:
     languages, people = project.progress(campaign), project.progress(campaign, "evaluator")
     done, total = languages["done"].sum(), languages["total"].sum()
-    with st.container(horizontal=True, gap="large"):
+    with st.container(horizontal=True, gap="medium"):
         st.metric("Judgments done", f"{done:,} of {total:,}", width="content")
         finished = ((people["done"] == people["total"]) & (people["done"] > 0)).sum()
         st.metric("Evaluators finished", f"{finished} of {len(people)}", width="content")
@@ -74,7 +74,7 @@ def show_all(project: Project) -> None:
         for name, state in zip(campaigns["campaign"], campaigns["state"], strict=True)
     ]
     if tables:
-        show_table(pd.concat(tables, ignore_index=True), "campaigns")
+        show_table(pd.concat(tables, ignore_index=True).drop(columns="pace"), "campaigns")
     else:
         st.info("Every campaign is archived.")
 

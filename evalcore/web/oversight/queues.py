@@ -30,7 +30,7 @@ def review_disagreements(project: Project, campaign: str) -> None:
     row = queue.to_dict("records")[0]
     show_judgments(project, campaign, {name: row[name] for name in ("dataset", "segment", "model")})
     with st.container(horizontal=True), explained():
-        if st.button("Keep both", key=f"keep-{row['item']}", help="Both judgments count, averaged"):
+        if st.button("Keep them", key=f"keep-{row['item']}", help="Every judgment counts, averaged"):
             project.keep_item(campaign, row["item"])
             done("Kept.")
         if st.button(

@@ -72,7 +72,7 @@ def show(view: View) -> None:
 
 def _summary(table: pd.DataFrame, keys: Sequence[str], measure: Measure) -> str:
     def cell(row: "pd.Series[Any]") -> str:
-        return f"{', '.join(str(row[key]) for key in keys)} ({row['score']:.{figures.decimals(table['score'])}f})"
+        return f"{' · '.join(str(row[key]) for key in keys)} ({row['score']:.{figures.decimals(table['score'])}f})"
 
     ordered = table.sort_values("score", kind="stable")
     lowest, highest = cell(ordered.iloc[0]), cell(ordered.iloc[-1])

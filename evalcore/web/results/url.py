@@ -9,9 +9,9 @@ from evalcore.errors import listing
 from evalcore.web.widgets import plain
 
 
-def _linked(name: str, value: object, to_url: Callable[[Any], Sequence[str]]) -> dict[str, Any]:
+def _linked(name: str, value: object, to_url: Callable[[Any], Sequence[str]], variant: str = "") -> dict[str, Any]:
     """The key and callback of a widget that shows `value`, which was read from the URL."""
-    key = f"url-{name}"
+    key = f"url-{name}{variant}"
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
     return {"key": key, "on_change": lambda: put(name, to_url(st.session_state[key]))}
@@ -28,7 +28,10 @@ def put(name: str, values: Sequence[str]) -> None:
 def one(label: str, name: str, options: Sequence[str], show: Callable[[str], str] = str, **style: Any) -> str:
     """The first option is the default."""
     value = st.query_params.get(name)
-    linked = _linked(name, value if value in options else options[0], lambda chosen: [chosen] if chosen else [])
+    value = value if value in options else options[0]
+    # A box keeps its old text while its value stays, and another campaign may have another label for that value.
+    labels = "".join(map(show, options))
+    linked = _linked(name, value, lambda chosen: [chosen] if chosen else [], str(hash(labels)))
     return str(st.selectbox(label, options, format_func=show, **linked, **style))
 
 

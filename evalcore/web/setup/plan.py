@@ -36,7 +36,7 @@ def _spoken(name: str, value: object) -> str:
 
 
 def show_plan(project: Project, plan: Plan, adopt: Adopt) -> None:
-    with st.container(horizontal=True, gap="large"):
+    with st.container(horizontal=True, gap="medium"):
         st.metric("Segments", f"{plan.segments:,}", width="content", help="Sentences, or records of data")
         st.metric("Models", len(plan.models), width="content")
         st.metric("Evaluators", len(plan.shares), width="content")
