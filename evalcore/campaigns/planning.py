@@ -16,6 +16,7 @@ from evalcore.campaigns.sequencing import hand_out, seat_candidate
 from evalcore.campaigns.suggestions import attach_suggestions
 from evalcore.errors import InvalidInput, listing
 from evalcore.protocols.base import AnyProtocol, Item, Json
+from evalcore.store.bulk import in_bulk
 from evalcore.store.cache import cached
 from evalcore.store.database import Store
 from evalcore.store.records import Campaign, dataset_ids, load_campaign
@@ -39,6 +40,7 @@ class Plan:
 
 
 @cached
+@in_bulk()
 def plan_campaign(
     store: Store,
     datasets: Sequence[str],
@@ -51,6 +53,7 @@ def plan_campaign(
         return fit(db, datasets, preset, evaluators, dict(settings or {})).summary()
 
 
+@in_bulk()
 def create_campaign(
     store: Store,
     name: str,
@@ -84,6 +87,7 @@ def launch(db: Session, name: str, preset: str, datasets: list[int], board: Boar
 
 
 @cached
+@in_bulk()
 def level_needs(
     store: Store, datasets: Sequence[str], preset: str, settings: Mapping[str, Any] | None = None
 ) -> pd.DataFrame:

@@ -8,13 +8,13 @@ import pandas as pd
 
 from evalcore import protocols
 from evalcore.errors import InvalidInput, listing
-from evalcore.exchange.staging import in_bulk
 from evalcore.formats import gourmet_export, judgment_export, marot, table_writers
 from evalcore.formats.record import Record
 from evalcore.formats.source import Upload
 from evalcore.protocols.base import Item, Json
 from evalcore.protocols.settings import Settings
 from evalcore.protocols.tables import tables
+from evalcore.store.bulk import in_bulk
 from evalcore.store.database import Store
 from evalcore.store.operation import Progress, quietly
 from evalcore.store.records import Campaign, load_campaign

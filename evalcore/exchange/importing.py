@@ -10,11 +10,11 @@ import pandas as pd
 from evalcore.campaigns.people import clean_name
 from evalcore.errors import InvalidInput, listing
 from evalcore.exchange import judging, merging
-from evalcore.exchange.staging import in_bulk
 from evalcore.exchange.storing import Imported, store_dataset, store_judgments, store_ready
 from evalcore.formats import aligned, readers, table_writers
 from evalcore.formats.bundle import Bundle, Part, Segment
 from evalcore.formats.source import File, Reading, Source, Upload
+from evalcore.store.bulk import in_bulk
 from evalcore.store.database import Store
 from evalcore.store.operation import Progress, quietly
 

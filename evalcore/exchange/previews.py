@@ -11,11 +11,11 @@ import pandas as pd
 from evalcore.errors import InvalidInput
 from evalcore.exchange import judging
 from evalcore.exchange.importing import read_dataset, read_judgments
-from evalcore.exchange.staging import in_bulk
 from evalcore.formats import columns as column_roles
 from evalcore.formats import dataset_table, judgment_table, readers
 from evalcore.formats.bundle import Bundle, Segment
 from evalcore.formats.source import Reading, Source, Upload
+from evalcore.store.bulk import in_bulk
 from evalcore.store.database import Store
 from evalcore.store.operation import Progress, quietly
 

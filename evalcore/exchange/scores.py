@@ -6,12 +6,13 @@ from pathlib import Path
 
 from evalcore.errors import InvalidInput, listing
 from evalcore.exchange import merging
-from evalcore.exchange.staging import Staging, in_bulk
+from evalcore.exchange.staging import Staging
 from evalcore.exchange.storing import ONE_AT_A_TIME, Imported, commit
 from evalcore.formats import score_files
 from evalcore.formats.bundle import Bundle, Part, Segment
 from evalcore.formats.score_files import Score
 from evalcore.formats.source import Reading, Source, Upload
+from evalcore.store.bulk import in_bulk
 from evalcore.store.database import Store
 from evalcore.store.operation import Progress, quietly
 from evalcore.store.records import dataset_ids

@@ -1,9 +1,6 @@
 """Rows made ready away from the writer, which also saves evaluators' work and must not be kept waiting."""
 
-import gc
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import pyarrow as pa
 
@@ -27,18 +24,6 @@ _COLUMNS = {
 }
 _UNSTAMPED = ("campaign_datasets", "measures")
 _CHUNK = 100_000
-
-
-@contextmanager
-def in_bulk() -> Iterator[None]:
-    """Millions of rows hold no cycles, and each search for some would stop every thread for longer than the last."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 class Staging:

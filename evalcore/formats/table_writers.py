@@ -5,6 +5,7 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterator
+from functools import cache
 from io import BytesIO
 from itertools import chain
 from pathlib import Path
@@ -86,11 +87,15 @@ def unguarded(cell: str) -> str:
 
 
 def csv_text(table: pd.DataFrame) -> str:
-    def cell(value: Any) -> str:
-        text = exact(value)
-        if isinstance(value, str) and _FORMULA.match(text):
-            text = "'" + text
+    def quoted(text: str) -> str:
         return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+    @cache  # names and texts repeat
+    def guarded(text: str) -> str:
+        return quoted("'" + text if _FORMULA.match(text) else text)
+
+    def cell(value: Any) -> str:
+        return guarded(value) if isinstance(value, str) else quoted(exact(value))
 
     lines = (",".join(map(cell, row)) or '""' for row in with_header(table))
     return "\n".join(lines) + "\n"

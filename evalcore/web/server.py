@@ -1,6 +1,7 @@
 """The routes, middleware and lifetime of the app."""
 
 import ctypes
+import gc
 import os
 import platform
 import sys
@@ -51,6 +52,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
 def _tune() -> None:
     # A save waits for the interpreter after each of its queries, behind any page that is being drawn.
     sys.setswitchinterval(0.0005)
+    gc.freeze()  # a full collection stops every thread, and need not walk the libraries
     if platform.libc_ver()[0] == "glibc":
         # Each page run has a new thread, and glibc keeps the freed memory of up to eight heaps a core.
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
