@@ -111,6 +111,13 @@ def test_constant_rushing_and_miscalibrated_evaluators_are_flagged(project):
     assert set(project.comments("c")["comment"]) == {"Too long"}
 
 
+def test_someone_who_skips_input_after_input_is_flagged(project):
+    add_dataset(project, models=["alpha"])
+    project.create_campaign("c", ["news"], "da", ["Ana"], {"can_abandon": True})
+    answer_all(project, "Ana", lambda task: [], abandon=True)
+    assert project.flagged_evaluators("c")["flag"].tolist() == ["Skips many inputs"]
+
+
 def error(start, end, kind="Fluency/Word Form", severity="Minor"):
     return {"start": start, "end": end, "type": kind, "severity": severity, "reason": f"At {start}"}
 

@@ -30,7 +30,7 @@ def evaluator_quality(store: Store, campaign: str) -> pd.DataFrame:
     table[counts] = table[counts].fillna(0).astype(int)
     table["damage_test"] = [flags.damage_verdict(row) for row in table.itertuples()]
     table["flags"] = ["; ".join(raised) for raised in flags.flags(table)]
-    return table.drop(columns="due").reset_index()
+    return table.drop(columns=["due", "answered"]).reset_index()
 
 
 def flagged_evaluators(store: Store, campaign: str) -> pd.DataFrame:
@@ -70,14 +70,19 @@ def _habits(db: Session, campaign: Campaign) -> pd.DataFrame:
            ), commonest AS (
                SELECT evaluator_id, max(times) / sum(times) AS same_answer
                FROM (SELECT evaluator_id, count(*) AS times FROM given GROUP BY evaluator_id, answer) GROUP BY ALL
+           ), screens AS (
+               SELECT evaluator_id, bool_or(state = 'open') AS due, count(*) FILTER (state = 'done') AS answered,
+                      count(*) FILTER (state = 'abandoned') AS skipped
+               FROM assignments WHERE campaign_id = $id GROUP BY ALL
            )
            SELECT e.name AS evaluator,
                   CASE WHEN e.id IN (SELECT evaluator_id FROM exclusions WHERE lifted_at IS NULL) THEN 'excluded'
                        ELSE e.status END AS status,
                   coalesce(judgments, 0) AS judgments, seconds, same_answer,
-                  e.id IN (SELECT evaluator_id FROM assignments WHERE campaign_id = $id AND state = 'open') AS due
+                  coalesce(skipped, 0) AS skipped, coalesce(answered, 0) AS answered, coalesce(due, false) AS due
            FROM evaluators e
            LEFT JOIN speed ON speed.evaluator_id = e.id
+           LEFT JOIN screens ON screens.evaluator_id = e.id
            LEFT JOIN commonest ON commonest.evaluator_id = e.id
            WHERE e.campaign_id = $id AND e.status NOT IN ('tester', 'key') ORDER BY e.id""",
         id=campaign.id,

@@ -14,6 +14,8 @@ SAME_ANSWER_SHARE = 0.95
 FASTEST_SECONDS = 1.5
 FASTEST_SHARE = 0.25  # of the others' median time
 CALIBRATION_MISS = 25
+MANY_SKIPS = 5
+SKIPPED_SHARE = 0.25
 
 
 def damage_verdict(row: Any) -> str:
@@ -34,6 +36,8 @@ def _flags(row: Any, usual_seconds: float, usual_correlation: float) -> Iterator
         yield "Did not rate damaged copies worse"
     if row.calibration_distance > CALIBRATION_MISS:
         yield "Far from the calibration scores"
+    if row.skipped >= MANY_SKIPS and row.skipped > SKIPPED_SHARE * (row.skipped + row.answered):
+        yield "Skips many inputs"
     if row.judgments >= ENOUGH_JUDGMENTS:
         if row.seconds < FASTEST_SECONDS or row.seconds < FASTEST_SHARE * usual_seconds:
             yield "Rushing"
