@@ -128,7 +128,8 @@ def test_a_scheme_is_reweighted_renamed_translated_and_previewed(server, manager
     type_in_first_row(manager, 100, "Sens/Contresens")
     managing.press(manager, "Save changes")
     expect(manager.get_by_text("put its old name under")).to_be_visible()
-    type_in_first_row(manager, 760, "Accuracy/Mistranslation")
+    managing.settle(manager)
+    type_in_first_row(manager, 830, "Accuracy/Mistranslation")
     managing.tab(manager, "Translation")
     english = interface_strings("mqm")[0]
     type_in_first_row(manager, 760, "Traduit")

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from tests.browser import acting, managing
 from tests.serving import Server
+from tests.support import add_dataset
 
 TEXTS = pd.DataFrame(
     {
@@ -97,6 +98,7 @@ def test_gap_filling(start):
 def test_a_form_keeps_its_columns_and_its_options(server, visit, tmp_path):
     TEXTS.set_axis(["German", "By hand (English)", "Falcon", "Heron"], axis=1).to_csv(tmp_path / "own.csv", index=False)
     with server.project() as project:
+        add_dataset(project)  # a lone dataset would be chosen already
         manager = visit(project.manager_link())
         managing.go(manager, "Data")
         manager.locator("input[type=file]").set_input_files(tmp_path / "own.csv")
