@@ -1,5 +1,7 @@
 """Acts as a manager, through what a person sees."""
 
+from contextlib import suppress
+
 from playwright.sync_api import expect
 
 
@@ -7,6 +9,14 @@ def settle(page):
     """Wait until Streamlit has finished the rerun that the last action began."""
     page.wait_for_timeout(300)
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def insist(attempt, times=8):
+    """A click on a canvas or a chart is lost if it meets a redraw, and Playwright cannot wait for those."""
+    for _ in range(times - 1):
+        with suppress(AssertionError):
+            return attempt()
+    return attempt()
 
 
 def press(page, name):

@@ -99,13 +99,20 @@ def test_pairwise_by_keyboard_alone(server, manager, visit):
 def type_in_first_row(manager, x, value):
     """The table is a canvas, so a cell is found by its place, and opens once it has the focus."""
     canvas = manager.get_by_test_id("data-grid-canvas").filter(visible=True)
-    canvas.scroll_into_view_if_needed()
-    box = canvas.bounding_box()
-    manager.mouse.move(box["x"] + x, box["y"] + 52, steps=3)
-    manager.mouse.click(box["x"] + x, box["y"] + 52, delay=100)
-    expect(canvas.locator("td[id$='-0'][aria-selected=true]")).to_be_focused()
-    manager.keyboard.press("Enter")
-    manager.locator(".gdg-input").fill(value)
+    editor = manager.locator(".gdg-input")
+
+    def open_cell():
+        canvas.scroll_into_view_if_needed()
+        box = canvas.bounding_box()
+        manager.mouse.move(box["x"] + x, box["y"] + 52, steps=3)
+        manager.mouse.click(box["x"] + x, box["y"] + 52, delay=100)
+        manager.wait_for_timeout(500)
+        if not editor.is_visible():
+            manager.keyboard.press("Enter")
+        expect(editor).to_be_visible(timeout=2000)
+
+    managing.insist(open_cell)
+    editor.fill(value)
     manager.keyboard.press("Enter")
     managing.settle(manager)
 

@@ -45,12 +45,16 @@ def rate(server, score):
         project.submit(server.ann, [{"id": f"rated-{score}", "assignment": assignment, "answers": answers}])
 
 
-def click(page, locator):
-    """Plotly takes clicks on a layer above its marks."""
-    locator.hover(force=True)
-    expect(page.locator(".hovertext")).to_be_visible()
-    page.mouse.down()
-    page.mouse.up()
+def click(page, mark, outcome):
+    def attempt():
+        if not outcome.is_visible() and mark.count():
+            mark.hover(force=True)
+            page.wait_for_timeout(300)  # Plotly only takes a click on a mark that it has seen hovered
+            page.mouse.down()
+            page.mouse.up()
+        expect(outcome).to_be_visible(timeout=5000)
+
+    managing.insist(attempt)
 
 
 def parameters(page):
@@ -74,8 +78,7 @@ def test_a_judgment_arrives_by_itself_and_keeps_the_filter_and_sort(server, open
 def test_a_click_on_a_cell_opens_its_judgments_side_by_side(open_page):
     page = open_page("results?campaign=marked&by=error_type")
     expect(page.get_by_text("The largest penalty is for Accuracy")).to_be_visible()
-    click(page, page.locator(".barlayer .point").first)
-    expect(page.get_by_text("Outputs 1 to 15 of 20")).to_be_visible()
+    click(page, page.locator(".barlayer .point").first, page.get_by_text("Outputs 1 to 15 of 20"))
     assert parameters(page)["error_type"] == ["Accuracy/Mistranslation"]
     expect(page.locator(".judged").first.locator("mark")).to_have_text(["one", "two"])
     page.get_by_role("button", name="Page 2").click()
@@ -93,8 +96,9 @@ def test_the_ranking_keeps_names_as_text_in_every_tab(open_page):
     page.get_by_role("tab", name="Head to head").click()
     expect(page.get_by_text("Each cell is the row's score")).to_be_visible()
     expect(page.locator(".scatterlayer .point")).to_have_count(6)
-    click(page, page.locator(".scatterlayer .point").nth(2))
-    expect(page.get_by_role("heading", name="1.10 is better than 2020")).to_be_visible()
+    click(
+        page, page.locator(".scatterlayer .point").nth(2), page.get_by_role("heading", name="1.10 is better than 2020")
+    )
     page.get_by_role("tab", name="Can we stop?").click()
     expect(page.get_by_text("every model is settled")).to_be_visible()
     page.get_by_role("tab", name="Does it hold?").click()
