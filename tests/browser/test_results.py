@@ -46,10 +46,12 @@ def rate(server, score):
 
 
 def click(page, mark, outcome):
+    """Plotly takes clicks on a layer above its marks."""
+
     def attempt():
         if not outcome.is_visible() and mark.count():
             mark.hover(force=True)
-            page.wait_for_timeout(300)  # Plotly only takes a click on a mark that it has seen hovered
+            expect(page.locator(".hovertext")).to_be_visible(timeout=5000)
             page.mouse.down()
             page.mouse.up()
         expect(outcome).to_be_visible(timeout=5000)
