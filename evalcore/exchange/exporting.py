@@ -11,13 +11,13 @@ from evalcore.errors import InvalidInput, listing
 from evalcore.formats import gourmet_export, judgment_export, marot, table_writers
 from evalcore.formats.record import Record
 from evalcore.formats.source import Upload
-from evalcore.protocols.base import Item, Json
+from evalcore.protocols.base import Json
 from evalcore.protocols.settings import Settings
 from evalcore.protocols.tables import tables
 from evalcore.store.bulk import in_bulk
 from evalcore.store.database import Store
 from evalcore.store.operation import Progress, quietly
-from evalcore.store.records import Campaign, load_campaign
+from evalcore.store.records import Campaign, load_campaign, load_items
 from evalcore.store.session import Session, from_json
 
 # By name: the protocol that it is for, and a label.
@@ -29,10 +29,8 @@ WITH places AS (
     FROM segments WHERE dataset_id IN (SELECT dataset_id FROM campaign_datasets WHERE campaign_id = $id)
 )
 SELECT j.assignment_id, j.dataset, j.document, j.segment, j.segment_id, p.place, j.item_id, j.model, j.evaluator,
-       j.purpose, j.control, j.origin, j.seconds, j.submitted_at, j.answer,
-       t.language, t.source, t.refs, t.output, t.setup
+       j.purpose, j.control, j.origin, j.seconds, j.submitted_at, j.answer
 FROM judgment_facts j
-JOIN item_texts t USING (item_id)
 LEFT JOIN places p USING (segment_id)
 WHERE j.campaign_id = $id AND NOT j.tester AND NOT j.excluded AND (j.counted OR NOT $counted_only)
 ORDER BY j.dataset_id, j.segment_id, j.evaluator_id, j.assignment_id, j.answer_id"""
@@ -115,12 +113,13 @@ def _records(
     progress(0, "Gathering the judgments")
     records = []
     rows = db.rows(_RECORDS, id=campaign.id, counted_only=counted_only)
-    for done, (*facts, answer, language, source, references, output, setup) in enumerate(rows):
+    item, evaluator = Record._fields.index("item_id"), Record._fields.index("evaluator")
+    items = load_items(db, {row[item] for row in rows})  # an item's judgments share its texts
+    for done, (*facts, answer) in enumerate(rows):
         if not done % 20_000:
             progress(0.6 * done / len(rows), "Gathering the judgments")
-        facts[Record._fields.index("evaluator")] = name(facts[Record._fields.index("evaluator")])
-        item = Item(language, source, references, output, setup=from_json(setup) or {})
-        records.append(Record._make([*facts, from_json(answer), item]))
+        facts[evaluator] = name(facts[evaluator])
+        records.append(Record._make([*facts, from_json(answer), items[facts[item]]]))
     if tables()[campaign.protocol.name].compares:  # half of a comparison says nothing
         sizes = Counter(record.assignment for record in records)
         records = [record for record in records if sizes[record.assignment] > 1]
