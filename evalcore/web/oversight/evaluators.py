@@ -40,7 +40,7 @@ def show_evaluators(project: Project, campaign: str) -> None:
     st.subheader("Against the others", anchor=False)
     st.caption(
         "Harshness is how many points stricter someone is than the others on the very same items. Being strict is no "
-        "fault, as everyone sees each model equally often."
+        "fault, so long as they judge each model about equally often."
     )
     table["flags"] = table["flags"].mask(table["status"] == "excluded", "Excluded")
     columns = {
