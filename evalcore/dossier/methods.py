@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from importlib.metadata import version
 
+from evalcore.campaigns.refilling import has_plan
 from evalcore.dossier.blocks import Block, Text
 from evalcore.errors import listing
 from evalcore.protocols.base import Measure
@@ -50,7 +51,7 @@ def _design(db: Session, campaign: Campaign) -> Iterator[str]:
     if left_out:
         yield f"Exclusions removed a further {counted(left_out, 'judgment')}."
     yield campaign.protocol.method()
-    if db.value("SELECT 1 FROM answers WHERE campaign_id = ? AND import_id IS NOT NULL LIMIT 1", campaign.id):
+    if not has_plan(db, campaign):
         yield "The judgments were collected elsewhere and imported, so how they were shown is not recorded here."
     else:
         yield from _procedure(campaign.protocol.settings)

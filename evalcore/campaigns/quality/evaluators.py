@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from evalcore.campaigns.board_store import EXCLUDED_EVALUATORS
 from evalcore.campaigns.quality import checks, flags
 from evalcore.campaigns.quality.scores import judgment_scores, raw_measures
 from evalcore.store.cache import cached
@@ -60,7 +61,7 @@ def _calibration(db: Session, campaign: Campaign) -> pd.DataFrame:
 
 def _habits(db: Session, campaign: Campaign) -> pd.DataFrame:
     return db.frame(
-        """WITH given AS (
+        f"""WITH given AS (
                SELECT a.evaluator_id, hash(a.answer) AS answer, a.seconds
                FROM answers a JOIN items i ON i.id = a.item_id
                WHERE a.campaign_id = $id AND i.campaign_id = $id AND a.latest AND i.purpose = 'test'
@@ -76,8 +77,7 @@ def _habits(db: Session, campaign: Campaign) -> pd.DataFrame:
                FROM assignments WHERE campaign_id = $id GROUP BY ALL
            )
            SELECT e.name AS evaluator,
-                  CASE WHEN e.id IN (SELECT evaluator_id FROM exclusions WHERE lifted_at IS NULL) THEN 'excluded'
-                       ELSE e.status END AS status,
+                  CASE WHEN e.id IN {EXCLUDED_EVALUATORS} THEN 'excluded' ELSE e.status END AS status,
                   coalesce(judgments, 0) AS judgments, seconds, same_answer,
                   coalesce(skipped, 0) AS skipped, coalesce(answered, 0) AS answered, coalesce(due, false) AS due
            FROM evaluators e
