@@ -114,16 +114,19 @@ def _kept(sizes: tuple[int, ...]) -> list[NDArray[np.int8]]:
 
 def _draw(sizes: tuple[int, ...]) -> Iterator[NDArray[np.int8]]:
     units, bits = sum(sizes), np.random.PCG64(SEED)
-    size, start = np.repeat(sizes, sizes), np.repeat(np.cumsum(sizes) - sizes, sizes)
-    offsets = start + units * np.arange(max(1, _DRAWN_AT_ONCE // units))[:, None]
+    height = max(1, _DRAWN_AT_ONCE // units)
+    offsets = np.repeat(np.cumsum(sizes) - sizes, sizes) + units * np.arange(height)[:, None]
+    # Broadcasting the sizes, or allocating for each block, would each slow the loop.
+    size, scratch = np.tile(np.repeat(sizes, sizes), (height, 1)), np.empty_like(offsets)
     for batch in resample_batches(units):
         surplus = np.full((batch, units), -1, np.int8)
-        for rows in blocks(batch, len(offsets)):
+        for rows in blocks(batch, height):
             part = surplus[rows]
             # Scaling 32 random bits draws from every stratum at once, and is uniform to one part in 2^32 / size.
             raw = bits.random_raw((part.size + 1) // 2).view(np.uint32)
-            draws = raw[: part.size].reshape(part.shape).astype(np.int64)
-            draws *= size
+            draws = scratch[: len(part)]
+            draws[:] = raw[: part.size].reshape(part.shape)
+            draws *= size[: len(part)]
             draws >>= 32
             draws += offsets[: len(part)]
             np.add.at(part.ravel(), draws.ravel(), np.int8(1))

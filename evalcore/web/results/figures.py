@@ -39,9 +39,14 @@ def single(table: pd.DataFrame, key: str, measure: Measure, palette: Palette | N
 def clustered(table: pd.DataFrame, measure: Measure, palette: Palette) -> go.Figure:
     """A ranking, with a line wherever a cluster ends."""
     figure = charts.intervals(table, "model", axis_title(measure), palette)
-    for row in np.flatnonzero(np.diff(table["cluster"].to_numpy(float))):
-        figure.add_hline(row + 0.5, line={"color": charts.NEUTRAL, "dash": "dash", "width": 1})
-    return figure
+    ends = np.flatnonzero(np.diff(table["cluster"].to_numpy(float))) + 0.5
+    line = {"color": charts.NEUTRAL, "dash": "dash", "width": 1}
+    return figure.update_layout(shapes=[_across(end, end, type="line", line=line) for end in ends])
+
+
+def _across(top: float, bottom: float, **style: object) -> dict[str, object]:
+    """A shape as wide as the chart. Plotly's `add_hline` and `add_hrect` check every earlier shape again."""
+    return {"xref": "x domain", "x0": 0, "x1": 1, "yref": "y", "y0": top, "y1": bottom} | style
 
 
 def grouped(table: pd.DataFrame, key: str, series: str, measure: Measure, palette: Palette) -> go.Figure:
@@ -61,8 +66,8 @@ def grouped(table: pd.DataFrame, key: str, series: str, measure: Measure, palett
             hoverinfo="text",
             customdata=[[row] for row in own.index],
         )
-    for row in range(1, len(rows), 2):
-        figure.add_hrect(row - 0.5, row + 0.5, fillcolor=charts.NEUTRAL, opacity=0.08, line_width=0, layer="below")
+    band = {"type": "rect", "fillcolor": charts.NEUTRAL, "opacity": 0.08, "line_width": 0, "layer": "below"}
+    figure.update_layout(shapes=[_across(row - 0.5, row + 0.5, **band) for row in range(1, len(rows), 2)])
     height = 40 + charts.height(round(len(rows) * max(1, 0.3 + 0.55 * len(names))))
     xaxis = {"title": axis_title(measure), "showgrid": True}
     return figure.update_layout(xaxis=xaxis, yaxis=charts.row_axis(rows.tolist()), height=height, showlegend=True)
