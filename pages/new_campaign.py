@@ -13,7 +13,9 @@ from evalcore.web import auth
 from evalcore.web.scheme import scheme_editor
 from evalcore.web.setup import choices, design
 from evalcore.web.setup.calibration import calibration_form
+from evalcore.web.setup.function_words import function_words_form
 from evalcore.web.setup.plan import show_plan, show_unmet
+from evalcore.web.upload_parts import unused
 from evalcore.web.widgets import explained, heading
 
 project = auth.require("manager")
@@ -59,10 +61,10 @@ key = f"{preset}-{state.get('redrawn', 0)}"
 if f"{key}.segments" not in state:  # Streamlit forgot the forms on a visit to another page or method
     state["adopted"] = drafts.get(preset, {})
 protocol = protocols.from_preset(preset, state["adopted"])
-levels = st.container()  # filled once the size is known
+under_method = st.container()  # filled once the other settings are known
 
 st.header("3. The people", anchor=False)
-evaluators, by_language = choices.choose_evaluators(spoken)
+evaluators, of_datasets = choices.choose_evaluators(spoken)
 
 st.header("4. The plan", anchor=False)
 settings = state["adopted"] | design.size_form(protocol, key, chosen["segments"].max())
@@ -80,15 +82,17 @@ with st.expander("Instructions, questions and translation"):
     designed = usable(preset, settings) or protocol
     settings |= scheme_editor(designed, key, project.dataset_example(datasets[0], preset))
 
-if protocol.settings.levels:
-    with levels, explained(stop=True):
+# What depends on the datasets stays out of the drafts, which outlast a change of dataset.
+with under_method, explained(stop=True):
+    if (protocol.settings.model_dump() | settings).get("stop_words", ()) is None:
+        of_datasets |= function_words_form(project, dict(zip(datasets, chosen["language"], strict=True)))
+    if protocol.settings.levels:
         with st.spinner("Working out the levels…"):
-            needs = project.level_needs(datasets, preset, settings)
+            needs = project.level_needs(datasets, preset, settings | of_datasets)
         settings |= design.level_form(protocol, key, needs)
 
 if usable(preset, settings):
     drafts[preset] = settings
-settings = settings | by_language
 
 if not evaluators and not settings.get("join_limit"):
     st.info("Name the evaluators to see who gets how much.")
@@ -97,14 +101,15 @@ if not evaluators and not settings.get("join_limit"):
 with explained():
     try:
         with st.spinner("Making the plan…"):
-            plan = project.plan_campaign(datasets, preset, evaluators, settings)
+            plan = project.plan_campaign(datasets, preset, evaluators, settings | of_datasets)
     except Unmet as unmet:
         show_unmet(unmet, lambda changes: start_from(preset, settings | changes))
         st.stop()
     show_plan(project, plan, lambda changes: start_from(preset, settings | changes))
-    name = st.text_input("Campaign name", f"{datasets[0]}: {protocol.label}", width=420)
+    offered = unused(f"{datasets[0].partition('/')[0]}: {protocol.label}", list(project.campaigns()["campaign"]))
+    name = st.text_input("Campaign name", offered, width=420)
     if st.button("Launch and get the links", type="primary"):
         with st.spinner("Sharing out the work…"):
-            project.create_campaign(name, datasets, preset, evaluators, settings)
+            project.create_campaign(name, datasets, preset, evaluators, settings | of_datasets)
         drafts.clear()
         st.switch_page("pages/manage.py", query_params={"campaign": name.strip()})

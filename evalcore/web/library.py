@@ -25,6 +25,7 @@ def show_datasets(project: Project) -> None:
         models=datasets["models"].map(", ".join), language=datasets["language"].map(language_label)
     )
     grid.show(listed, "datasets")
+    st.caption("To remove a dataset, or to correct its language or columns, undo its import under **History**.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name: str = st.selectbox("Look inside", list(datasets["dataset"]), width=420)
         download_table(partial(project.dataset_rows, name), name)

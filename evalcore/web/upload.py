@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 import streamlit as st
@@ -54,10 +54,8 @@ def _arguments(chosen: Sequence[tuple[UploadedFile, str, str]]) -> dict[str, Any
 
 
 def _reading(key: str) -> Reading:
-    reading = Reading(sheet=st.session_state.get(f"{key}-sheet"), columns=parts.chosen_columns(key))
-    with parts.explained():  # the form must stay, so that a mistyped language can be mended
-        return replace(reading, language=parts.chosen_language(key))
-    return reading
+    sheet = st.session_state.get(f"{key}-sheet")
+    return Reading(sheet=sheet, columns=parts.chosen_columns(key), language=parts.chosen_language(key))
 
 
 def dataset_upload(project: Project, key: str) -> str | None:
@@ -65,8 +63,8 @@ def dataset_upload(project: Project, key: str) -> str | None:
     parts.show_result(key)
     form = parts.fresh_key(key)
     files = st.file_uploader(
-        "A spreadsheet with a row for each sentence, and columns for the original, a human translation (the "
-        "reference) and each model's output. Or a text file for each of these",
+        "A spreadsheet with a row for each sentence or record of data, and columns for the original, a human's "
+        "version (the reference) and each model's output. Or upload several files at once, one for each of these.",
         accept_multiple_files=True,
         key=form,
         help="Excel, CSV, TSV, JSON, JSON Lines or Parquet; also E2E, WebNLG, ToTTo, WikiBio and GoURMET's sets.",
@@ -93,8 +91,10 @@ def dataset_upload(project: Project, key: str) -> str | None:
             hint = "To add models or segments to a dataset, give its name."
             name = st.text_input("Dataset name", offered, key=f"{file_key}-name", width=280, help=hint)
             parts.language_form(preview, file_key)
-            if not st.button("Import", type="primary", key=f"{form}-import", disabled=bool(preview.problem)):
-                return None
+            pressed = st.button("Import", type="primary", key=f"{form}-import", disabled=bool(preview.problem))
+        parts.check_language(file_key)
+        if not pressed:
+            return None
         if languages.UNKNOWN in preview.languages and name.strip() not in set(project.datasets()["dataset"]):
             raise InvalidInput("Choose the languages, so that the texts are shown and scored properly.")
         with progress_bar() as progress:
@@ -153,6 +153,7 @@ def judgment_upload(project: Project, key: str) -> bool:
                 st.selectbox("Dataset", known, None, key=f"{file_key}-dataset", placeholder="A new one", width=220)
             if preview.roles and "evaluator" not in preview.roles.values():
                 st.text_input("Who judged", key=f"{file_key}-evaluator", width=220)
+        parts.check_language(file_key)
         by_model = st.checkbox(
             "A model made these labels, not people",
             key=f"{form}-origin",

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 import pandas as pd
@@ -105,11 +105,25 @@ def _role_label(role: str) -> str:
     return _ROLES.get(role) or role.replace("_", " ").capitalize()
 
 
+def _sides(key: str) -> list[str]:
+    """The languages, once both boxes are filled."""
+    sides = [st.session_state.get(f"{key}-{side}", "") for side in ("from", "into")]
+    return [side for side in sides if side != DATA] if all(sides) else []
+
+
 def chosen_language(key: str) -> str | None:
-    source, target = (st.session_state.get(f"{key}-{side}") for side in ("from", "into"))
-    if not source or not target:
-        return None
-    return "/".join(side for side in (source, target) if side != DATA)
+    with suppress(InvalidInput):  # the form must stay, so that a mistyped language can be mended
+        return language_names.normalise("/".join(_sides(key)))
+    return None
+
+
+def check_language(key: str) -> None:
+    if _sides(key) and not chosen_language(key):
+        typed = " or ".join(f"'{side}'" for side in _sides(key) if side not in language_names.common())
+        raise InvalidInput(
+            f"Evalcore knows no language as {typed}. Type another of its names, or its three-letter code: "
+            "Wikipedia's page on a language gives that as ISO 639-3."
+        )
 
 
 def language_form(preview: Preview, key: str) -> None:

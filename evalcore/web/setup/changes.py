@@ -103,7 +103,7 @@ def change_texts(project: Project, campaign: str) -> None:
 
 def change_settings(project: Project, campaign: str) -> None:
     protocol = project.protocol(campaign)
-    st.caption("New weights rescore everything at once. No judgment is touched.")
+    st.caption("A change to the scoring applies to past judgments too. The answers themselves are never touched.")
     changes = scheme_editor(protocol, f"scheme-{campaign}", project.example(campaign), protocol.plan_settings)
     with st.expander("Checks, limits and statistics"):
         changes |= design_form(protocol, f"design-{campaign}", ADJUSTABLE)

@@ -86,9 +86,10 @@ def level_form(protocol: AnyProtocol, key: str, needs: pd.DataFrame) -> Json:
     level = st.radio(
         "Level", options, options.index(settings.level) if settings.level in options else 0, key=f"{key}.level",
         horizontal=True, format_func=lambda name: plain((name or "any").capitalize()),
-        captions=["As far as your people go", *captions],
-        help="How thorough the round is. Bronze is the least that gives a meaningful result; higher levels are surer.",
+        captions=[plain(f"As {options[1]}, or less with too few people"), *captions],
     )  # fmt: skip
+    times = ", ".join(f"{one.judgments} for {name}" for name, one in settings.levels.items())
+    st.caption(plain(f"The level says how thorough the round is. Judgments of each text, at least: {times}."))
     return changed(settings.model_dump(), {"level": level})
 
 
