@@ -8,7 +8,7 @@ import streamlit as st
 from evalcore.web import auth
 from evalcore.web.results import comparing, url
 from evalcore.web.results.view import choose, computed, lead, nothing_yet, remark, tabs, warn_of_flags
-from evalcore.web.widgets import explained, heading, live
+from evalcore.web.widgets import explained, heading, language_label, live
 
 project = auth.require("manager", "viewer")
 heading("Ranking", "Which model is better, and how sure that is. This page keeps itself up to date.")
@@ -30,8 +30,8 @@ def show() -> None:
             return
         opening = ""
         if "language" in ranking:  # standardised scores are ranked within a language
-            language = url.one("Language", "ranked", ranking["language"].unique().tolist(), width=280)
-            view, opening = replace(view, where=view.where | {"language": [language]}), f"In {language}: "
+            language = url.one("Language", "ranked", ranking["language"].unique().tolist(), language_label, width=280)
+            view, opening = replace(view, where=view.where | {"language": [language]}), f"{language_label(language)}: "
             ranking = computed(view.project.ranking, view.campaigns, **comparing.options(view))
         with top:
             lead(opening + ranking.attrs["verdict"])

@@ -3,11 +3,13 @@
 from contextlib import nullcontext
 
 import pytest
+import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 from evalcore.demo.simulation import simulate
 from evalcore.paths import ROOT
 from evalcore.web import auth, widgets
+from evalcore.web.results.view import View
 from tests.reports.judged import PRESETS
 from tests.support import add_dataset, finish
 
@@ -60,3 +62,17 @@ def test_a_filter_that_the_campaign_lacks_is_removed_openly(project):
     app = draw("results", {"model": ["alpha", "omega"]})
     assert "omega" in app.toast[0].value
     assert app.multiselect(key="url-model").value == ["alpha"]
+
+
+def test_languages_are_named_but_filtered_by_code(project, monkeypatch):
+    datasets = [add_dataset(project), add_dataset(project, "other", "fr-en")]
+    project.create_campaign("c", datasets, "da", ["ann", "bob"])
+    finish(project, "c")
+    assert "German → English" in draw("results", {"by": "language"}).subheader[0].value
+    assert draw("ranking", {"measure": "adequacy_z"}).selectbox[2].options == ["German → English", "French → English"]
+
+    opened = {}
+    monkeypatch.setattr(st, "switch_page", lambda page, query_params: opened.update(query_params))
+    protocol = project.protocol("c")
+    View(project, ["c"], protocol, protocol.measures()[0], {}, False).open_judgments({"language": "French → English"})
+    assert opened["language"] == ["fr-en"]

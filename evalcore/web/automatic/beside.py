@@ -7,6 +7,7 @@ from evalcore.project import Project
 from evalcore.web import grid, widgets
 from evalcore.web.automatic import controls
 from evalcore.web.downloads import download_table
+from evalcore.web.printing import printed
 
 
 def show(project: Project) -> None:
@@ -22,7 +23,7 @@ def show(project: Project) -> None:
     )
     wide = side_by_side_table(shown)
     grid.show(wide, "side_by_side")
-    download_table(wide, f"{campaign} side by side")
+    download_table(wide, f"{campaign} side by side", printed=printed(wide, {}, 2))
 
     st.subheader("Would another measure have told you the same?", anchor=False)
     st.caption(

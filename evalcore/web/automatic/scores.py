@@ -11,6 +11,7 @@ from evalcore.stats.sums import ALPHA
 from evalcore.web import auth, charts, grid, widgets
 from evalcore.web.automatic import controls
 from evalcore.web.downloads import download_table
+from evalcore.web.printing import printed
 
 _LABELS = {"low": "95% from", "high": "95% to", "p_holm": "p, adjusted"}
 
@@ -71,9 +72,10 @@ def _charts(table: pd.DataFrame, metrics: pd.DataFrame, palette: charts.Palette)
 
 def _table(table: pd.DataFrame, metrics: pd.DataFrame, dataset: str) -> None:
     shown = table.assign(metric=table["metric"].map(metrics["label"]))
-    grid.show(shown.drop(columns="signature"), "metric_scores", labels=_LABELS, decimals=_places(table))
+    scores = shown.drop(columns="signature")
+    grid.show(scores, "metric_scores", labels=_LABELS, decimals=_places(table))
     with controls.row():
-        download_table(table, f"{dataset} metrics")
+        download_table(table, f"{dataset} metrics", printed=printed(scores, _LABELS, _places(table)))
         with st.popover("Signatures", icon=":material/format_quote:"):
             st.caption("Quote these with the scores. They let others get the same figures from sacreBLEU.")
             st.code("\n".join((shown["metric"] + "|" + shown["signature"]).unique()), language=None, wrap_lines=True)
@@ -95,9 +97,10 @@ def _tests(table: pd.DataFrame, metrics: pd.DataFrame, dataset: str, options: di
     )
     columns = ["model", "metric", "other", "difference", "low", "high", "segments", "p", "p_holm"]
     places = dict.fromkeys(columns, _places(table)) | {"p": 4, "p_holm": 4}
-    grid.show(shown[columns], "metric_tests", labels=_LABELS | {"other": "Verdict", "p": "p"}, decimals=places)
+    labels = _LABELS | {"other": "Verdict", "p": "p"}
+    grid.show(shown[columns], "metric_tests", labels=labels, decimals=places)
     st.caption(
         "Two models are compared on the segments that they share. p is how often chance alone would give so large a "
         "difference; the verdict needs it below 0.05. The adjusted p allows for making several comparisons."
     )
-    download_table(tests, f"{dataset} metric tests")
+    download_table(tests, f"{dataset} metric tests", printed=printed(shown[columns], labels, places))

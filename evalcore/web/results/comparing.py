@@ -10,6 +10,7 @@ from evalcore.errors import InvalidInput
 from evalcore.protocols.base import Measure
 from evalcore.web import charts, grid
 from evalcore.web.downloads import download_table
+from evalcore.web.printing import printed
 from evalcore.web.results import figures, url
 from evalcore.web.results.scores import INTERVALS, LABELS, show_table
 from evalcore.web.results.view import View, computed, lead
@@ -66,8 +67,10 @@ def show_pairs(view: View, ranking: pd.DataFrame) -> None:
                 "pairs at once: quote it when you pick a pair after seeing the results."
             )
             places = dict.fromkeys(pairs.columns, figures.decimals(pairs["difference"])) | {"p": 4, "p_holm": 4}
-            grid.show(pairs, "pairs", labels=LABELS, decimals=places)
-            download_table(pairs, f"{view.campaigns[0]} head to head", key="download-pairs")
+            shown = view.named(pairs)
+            grid.show(shown, "pairs", labels=LABELS, decimals=places)
+            name = f"{view.campaigns[0]} head to head"
+            download_table(pairs, name, key="download-pairs", printed=printed(shown, LABELS, places))
 
 
 def _show_pair(view: View, pair: dict[Any, Any], measure: Measure) -> None:
@@ -79,11 +82,12 @@ def _show_pair(view: View, pair: dict[Any, Any], measure: Measure) -> None:
         lead(f"Neither {model} nor {other} has been shown to be better.")
     else:
         lead(f"{pair['better']} is better than {other if pair['better'] == model else model}.")
-    interval = f" (95% interval {pair['low']:+.3g} to {pair['high']:+.3g})" if pd.notna(pair["low"]) else ""
+    signed = f"+.{figures.decimals(pd.Series([pair['difference'], pair['low'], pair['high']]))}f"
+    interval = f" (95% interval {pair['low']:{signed}} to {pair['high']:{signed}})" if pd.notna(pair["low"]) else ""
     test = f" p = {pair['p']:.2g}, or {pair['p_holm']:.2g} allowing for all pairs." if pd.notna(pair["p"]) else ""
     st.markdown(
         plain(
-            f"{measure.label} of {model} minus that of {other}: {pair['difference']:+.3g}{interval}; "
+            f"{measure.label} of {model} minus that of {other}: {pair['difference']:{signed}}{interval}; "
             f"{'higher' if measure.higher_is_better else 'lower'} is better. "
             f"Shared segments: {pair['segments']:,}.{test}" + (f" Note: {pair['note']}." if pair["note"] else "")
         )

@@ -12,6 +12,7 @@ from evalcore.reports.cells import ROUGH
 from evalcore.reports.scope import ERROR_KEYS
 from evalcore.web import charts, grid
 from evalcore.web.downloads import download_table
+from evalcore.web.printing import printed
 from evalcore.web.results import figures, url
 from evalcore.web.results.view import View, computed, lead, nothing_yet, remark, title
 from evalcore.web.widgets import plain
@@ -27,7 +28,7 @@ _MOST_GRID_ROWS = 20_000
 
 def show_table(view: View, table: pd.DataFrame, name: str, measure: Measure) -> None:
     """A report's rows, each of which leads to its judgments."""
-    readable = table.drop(columns=["measure"] if table["note"].any() else ["measure", "note"])
+    readable = view.named(table).drop(columns=["measure"] if table["note"].any() else ["measure", "note"])
     shown = readable.head(_MOST_GRID_ROWS)
     places = dict.fromkeys(shown.columns, figures.decimals(table["score"]))
     labels = LABELS | {"score": measure.label}
@@ -38,7 +39,8 @@ def show_table(view: View, table: pd.DataFrame, name: str, measure: Measure) -> 
         st.caption("A rough interval rests on few segments or few errors, and may be too narrow.")
     if len(table) > len(shown):
         st.caption(f"These are the first {len(shown):,} rows. The download has all {len(table):,}.")
-    download_table(table, f"{view.campaigns[0]} {name}", key=f"download-{name}", printed=grid.headed(readable, labels))
+    paper = printed(readable, labels | {"low": "95% from", "high": "95% to"}, places)
+    download_table(table, f"{view.campaigns[0]} {name}", key=f"download-{name}", printed=paper)
 
 
 def show(view: View) -> None:
@@ -59,11 +61,11 @@ def show(view: View) -> None:
     keys = list(table.columns[: table.columns.get_loc("measure")])  # z-scores add the language
     table = _ordered(table, keys, measure)
     with opening:
-        lead(table.attrs.get("verdict") or _summary(scored, keys, measure))
+        lead(table.attrs.get("verdict") or _summary(view.named(scored), keys, measure))
         st.caption(f"**{plain(measure.label)}:** {plain(measure.explanation)}")
     remark(table)
     name = f"by {' and '.join(by)}"
-    view.chart(_figure(view, table, keys, measure), f"chart {name}", table)
+    view.chart(_figure(view, view.named(table), keys, measure), f"chart {name}", table)
     longest = max(table[key].nunique() for key in keys)
     cut = " The chart has room for only the first rows; the table has them all." * (longest > figures.MOST_COLUMNS)
     st.caption(f"Click a mark or a row to read its judgments. {INTERVALS}{cut}")

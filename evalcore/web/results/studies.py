@@ -9,6 +9,7 @@ import streamlit as st
 from evalcore.reports.scope import ERROR_KEYS
 from evalcore.web import auth, grid
 from evalcore.web.downloads import download_table
+from evalcore.web.printing import printed
 from evalcore.web.results import figures, url
 from evalcore.web.results.scores import INTERVALS, LABELS, show_table
 from evalcore.web.results.view import View, computed, nothing_yet, remark
@@ -55,10 +56,9 @@ def show_tables(view: View) -> None:
         view.open_judgments(cell | ({across: column} if known else {}))
 
     places = {str(column): figures.decimals(numbers[column]) for column in numbers}
-    grid.show(
-        table, name, labels=labels, decimals=places if across == "measure" else min(places.values()), on_click=drill
-    )
-    download_table(table, f"{view.campaigns[0]} {name}", key="download-paper", printed=grid.headed(table, labels))
+    shown, decimals = view.named(table), places if across == "measure" else min(places.values())
+    grid.show(shown, name, labels=labels, decimals=decimals, on_click=drill)
+    download_table(table, f"{view.campaigns[0]} {name}", key="download-paper", printed=printed(shown, labels, decimals))
 
 
 def show_spread(view: View) -> None:
@@ -84,8 +84,10 @@ def show_findings(view: View) -> None:
     for finding in found:
         st.subheader(plain(finding.title), anchor=False)
         st.caption(plain(finding.explanation))
-        grid.show(finding.table, f"finding-{finding.name}", labels=LABELS, decimals={"p": 4, "p_holm": 4})
-        download_table(finding.table, f"{view.campaigns[0]} {finding.name}", key=f"download-{finding.name}")
+        shown, places = view.named(finding.table), dict.fromkeys(finding.table.columns, 2) | {"p": 4, "p_holm": 4}
+        grid.show(shown, f"finding-{finding.name}", labels=LABELS, decimals=places)
+        name = f"{view.campaigns[0]} {finding.name}"
+        download_table(finding.table, name, key=f"download-{finding.name}", printed=printed(shown, LABELS, places))
 
 
 def show_attributes(view: View) -> None:

@@ -35,7 +35,9 @@ def one(label: str, name: str, options: Sequence[str], show: Callable[[str], str
     return str(st.selectbox(label, options, format_func=show, **linked, **style))
 
 
-def several(label: str, name: str, options: Sequence[str] | None, placeholder: str = "All") -> list[str]:
+def several(
+    label: str, name: str, options: Sequence[str] | None, placeholder: str, show: Callable[[str], str] = str
+) -> list[str]:
     """Without `options`, anything can be typed."""
     values = list(dict.fromkeys(st.query_params.get_all(name)))
     if options is not None and (unknown := [value for value in values if value not in options]):
@@ -43,7 +45,9 @@ def several(label: str, name: str, options: Sequence[str] | None, placeholder: s
         values = [value for value in values if value in options]
         put(name, values)
     linked = _linked(name, values, list)
-    return st.multiselect(label, options or values, placeholder=placeholder, accept_new_options=not options, **linked)
+    return st.multiselect(
+        label, options or values, format_func=show, placeholder=placeholder, accept_new_options=not options, **linked
+    )
 
 
 def switch(label: str, name: str, help: str) -> bool:

@@ -18,7 +18,7 @@ from evalcore.store.cache import sharing
 from evalcore.web import charts, grid
 from evalcore.web.charts import Palette
 from evalcore.web.results import url
-from evalcore.web.widgets import explained, pick_campaign, plain
+from evalcore.web.widgets import explained, language_label, pick_campaign, plain
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -30,6 +30,10 @@ div:has(> [class*="st-key-working-"]) { position: fixed; right: 1.5rem; bottom: 
 
 def title(key: str) -> str:
     return key.replace("_", " ").capitalize()
+
+
+def _spoken(key: str) -> Callable[[str], str]:
+    return language_label if key == "language" else str
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,17 @@ class View:
     def palette(self, key: str = "model") -> Palette:
         return Palette(self.project.filter_choices(self.campaigns, key))
 
+    def _language_names(self) -> dict[str, str]:
+        """By code. Empty if two have one name, as their rows could then not be told apart."""
+        names = {code: language_label(code) for code in self.project.filter_choices(self.campaigns, "language")}
+        return names if len({*names.values()}) == len(names) else {}
+
+    def named(self, table: pd.DataFrame) -> pd.DataFrame:
+        """With names in place of language codes."""
+        if "language" not in table:
+            return table
+        return table.assign(language=table["language"].replace(self._language_names()))
+
     def chart(self, figure: go.Figure, key: str, table: pd.DataFrame) -> None:
         """A figure whose marks lead to the judgments behind their rows of `table`."""
         seen = grid.last_drawn(key, table)
@@ -66,6 +81,9 @@ class View:
     def open_judgments(self, cell: Mapping[Any, Any]) -> None:
         """Go to the judgments behind a row of a report."""
         where = self.where | {key: [str(cell[key])] for key in KEYS if key in cell}
+        if "language" in cell:
+            codes = {name: code for code, name in self._language_names().items()}
+            where["language"] = [codes.get(cell["language"], cell["language"])]
         first, *others = where.pop("campaign", self.campaigns)
         group = self.measure.error_group
         if group and "error_type" not in where and group in _choices(self.project, self.campaigns, "error_type"):
@@ -78,7 +96,8 @@ def choose(project: Project, *, drilling: bool = False) -> View:
     """Campaign, measure and filters. `drilling` offers the filters of the Judgments page."""
     st.html(_FLOATING_SPINNER)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        campaign = pick_campaign(project)
+        with st.container(width=420):  # with no campaign, the advice then stands above its link
+            campaign = pick_campaign(project)
         protocol = project.protocol(campaign)
         measures = {measure.name: measure for measure in protocol.measures()}
         measure = next(iter(measures.values()))
@@ -95,7 +114,7 @@ def choose(project: Project, *, drilling: bool = False) -> View:
                 "Count what a manager has excluded, to see what that changed.",
             )
     active = [f"together with {listing(campaigns[1:])}"] * (len(campaigns) > 1) + ["with discards"] * discards
-    active += [f"{title(key).lower()}: {listing(values, 4)}" for key, values in where.items()]
+    active += [f"{title(key).lower()}: {listing(map(_spoken(key), values), 4)}" for key, values in where.items()]
     if active:
         st.caption(":material/filter_list: Showing " + plain("; ".join(active)))
     return View(project, campaigns, protocol, measure, where, discards)
@@ -113,7 +132,7 @@ def _filters(project: Project, campaigns: list[str], keys: list[str]) -> dict[st
         options = None if key in ("segment", "document") else _choices(project, campaigns, key)
         if options is None or len(options) > 1 or key in st.query_params:
             placeholder = {"purpose": "Those that are scored"}.get(key, "All" if options else "All, or type a name")
-            where[key] = url.several(title(key), key, options, placeholder)
+            where[key] = url.several(title(key), key, options, placeholder, _spoken(key))
     return {key: values for key, values in where.items() if values}
 
 
