@@ -114,7 +114,7 @@ def test_a_form_keeps_its_columns_and_its_options(server, visit, tmp_path):
         managing.tick(manager, "Instructions, questions and translation")
         managing.type_in(manager, "Title", "Notez")
         managing.tab(manager, "Translation")
-        managing.choose(manager, "Their language", "French")
+        managing.choose(manager, "The language of your translation", "French")
         managing.go(manager, "Data")
         managing.go(manager, "New campaign")
         assert len(managing.launch(manager, "kept")) == 2

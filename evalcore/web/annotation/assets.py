@@ -15,7 +15,10 @@ _TRANSLATED = re.compile(r'\bt\(\s*("(?:[^"\\]|\\.)*")')
 _EVERYDAY = {
     "Submit", "Back", "Continue", "Instructions", "Sign out", "{done} of {total} done", "Saved", "Saving…", "Source",
     "Reference", "You have finished", "Thank you. All your answers are saved, and you can close this page.",
+    "Not saved yet: {n}", "Save correction", "Discard changes", "You answered this earlier. You can correct it.",
+    "Do you have any comments?", "Tell us what was hard or unclear, or leave this empty.",
 }  # fmt: skip
+_MARKING = {"marking.js", "picker.js", "row.js"}  # seen only in a form that marks errors
 
 
 @cache
@@ -34,6 +37,8 @@ def version() -> str:
 def interface_strings(protocol: str | None = None) -> list[str]:
     """What the setting `wording` can translate: the frame's strings, and one protocol's or all. Commonest first."""
     scripts = [path for name, path in files().items() if protocol is None or name.split("/")[0] in ("frame", protocol)]
+    if not any("ui.Marking" in path.read_text(encoding="utf-8") for path in scripts):
+        scripts = [path for path in scripts if path.name not in _MARKING]
     scripts.sort(key=lambda path: path.parent == FRAME)
     quoted = (found for path in scripts for found in _TRANSLATED.findall(path.read_text(encoding="utf-8")))
     return sorted(dict.fromkeys(map(json.loads, quoted)), key=lambda string: string not in _EVERYDAY)

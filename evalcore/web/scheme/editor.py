@@ -65,10 +65,6 @@ def _wording(protocol: AnyProtocol, key: str) -> dict[str, str]:
     wording: dict[str, str] = protocol.settings.wording
     code = wording.get(_LANGUAGE)
     codes = list(dict.fromkeys([*language_names.common(), *filter(None, [code])]))
-    code = st.selectbox(
-        "Their language", codes, codes.index(code) if code else None, widgets.language_label, key=f"{key}-language",
-        placeholder="English", width=320, help="Screen readers speak the buttons in this language.",
-    )  # fmt: skip
     english = list(dict.fromkeys([*annotation.interface_strings(protocol.name), *wording]))
     english.remove(_LANGUAGE)
     table = pd.DataFrame({"English": english, "Translation": [wording.get(string, "") for string in english]})
@@ -76,6 +72,10 @@ def _wording(protocol: AnyProtocol, key: str) -> dict[str, str]:
     typed = st.data_editor(
         table, key=key, hide_index=True, disabled=["English"], placeholder="", column_config=columns,
         height=560, row_height=66,  # rows as tall as this wrap their text
+    )  # fmt: skip
+    code = st.selectbox(
+        "The language of your translation, for screen readers", codes, codes.index(code) if code else None,
+        widgets.language_label, key=f"{key}-language", placeholder="English", width=360,
     )  # fmt: skip
     translated = {
         string: said for string, said in zip(english, typed["Translation"].fillna(""), strict=True) if said.strip()

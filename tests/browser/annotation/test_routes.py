@@ -56,4 +56,5 @@ def test_only_browser_code_is_served(server):
 def test_interface_strings_come_from_the_scripts():
     assert {"Submit", "{done} of {total} done", "Gap {n}", "No errors"} <= set(interface_strings())
     assert {"Submit", "Gap {n}"} <= set(interface_strings("gf"))
-    assert "No errors" not in interface_strings("gf")
+    assert {"No errors", "Mark an error"}.isdisjoint(interface_strings("gf"))
+    assert "Mark an error" in interface_strings("esa")
