@@ -9,6 +9,7 @@ import pandas as pd
 
 from evalcore.demo import texts
 from evalcore.demo.simulation import simulate
+from evalcore.formats.source import Upload
 from evalcore.project import Project
 
 VISITOR = "You"
@@ -57,7 +58,7 @@ def prepare(project: Project) -> dict[str, str]:
     }
     for name in [name for name in datasets if name not in set(project.datasets()["dataset"])]:
         language, table = datasets[name]
-        project.import_frame(table(), name, language)
+        project.import_dataset(Upload(f"{name}.parquet", table().to_parquet()), name, language)
     present = set(project.campaigns()["campaign"])
     for round_ in ROUNDS:
         if round_.name not in present:

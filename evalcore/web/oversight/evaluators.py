@@ -8,6 +8,7 @@ import streamlit as st
 from evalcore.campaigns.quality.scores import raw_measures
 from evalcore.project import Project
 from evalcore.web.downloads import download_table
+from evalcore.web.oversight.progress import NAMES
 from evalcore.web.widgets import judgments_url, plain
 
 
@@ -19,7 +20,7 @@ def _table(table: pd.DataFrame, campaign: str, columns: dict[str, object], key: 
     """Each row leads to the judgments behind it."""
     links = [judgments_url(campaign, {"evaluator": name, **filters}) for name in table["evaluator"]]
     link = st.column_config.LinkColumn("", display_text="Read", width=60, help="The judgments behind this row")
-    config: dict[str, Any] = {"evaluator": "Evaluator", **columns, "link": link}
+    config: dict[str, Any] = {"evaluator": NAMES, **columns, "link": link}
     st.dataframe(table.assign(link=links)[list(config)], hide_index=True, column_config=config, placeholder="", key=key)
 
 

@@ -10,8 +10,9 @@ from evalcore.web.downloads import download_table
 from evalcore.web.oversight.times import relative
 from evalcore.web.widgets import language_label
 
+NAMES = st.column_config.TextColumn("Evaluator", pinned=True)  # in view while a phone scrolls the table
 _COLUMNS: dict[str, Any] = {
-    "campaign": "Campaign", "language": "Language", "evaluator": "Evaluator", "state": "State",
+    "campaign": "Campaign", "language": "Language", "evaluator": NAMES, "state": "State",
     "share": st.column_config.ProgressColumn("Progress", format="%d%%", min_value=0, max_value=100),
     "judgments": "Judgments", "pace": st.column_config.NumberColumn("Seconds each", format="%.0f"),
     "last_activity": "Last active", "expected_finish": "Expected finish",
@@ -83,7 +84,7 @@ def show_timesheet(project: Project, campaign: str) -> None:
     st.caption("For payment. It counts everything that people did, and only the time that they were active.")
     sheet, moment = project.timesheet(campaign), "D MMM YYYY, HH:mm"
     labels: dict[str, Any] = {
-        "evaluator": "Evaluator", "screens": "Screens", "items": "Items", "finished": "Finished",
+        "evaluator": NAMES, "screens": "Screens", "items": "Items", "finished": "Finished",
         "active_minutes": st.column_config.NumberColumn("Active minutes", format="%.1f"),
         "first_activity": st.column_config.DatetimeColumn("First active (UTC)", format=moment),
         "last_activity": st.column_config.DatetimeColumn("Last active (UTC)", format=moment),
