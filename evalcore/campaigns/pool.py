@@ -12,6 +12,7 @@ from evalcore.campaigns.sequencing import seat
 from evalcore.store.database import Store
 from evalcore.store.records import Campaign, load_campaign
 from evalcore.store.session import Session, among, now
+from evalcore.text import fold
 
 BATCH = 10
 _LOW = 5
@@ -25,7 +26,7 @@ WITH tests AS (
     FROM items i JOIN segments s ON s.id = i.segment_id JOIN datasets d ON d.id = i.dataset_id
     WHERE i.campaign_id = $campaign AND i.purpose = 'test'
       AND ($languages::VARCHAR[] IS NULL OR list_contains($languages, d.language))
-      AND NOT ($bar_translators AND lower(s.translator) IS NOT DISTINCT FROM lower($name))
+      AND NOT coalesce(list_contains($spellings::VARCHAR[], s.translator), false)
       AND i.segment_id NOT IN (SELECT segment_id FROM exclusions
                                WHERE campaign_id = $campaign AND segment_id IS NOT NULL AND lifted_at IS NULL)
 ), held AS (
@@ -89,23 +90,23 @@ def _lease(db: Session, campaign: Campaign, evaluator_id: int) -> None:
     if status != "active" or waiting >= _LOW:
         return
     room = max(0, (settings.work_limit or sys.maxsize) - taken)
+    query = "SELECT DISTINCT translator FROM segments WHERE translator IS NOT NULL"
+    translators = db.column(query) if settings.bar_translators else []
     wanted = db.column(
-        _WANTED, campaign=campaign.id, evaluator=evaluator_id, name=name, now=now(), batch=min(BATCH, room),
+        _WANTED, campaign=campaign.id, evaluator=evaluator_id, now=now(), batch=min(BATCH, room),
         judgments=settings.judgments_per_item, languages=settings.evaluator_languages.get(name),
         once=campaign.protocol.once_per_segment, by_document=bool(settings.context),
-        bar_translators=settings.bar_translators,
+        spellings=[translator for translator in translators if fold(translator) == fold(name)],
     )  # fmt: skip
     order = [task_id for unit in wanted for task_id in unit]
     expired = _expired(db, order)
     board = load_board(db, campaign, only=order)
     person = next(person for person in board.people if person.id == evaluator_id)
-    if person.status != "active":
-        return
     rank = {task_id: index for index, task_id in enumerate(order)}
     board.tests.sort(key=lambda task: rank[task.id or 0])
     for task in board.tests:
         task.holders -= len(expired.get(task.id or 0, ()))
-    hand = _choose(board, person, room, _conditions_met(db, evaluator_id))
+    hand = _choose(board, person, room, _conditions_met(db, evaluator_id)) if person.status == "active" else []
     overtaken = [
         assignment
         for task in hand
@@ -116,6 +117,8 @@ def _lease(db: Session, campaign: Campaign, evaluator_id: int) -> None:
         seat(board, person, hand, closing=False)
     elif settings.feedback and taken and not closed:
         person.seats.append(Seat(Task([], kind="feedback"), []))
+    ended = not waiting and not person.seats
+    db.run("UPDATE evaluators SET reached_end = $1 WHERE id = $2 AND reached_end <> $1", ended, evaluator_id)
     save_board(db, campaign, board)
 
 

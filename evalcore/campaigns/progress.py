@@ -72,10 +72,12 @@ def _wanted(db: Session, campaign: Campaign) -> int:
     settings = campaign.protocol.settings
     if not has_plan(db, campaign):
         return 0
-    # Where everyone meets every segment once, a small team that stays whole has done all that was planned.
+    # Where everyone meets every segment once, a small team has done all that was planned, so long as it stays whole
+    # and no model was added too late for it.
     if campaign.protocol.once_per_segment and settings.assignment == "fixed" and not settings.level:
         gone = f"SELECT 1 FROM evaluators WHERE campaign_id = ? AND (status = 'left' OR id IN {EXCLUDED_EVALUATORS})"
-        if not db.value(gone, campaign.id):
+        unseen = COVERAGE + "SELECT 1 FROM coverage GROUP BY language, model HAVING sum(done + due) = 0"
+        if not db.value(gone, campaign.id) and not db.value(unseen, id=campaign.id):
             return 0
     return int(settings.judgments_per_item)
 
@@ -118,6 +120,7 @@ def _by_evaluator(store: Store, campaign: str) -> pd.DataFrame:
 def timesheet(store: Store, campaign: str) -> pd.DataFrame:
     """For payment: everything each person did, with practice, corrections and answers that came too late."""
     with store.read() as db:
+        found = load_campaign(db, campaign)
         return db.frame(
             """WITH sent AS (
                    SELECT evaluator_id, assignment_id, bool_and(abandoned) AS skipped, sum(seconds) AS seconds,
@@ -128,12 +131,13 @@ def timesheet(store: Store, campaign: str) -> pd.DataFrame:
                       coalesce(sum(len(a.item_ids)) FILTER (NOT s.skipped), 0)::BIGINT AS items,
                       coalesce(sum(s.seconds), 0) / 60 AS active_minutes,
                       count(s.first) > 0 AND NOT coalesce(bool_or(a.state = 'open'), false) AND e.status = 'active'
-                          AS finished,
+                          AND (e.reached_end OR NOT $pooled) AS finished,
                       min(s.first) AS first_activity, max(s.last) AS last_activity
                FROM evaluators e
                LEFT JOIN assignments a ON a.evaluator_id = e.id
                LEFT JOIN sent s ON s.assignment_id = a.id
                WHERE e.campaign_id = $id AND e.status NOT IN ('tester', 'key')
-               GROUP BY e.id, e.name, e.status ORDER BY e.id""",
-            id=load_campaign(db, campaign).id,
+               GROUP BY e.id, e.name, e.status, e.reached_end ORDER BY e.id""",
+            id=found.id,
+            pooled=found.protocol.settings.assignment == "pool",
         )

@@ -6,6 +6,7 @@ from typing import Any
 
 from evalcore.campaigns import handed, pool
 from evalcore.campaigns.context import neighbours
+from evalcore.campaigns.skipping import MAY_SKIP
 from evalcore.errors import NotAllowed
 from evalcore.protocols.base import Json
 from evalcore.store.database import Store
@@ -50,14 +51,15 @@ def next_tasks(store: Store, evaluator_id: int, after: int = 0) -> Json:
         pool.top_up(store, evaluator.campaign, evaluator_id)
     with store.read() as db:
         campaign, settings = evaluator.campaign, evaluator.campaign.protocol.settings
-        total, done, left = db.rows(
-            """SELECT count(*) FILTER (state <> 'withdrawn' AND len(item_ids) > 0),
+        total, done, left, may_skip = db.rows(
+            f"""SELECT count(*) FILTER (state <> 'withdrawn' AND len(item_ids) > 0),
                       count(*) FILTER (state IN ('done', 'abandoned') AND len(item_ids) > 0),
-                      count(*) FILTER (state = 'open')
+                      count(*) FILTER (state = 'open'), {MAY_SKIP}
                FROM assignments WHERE evaluator_id = ?""",
             evaluator_id,
         )[0]
         state = _state(db, evaluator, left)
+        earned = state == "finished" and done and evaluator.status != "left"
         ahead = f"state = 'open' AND position > ? ORDER BY position LIMIT {AHEAD}"
         return {
             "evaluator": {
@@ -72,12 +74,13 @@ def next_tasks(store: Store, evaluator_id: int, after: int = 0) -> Json:
                 "form": campaign.protocol.form(),
                 "training": evaluator.trains,
                 **settings.model_dump(include={"title", "instructions", "wording"}),
-                "can_abandon": settings.can_abandon and evaluator.status != "key",  # candidates need the whole key
+                # Candidates need the whole key.
+                "can_abandon": settings.can_abandon and may_skip and evaluator.status != "key",
             },
             "state": state,
             "total": total,
             "done": done,
-            "completion_code": settings.completion_code if state == "finished" and done else None,
+            "completion_code": settings.completion_code if earned else None,
             "tasks": _tasks(store, db, evaluator, ahead, after) if state == "working" else [],
         }
 
@@ -93,11 +96,20 @@ def _state(db: Session, evaluator: Evaluator, left: int) -> str:
     campaign = evaluator.campaign
     if evaluator.status == "candidate" and campaign.state == "open":
         return "working" if left and key_is_ready(db, campaign.id) else "waiting"
-    if not left:
+    if not left and not _may_get_more(db, evaluator):
         return "finished"
     if campaign.state == "open" or evaluator.status in ("tester", "key"):
         return "working"
     return "paused" if campaign.state == "paused" else "closed"
+
+
+def _may_get_more(db: Session, evaluator: Evaluator) -> bool:
+    """Whether it is only the campaign's state that leaves them without work."""
+    campaign = evaluator.campaign
+    if evaluator.status == "candidate":
+        return campaign.state == "paused"
+    pooled = campaign.protocol.settings.assignment == "pool" and evaluator.status == "active"
+    return pooled and not db.value("SELECT reached_end FROM evaluators WHERE id = ?", evaluator.id)
 
 
 def key_is_ready(db: Session, campaign_id: int) -> bool:

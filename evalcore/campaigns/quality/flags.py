@@ -6,6 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from evalcore.campaigns.skipping import ANSWERS_PER_SKIP, FIRST_SKIPS
+
 FEWEST_PAIRS = 4
 ENOUGH_PAIRS = 10  # to fail someone who is still working
 ENOUGH_JUDGMENTS = 20
@@ -14,8 +16,6 @@ SAME_ANSWER_SHARE = 0.95
 FASTEST_SECONDS = 1.5
 FASTEST_SHARE = 0.25  # of the others' median time
 CALIBRATION_MISS = 25
-MANY_SKIPS = 5
-SKIPPED_SHARE = 0.25
 
 
 def damage_verdict(row: Any) -> str:
@@ -36,7 +36,7 @@ def _flags(row: Any, usual_seconds: float, usual_correlation: float) -> Iterator
         yield "Did not rate damaged copies worse"
     if row.calibration_distance > CALIBRATION_MISS:
         yield "Far from the calibration scores"
-    if row.skipped >= MANY_SKIPS and row.skipped > SKIPPED_SHARE * (row.skipped + row.answered):
+    if row.skipped >= max(FIRST_SKIPS, row.answered / ANSWERS_PER_SKIP):
         yield "Skips many inputs"
     if row.judgments >= ENOUGH_JUDGMENTS:
         if row.seconds < FASTEST_SECONDS or row.seconds < FASTEST_SHARE * usual_seconds:
