@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
+from evalcore.campaigns.board_store import load_board
+from evalcore.campaigns.refilling import planned, refill
 from evalcore.errors import InvalidInput, listing
 from evalcore.protocols.settings import Settings
 from evalcore.store.database import Store
 from evalcore.store.measures import rescore
-from evalcore.store.records import load_campaign, store_settings
+from evalcore.store.records import Campaign, load_campaign, store_settings
 from evalcore.store.session import Session
 
 STATES = ("open", "paused", "closed", "archived")
@@ -16,7 +18,7 @@ STATES = ("open", "paused", "closed", "archived")
 ADJUSTABLE = {
     "label", "title", "summary", "instructions", "wording", "show_source", "show_reference", "lease_minutes",
     "can_abandon", "standardise_controls", "disagreement", "resample", "ranking_test", "join_limit", "work_limit",
-    "completion_code",
+    "completion_code", "judgments_per_item", "bar_protocols",
 }  # fmt: skip
 
 
@@ -41,6 +43,8 @@ def update_settings(store: Store, campaign: str, changes: Mapping[str, Any]) -> 
             )
         if new.join_limit and new.assignment != "pool":
             raise InvalidInput("An open link needs a shared pool, and this campaign has a fixed plan.")
+        if "judgments_per_item" in changed:
+            _judge_more(db, planned(db, campaign), old.judgments_per_item)
         if changed - Settings.model_fields.keys():
             _forget_preview(db, before.id)
             used = db.column("SELECT DISTINCT error_type FROM measure_facts WHERE campaign_id = ?", before.id)
@@ -52,6 +56,13 @@ def update_settings(store: Store, campaign: str, changes: Mapping[str, Any]) -> 
                 raise InvalidInput(f"Judgments already given do not fit these settings. {error}") from None
 
     store.write(update)
+
+
+def _judge_more(db: Session, campaign: Campaign, before: int) -> None:
+    """This is how a round goes on from one level to the next."""
+    if (campaign.protocol.settings.judgments_per_item or 0) < before:
+        raise InvalidInput(f"Evaluators per item can only rise after the launch, and it is {before} now.")
+    refill(db, campaign, load_board(db, campaign))
 
 
 def _forget_preview(db: Session, campaign_id: int) -> None:

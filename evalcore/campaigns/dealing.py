@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import partial
 from random import Random
 
 import numpy as np
@@ -34,12 +35,12 @@ def _grouped(tasks: Iterable[Task], key: Callable[[Task], object]) -> dict[objec
 
 def units(board: Board, tasks: Iterable[Task]) -> list[list[Task]]:
     """Tasks by document where a document stays with one evaluator, else by segment."""
+    return list(_grouped(tasks, partial(_unit, board)).values())
 
-    def unit(task: Task) -> object:
-        assert task.segment
-        return document_of(task.segment) if board.protocol.settings.context else task.segment.id
 
-    return list(_grouped(tasks, unit).values())
+def _unit(board: Board, task: Task) -> object:
+    assert task.segment
+    return document_of(task.segment) if board.protocol.settings.context else task.segment.id
 
 
 def _in_rotation(board: Board, tasks: list[Task], people: list[Person], hands: Hands) -> None:
@@ -56,9 +57,12 @@ def _least_loaded(board: Board, tasks: list[Task], people: list[Person], hands: 
     wanted = board.protocol.settings.judgments_per_item
     holders: dict[Task, list[int]] = defaultdict(list)
     by_condition: dict[object, np.ndarray] = defaultdict(lambda: np.zeros(len(people)))
+    readers: dict[object, set[int]] = defaultdict(set)
     for index, person in enumerate(people):
         for task in person.held:
             holders[task].append(index)
+            if board.protocol.settings.context:
+                readers[_unit(board, task)].add(index)
             by_condition[task.condition][index] += 1
     load = np.array([len(person.held) for person in people], dtype=float)
     limit = board.protocol.settings.work_limit or np.inf
@@ -67,6 +71,7 @@ def _least_loaded(board: Board, tasks: list[Task], people: list[Person], hands: 
     for block in _blocks(board, [task for task in tasks if task.holders < wanted], len(people)):
         # Fewest of this model first, then the lightest load; chance varies who is paired with whom.
         cost = by_condition[block[0].condition] * (len(block) == 1) * 1e9 + load + noise.random(len(people))
+        cost[list(readers.get(_unit(board, block[0]), ()))] -= 1e14  # the rest of a document goes to whoever began it
         cost[[index for task in block for index in holders.get(task, ())]] = np.inf
         cost[load + len(block) > limit] = np.inf
         free = (int(index) for index in np.argsort(cost) if cost[index] < np.inf)

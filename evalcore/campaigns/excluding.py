@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from evalcore.campaigns.board_store import load_board
-from evalcore.campaigns.discarding import discard, record_exclusion
-from evalcore.campaigns.refilling import has_plan, planned, refill
+from evalcore.campaigns.board_store import EXCLUDED_EVALUATORS, load_board, withdraw
+from evalcore.campaigns.discarding import are_excluded, discard, record_exclusion
+from evalcore.campaigns.refilling import has_plan, is_given_set, planned, refill
 from evalcore.errors import InvalidInput, NotFound, listing
 from evalcore.store.database import Store
 from evalcore.store.records import Campaign, find_evaluator, load_campaign
@@ -38,8 +38,8 @@ def exclude(
             column, targets = "item_id", _items(db, found, _find_segment(db, found, segment or "", dataset), model)
         if not targets:
             raise NotFound(f"Segment '{segment}' has no output from '{model}' in this campaign.")
-        if not record_exclusion(db, found.id, reason, column, targets):
-            raise InvalidInput("That is excluded already.")
+        _refuse_excluded(db, found, column, targets)
+        record_exclusion(db, found.id, reason, column, targets)
 
     store.write(record)
 
@@ -49,7 +49,9 @@ def replace_segment(store: Store, campaign: str, segment: str, reason: str, data
 
     def swap(db: Session) -> bool:
         found = planned(db, campaign)
-        return discard(db, found, _find_segment(db, found, segment, dataset), _reason(reason))
+        segment_id = _find_segment(db, found, segment, dataset)
+        _refuse_excluded(db, found, "segment_id", [segment_id])
+        return discard(db, found, segment_id, _reason(reason))
 
     return store.write(swap)
 
@@ -67,7 +69,10 @@ def lift_exclusion(store: Store, campaign: str, exclusion: int) -> None:
         )  # fmt: skip
         if not lifted[0][0]:
             raise NotFound(f"'{campaign}' has no standing exclusion {exclusion}.")
-        if db.value("SELECT segment_id FROM exclusions WHERE id = ?", exclusion) and has_plan(db, found):
+        evaluator_id, item_id = db.rows("SELECT evaluator_id, item_id FROM exclusions WHERE id = ?", exclusion)[0]
+        if has_plan(db, found) and not item_id:
+            if evaluator_id:
+                _relieve_stand_ins(db, found, evaluator_id)
             refill(db, found, load_board(db, found))
 
     store.write(lift)
@@ -89,6 +94,41 @@ def exclusions(store: Store, campaign: str) -> pd.DataFrame:
                ORDER BY x.id""",
             load_campaign(db, campaign).id,
         )
+
+
+def extend_exclusions(db: Session, campaign: Campaign) -> None:
+    """Keep each excluded output out of the comparisons that have been added since."""
+    acts = db.rows(
+        """SELECT excluded_at, any_value(reason), list(item_id), arg_min(i.segment_id, x.id), arg_min(i.model, x.id)
+           FROM exclusions x JOIN items i ON i.id = x.item_id
+           WHERE x.campaign_id = ? AND lifted_at IS NULL GROUP BY excluded_at""",
+        campaign.id,
+    )
+    for moment, reason, known, segment_id, model in acts:
+        added = [item_id for item_id in _items(db, campaign, segment_id, model) if item_id not in known]
+        record_exclusion(db, campaign.id, reason, "item_id", added, moment)
+
+
+def _relieve_stand_ins(db: Session, campaign: Campaign, evaluator_id: int) -> None:
+    """An evaluator counts again, so unfinished work that was dealt in their place is one judgment too many."""
+    if campaign.protocol.once_per_segment or is_given_set(db, campaign):  # there, everyone does every segment
+        return
+    surplus = db.column(
+        f"""SELECT a.id FROM assignments a JOIN evaluators e ON e.id = a.evaluator_id
+           WHERE a.campaign_id = $1 AND a.state IN ('open', 'done') AND e.status NOT IN ('tester', 'key')
+             AND e.id NOT IN {EXCLUDED_EVALUATORS}
+             AND task_id IN (SELECT task_id FROM assignments WHERE evaluator_id = $2)
+             AND task_id IN (SELECT task_id FROM items WHERE campaign_id = $1 AND purpose = 'test')
+           QUALIFY row_number() OVER (PARTITION BY task_id ORDER BY a.state = 'open', a.id) > $3
+               AND a.state = 'open'""",
+        campaign.id, evaluator_id, campaign.protocol.settings.judgments_per_item,
+    )  # fmt: skip
+    withdraw(db, surplus)
+
+
+def _refuse_excluded(db: Session, campaign: Campaign, column: str, targets: list[int]) -> None:
+    if are_excluded(db, campaign.id, column, targets):
+        raise InvalidInput("That is excluded already.")
 
 
 def _reason(reason: str) -> str:

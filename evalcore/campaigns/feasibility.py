@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from math import inf
 from typing import NamedTuple
 
 from evalcore.campaigns.board import Board, Task
@@ -42,6 +43,10 @@ def in_settings(protocol: AnyProtocol) -> Iterator[Obstacle]:
     measures = [measure.name for measure in protocol.measures() if not measure.standardised]
     if unknown := {name for pair in settings.calibration for name in pair.expected} - set(measures):
         yield Obstacle(f"Calibration expects a score for {listing(unknown)}; the measures are {listing(measures)}.")
+    for measure in protocol.measures():
+        low, high = measure.bounds or (-inf, inf)
+        if not all(low <= pair.expected.get(measure.name, low) <= high for pair in settings.calibration):
+            yield Obstacle(f"Calibration expects a score for {measure.name} outside its scale of {low} to {high}.")
     if any(not pair.reference and not pair.source for pair in settings.calibration):
         yield Obstacle("Each calibration pair needs a reference or a source.")
 
@@ -87,8 +92,9 @@ def usual_judgments(board: Board) -> int:
     if not settings.level:
         usual = settings.levels[lowest].judgments if lowest else 2
         return int(max(1, min(usual, able // needed_evaluators(board.protocol, conditions, 1))))
-    # The lowest level is exact. Above it, each further evaluator takes a full share.
-    further = 0 if settings.level == lowest or settings.join_limit else able // conditions
+    # The lowest level is exact. Above it, each further evaluator takes a full share, if the team is known.
+    known = not settings.join_limit and not settings.qualification
+    further = able // conditions if known and settings.level != lowest else 0
     return int(max(settings.levels[settings.level].judgments, further))
 
 

@@ -5,9 +5,11 @@ from dataclasses import replace
 
 from evalcore.campaigns import people, sampling
 from evalcore.campaigns.board_store import load_board, load_segments, save_board
+from evalcore.campaigns.excluding import extend_exclusions
 from evalcore.campaigns.refilling import draw_from_reserve, planned, refill
 from evalcore.campaigns.suggestions import attach_suggestions
 from evalcore.errors import InvalidInput, listing
+from evalcore.protocols.base import Segment
 from evalcore.store.database import Store
 from evalcore.store.records import dataset_ids, store_settings
 from evalcore.store.session import Session, from_json
@@ -54,20 +56,28 @@ def add_models(store: Store, campaign: str, models: Sequence[str]) -> None:
         board = load_board(db, found)
         query = "SELECT segment_id, any_value(setup) FROM items WHERE campaign_id = ? AND purpose = 'test' GROUP BY ALL"
         setups = dict(db.rows(query, found.id))
-        tasks = []
+        standing, tasks = {task.items[0].segment_id for task in board.tests}, []
         for segment in load_segments(db, "id", setups, protocol.settings.models):
+            if (reason := protocol.unfit(segment)) and not protocol.unfit(_showing(segment, present)):
+                if segment.id in standing:
+                    raise InvalidInput(f"With these outputs, some segments {reason}. Replace '{segment.name}' first.")
+                continue
             if protocol.settings.together:
-                segment = replace(segment, outputs={m: text for m, text in segment.outputs.items() if m in models})
+                segment = _showing(segment, models)
             tasks += [task for task in sampling.tasks_of(protocol, segment) if set(task.condition) & set(models)]
         if missing := set(models) - {model for task in tasks for model in task.condition}:
             raise InvalidInput(f"Import their outputs for this campaign's segments first: {listing(missing)}.")
         for task in tasks if protocol.once_per_segment else ():
             task.items[0].setup = from_json(setups[task.items[0].segment_id])  # the same gaps in every condition
         attach_suggestions(db, protocol, tasks)
-        standing = {task.items[0].segment_id for task in board.tests}
         board.tests += [task for task in tasks if task.items[0].segment_id in standing]
         refill(db, found, board)
         board.tests += tasks  # an excluded segment's are stored too, to be dealt if it comes back
         save_board(db, found, board)
+        extend_exclusions(db, found)
 
     store.write(add)
+
+
+def _showing(segment: Segment, models: Sequence[str]) -> Segment:
+    return replace(segment, outputs={model: text for model, text in segment.outputs.items() if model in models})

@@ -17,6 +17,11 @@ class _Row:
         self.conditions = list(self.tasks)
         self.holders = {condition: min(task.holders for task in own) for condition, own in self.tasks.items()}
         self.picks: dict[Person, Condition] = {}
+        # Whoever began a document has read its next segments in that condition, and so stays in it.
+        self.begun: dict[Person, Condition] = {}
+
+    def movable(self) -> dict[Person, Condition]:
+        return {person: condition for person, condition in self.picks.items() if person not in self.begun}
 
 
 class LatinSquare:
@@ -24,6 +29,10 @@ class LatinSquare:
         self.board, self.rows = board, list(map(_Row, units))
         self.conditions = {condition for row in self.rows for condition in row.conditions}
         self.shares = {person: Counter(task.condition for task in person.held) for person in people}
+        row_of = {task: row for row, unit in zip(self.rows, units, strict=True) for task in unit}
+        for person in people:
+            for task in filter(row_of.__contains__, person.held):
+                row_of[task].begun[person] = task.condition
 
     def deal(self) -> dict[Person, list[Task]]:
         for person in self.shares:
@@ -63,7 +72,10 @@ class LatinSquare:
         return any(self.board.may_judge(person, task) for tasks in row.tasks.values() for task in tasks)
 
     def _rotation(self, person: Person, rows: list[_Row], start: int) -> list[tuple[_Row, Condition]]:
-        turns = ((row, row.conditions[turn % len(row.conditions)]) for turn, row in enumerate(rows, start))
+        turns = (
+            (row, row.begun.get(person, row.conditions[turn % len(row.conditions)]))
+            for turn, row in enumerate(rows, start)
+        )
         picks = [(row, condition) for row, condition in turns if self._unmet(person, row.tasks[condition])]
         room = self._room(person)
         if room is None:
@@ -93,7 +105,7 @@ class LatinSquare:
     def _cover(self, row: _Row) -> None:
         while True:
             short = min(row.conditions, key=row.holders.__getitem__)
-            spare = [person for person, own in row.picks.items() if row.holders[own] > row.holders[short] + 1]
+            spare = [person for person, own in row.movable().items() if row.holders[own] > row.holders[short] + 1]
             if not spare:
                 return
             self._pick(row, max(spare, key=lambda person: self._surplus(person, row.picks[person], short)), short)
@@ -103,10 +115,10 @@ class LatinSquare:
         changes = 0
         for row in self.rows if self._spread(self.shares[person]) > 1 else ():
             own, rare = row.picks.get(person), min(row.conditions, key=self.shares[person].__getitem__)
-            if own is None or self._surplus(person, own, rare) < 2:
+            if own is None or person in row.begun or self._surplus(person, own, rare) < 2:
                 continue
             if row.holders[own] <= row.holders[rare]:
-                others = (other for other, theirs in row.picks.items() if theirs == rare)
+                others = (other for other, theirs in row.movable().items() if theirs == rare)
                 partner = next((other for other in others if self._surplus(other, rare, own) > 0), None)
                 if partner is None:
                     continue

@@ -22,6 +22,11 @@ def has_plan(db: Session, campaign: Campaign) -> bool:
     return not db.value("SELECT 1 FROM answers WHERE campaign_id = ? AND import_id IS NOT NULL LIMIT 1", campaign.id)
 
 
+def is_given_set(db: Session, campaign: Campaign) -> bool:
+    """Whether a file laid out its screens."""
+    return bool(db.value("SELECT import_id FROM campaigns WHERE id = ?", campaign.id))
+
+
 def draw_from_reserve(db: Session, campaign: Campaign, board: Board, dataset_id: int, count: int | None) -> int:
     """Put a dataset's next unused segments on the board, and say how many there were."""
     protocol = campaign.protocol

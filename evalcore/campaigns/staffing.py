@@ -6,7 +6,7 @@ from evalcore.campaigns import people
 from evalcore.campaigns.board import Board, Person, Seat, Task
 from evalcore.campaigns.board_store import load_board, withdraw
 from evalcore.campaigns.dealing import units
-from evalcore.campaigns.refilling import planned, refill
+from evalcore.campaigns.refilling import is_given_set, planned, refill
 from evalcore.campaigns.sequencing import seat_candidate
 from evalcore.errors import InvalidInput
 from evalcore.store.database import Store
@@ -28,7 +28,7 @@ def add_evaluators(store: Store, campaign: str, evaluators: int | Sequence[str],
             board.protocol = found.protocol
         people.refuse_barred(db, board, added)
         board.people += added
-        if db.value("SELECT import_id FROM campaigns WHERE id = ?", found.id):
+        if is_given_set(db, found):
             _give_set(db, board, added)
         elif found.protocol.settings.qualification:
             for person in added:

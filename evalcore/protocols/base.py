@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 Json = dict[str, Any]
 S = TypeVar("S", bound=Settings)
 A = TypeVar("A", bound=BaseModel)
+N = TypeVar("N", float, "pd.Series[float]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +87,23 @@ class Measure:
     standardised: bool = False  # z-scores, per evaluator and language
     has_errors: bool = False  # its parts carry an error type and a severity
     error_group: str | None = None  # only the error types under this heading
+    bounds: tuple[int, int] | None = None  # of the scale, where evaluators give the number themselves
+
+    def value(self, numerator: N, denominator: N) -> N:
+        """From sums of parts: one judgment's, or columns of them."""
+        return self.offset + self.scale * numerator / denominator
+
+    def of(self, parts: Iterable[Part]) -> float | None:
+        """One judgment's own score, if it has one."""
+        own = [part for part in parts if part.measure == self.parts]
+        denominator = sum(part.denominator for part in own)
+        return self.value(sum(part.numerator for part in own), denominator) if denominator else None
+
+    @property
+    def point(self) -> float:
+        """A hundredth of the scale, by which distances on a slider and a Likert scale compare."""
+        low, high = self.bounds or (0, 100)
+        return (high - low) / 100
 
 
 class Finding(NamedTuple):

@@ -237,3 +237,121 @@ def test_leasing_is_no_edit_and_a_stocked_evaluator_writes_nothing(project):
     expire(project)
     project.next_tasks(ana)
     assert rows(project, "FROM assignments WHERE year(leased_until) = 2000") == []
+
+
+def test_an_excluded_output_stays_out_of_comparisons_with_a_later_model(project):
+    add_dataset(project, segments=1, models=MODELS)
+    project.create_campaign("c", ["news"], "pairwise", 1, {"models": MODELS[:2]})
+    project.exclude("c", "Cut off", segment="s1", model="beta")
+    project.add_models("c", ["gamma"])
+    finish(project, "c")
+    counted = "SELECT model FROM judgments WHERE counted ORDER BY 1"
+    assert rows(project, counted) == [("alpha",), ("gamma",)]
+    assert project.exclusions("c")["model"].tolist() == ["beta"]
+    lift(project)
+    assert len(rows(project, counted)) == 6
+
+
+def test_an_excluded_evaluators_late_answer_spares_nobody_the_work(project):
+    add_dataset(project, segments=2, models=["alpha"])
+    project.create_campaign("c", ["news"], "da-wmt", ["Ana", "Bo"], {"repeat_share": 0, "damaged_share": 0})
+    ana = evaluator_id(project, "c", "Ana")
+    assignment = project.next_tasks(ana)["tasks"][0]["assignment"]
+    project.exclude("c", "Random", evaluator="Ana")
+    project.reassign("c", "Ana")
+    project.submit(ana, [{"id": "late-one", "assignment": assignment, "answers": [{"scores": {"da": 5}}]}])
+    assert work(project, "Bo") == 2
+
+
+def test_counting_an_evaluator_again_takes_back_what_was_dealt_in_their_place(project):
+    add_dataset(project, segments=6, models=["alpha"])
+    project.create_campaign("c", ["news"], "da", ["Ana", "Bo", "Cy"])
+    work(project, "Ana", screens=2)
+    project.exclude("c", "By mistake", evaluator="Ana")
+    project.deal_missing("c")
+    lift(project)
+    finish(project, "c")
+    assert rows(project, "SELECT count(*) FROM judgments WHERE counted GROUP BY segment") == [(2,)] * 6
+
+
+def test_an_evaluator_who_counts_again_gets_what_was_added_meanwhile(project):
+    add_dataset(project, segments=6)
+    project.create_campaign("c", ["news"], "gf", ["Ana"], {"segments": 3})
+    project.exclude("c", "By mistake", evaluator="Ana")
+    project.add_segments("c", "news")
+    lift(project)
+    assert work(project, "Ana") == 6
+
+
+def test_an_excluded_segment_is_not_said_to_lack_a_replacement(project):
+    add_dataset(project, segments=2)
+    project.create_campaign("c", ["news"], "da", 1)
+    project.exclude("c", "Unclear", segment="s1")
+    with pytest.raises(InvalidInput, match="already"):
+        project.replace_segment("c", "s1", "Unclear")
+
+
+def test_a_model_that_came_too_late_for_everyone_shows_as_unassigned(project):
+    add_dataset(project, segments=3, models=MODELS)
+    project.create_campaign("c", ["news"], "gf", 3, {"models": MODELS[:2]})
+    finish(project, "c")
+    project.add_models("c", ["gamma"])
+    assert project.progress("c")["unassigned"].tolist() == [3]
+
+
+def test_an_output_too_long_to_edit_cannot_be_added(project):
+    data = table(segments=2)
+    data.loc[1, "output"] = "again " * 1001
+    project.import_frame(data, "news", "de-en")
+    project.create_campaign("c", ["news"], "pe", 1, {"models": ["alpha"]})
+    with pytest.raises(InvalidInput, match="longer than"):
+        project.add_models("c", ["beta"])
+    project.replace_segment("c", "s1", "One model loops")
+    project.add_models("c", ["beta"])
+    assert work(project, "evaluator-1") == 1
+
+
+def test_a_finished_round_goes_on_from_bronze_to_silver(project):
+    add_dataset(project, segments=2)
+    project.create_campaign("c", ["news"], "da", 2, {"level": "bronze"})
+    finish(project, "c")
+    project.add_evaluators("c", 1)
+    for fewer in (1, None):
+        with pytest.raises(InvalidInput, match="only rise"):
+            project.update_settings("c", {"judgments_per_item": fewer})
+    project.update_settings("c", {"judgments_per_item": 3})
+    finish(project, "c")
+    assert project.levels()["reached"].tolist() == ["silver"]
+
+
+def test_silver_does_not_wait_for_candidates_who_may_fail(project):
+    add_dataset(project, models=["alpha"])
+    plan = project.plan_campaign(["news"], "da", 8, {"level": "silver", "qualification": 1})
+    assert plan.settings["judgments_per_item"] == 3
+
+
+def test_the_bar_between_rating_and_gap_filling_can_be_lifted_for_a_newcomer(project):
+    add_dataset(project)
+    project.create_campaign("gaps", ["news"], "gf", ["Ana"])
+    project.create_campaign("c", ["news"], "da", ["Bo"], {"bar_protocols": ["gf"]})
+    project.update_settings("c", {"bar_protocols": []})
+    project.add_evaluators("c", ["Ana"])
+    assert work(project, "Ana") == 12
+
+
+@pytest.mark.parametrize("preset", ["da", "pe"])
+def test_the_rest_of_a_document_goes_to_whoever_began_it_in_the_same_condition(project, preset):
+    add_dataset(project, segments=12, documents=3)
+    project.create_campaign("c", ["news"], preset, 3, {"context": 1, "segments": 1, "judgments_per_item": 1})
+    for count in (5, 3, 3):
+        project.add_segments("c", "news", count)
+    readers = """SELECT count(DISTINCT evaluator), count(*) FROM workload JOIN segments s ON s.name = segment
+                 GROUP BY document, model"""
+    assert set(rows(project, readers)) == {(1, 4)}
+
+
+def test_a_pool_looks_past_a_translators_own_segments_however_the_name_is_spelt(project):
+    data = table(segments=30, models=["alpha"]).assign(translator=["STRAUSS"] * 29 + ["Bo"])
+    project.import_frame(data, "news", "de-en")
+    project.create_campaign("c", ["news"], "da", ["Strauß", "Cy"], {"assignment": "pool", "bar_translators": True})
+    assert work(project, "Strauß") == 1

@@ -105,3 +105,12 @@ def test_suggestions_count_only_once_a_person_submits_them(project, preset, rest
     assert errors["span_origin"].tolist() == ["accepted"] * sum(len(s["errors"]) for s in task["suggested"])
     query = "SELECT DISTINCT detail ->> 'suggested_by' FROM parts WHERE campaign = 'c' AND kind = 'error'"
     assert rows(project, query) == [("labeller",)]
+
+
+def test_a_repeat_starts_from_the_same_suggestion_as_its_original(project):
+    add_dataset(project, segments=2, models=["alpha"])
+    project.create_campaign("first", ["news"], "esa", 1)
+    finish(project, "first")
+    project.create_campaign("c", ["news"], "esa", ["Ana"], {"suggestions_from": "first", "repeat_share": 1})
+    tasks = project.next_tasks(evaluator_id(project, "c", "Ana"))["tasks"]
+    assert (len(tasks), len({json.dumps([task["content"], task["suggested"]]) for task in tasks})) == (4, 2)
