@@ -10,6 +10,7 @@ from evalcore.demo.simulation import simulate
 from evalcore.errors import InvalidInput
 from evalcore.formats.source import Upload
 from evalcore.store.session import now
+from tests.campaigns.test_crossings import skip
 from tests.support import SHARED, add_dataset, evaluator_id, finish, frame, needs_shared, rows
 
 TRUTH = {"alpha": 0.8, "beta": 0.68, "gamma": 0.55}
@@ -114,8 +115,53 @@ def test_constant_rushing_and_miscalibrated_evaluators_are_flagged(project):
 def test_someone_who_skips_input_after_input_is_flagged(project):
     add_dataset(project, models=["alpha"])
     project.create_campaign("c", ["news"], "da", ["Ana"], {"can_abandon": True})
-    answer_all(project, "Ana", lambda task: [], abandon=True)
+    for _ in range(5):
+        skip(project, "Ana")
     assert project.flagged_evaluators("c")["flag"].tolist() == ["Skips many inputs"]
+
+
+def test_someone_who_calls_every_comparison_a_tie_is_flagged(project):
+    add_dataset(project)
+    project.create_campaign("c", ["news"], "pairwise", ["Ana"])
+    answer_all(project, "Ana", lambda task: [{"result": "tie"}] * 2)
+    assert project.flagged_evaluators("c")["flag"].tolist() == ["Gives the same answer every time"]
+
+
+LIKERT = [{"name": name, "text": "It is good.", "choices": list("12345")} for name in ("meaning", "style")]
+
+
+def test_calibration_is_judged_on_the_questions_own_scale(project):
+    add_dataset(project, segments=2)
+
+    def design(expected):
+        return {"questions": LIKERT, "calibration": [{"source": "Ja", "output": "Yes", "expected": expected}]}
+
+    with pytest.raises(InvalidInput, match="1 to 5"):
+        project.create_campaign("c", ["news"], "da", 1, design({"style": 90}))
+    project.create_campaign("c", ["news"], "da", ["Near", "Far"], design({"style": 5}))
+    for name, score in {"Near": 4, "Far": 1}.items():
+        answer_all(project, name, lambda task, score=score: [{"scores": {"meaning": 3, "style": score}}])
+    assert project.flagged_evaluators("c")["evaluator"].tolist() == ["Far"]
+
+
+def test_correcting_the_first_showing_does_not_turn_the_drift_round(project):
+    add_dataset(project, segments=1)
+    pair = {"source": "Ja", "output": "Yes", "expected": {"adequacy": 50}}
+    project.create_campaign("c", ["news"], "da", ["Ana"], {"calibration": [pair], "series": 2})
+    answer_all(project, "Ana", lambda task: [{"scores": {"adequacy": 50, "fluency": 50}}])
+    [(first,)] = rows(project, "SELECT min(assignment_id) FROM judgment_facts WHERE purpose = 'calibration'")
+    correction = {"id": "corrected", "assignment": first, "answers": [{"scores": {"adequacy": 40, "fluency": 50}}]}
+    project.submit(evaluator_id(project, "c", "Ana"), [correction])
+    assert project.calibration("c")["drift"].tolist() == [10, 0]
+
+
+def test_a_rating_test_scores_every_question(project):
+    add_dataset(project, segments=3)
+    project.create_campaign("c", ["news"], "da", ["Ana"], {"questions": LIKERT, "qualification": 1})
+    project.key_link("c")
+    answer_all(project, "answer key", lambda task: [{"scores": {"meaning": 5, "style": 5}}])
+    answer_all(project, "Ana", lambda task: [{"scores": {"meaning": 5, "style": 1}}])
+    assert project.candidates("c")["score"].tolist() == [50]
 
 
 def error(start, end, kind="Fluency/Word Form", severity="Minor"):

@@ -19,7 +19,10 @@ def evaluator_quality(store: Store, campaign: str) -> pd.DataFrame:
         measure = raw_measures(found.protocol)[0]
         scores = judgment_scores(db, found, measure)
         table = _habits(db, found)
-        missed = _calibration(db, found).groupby("evaluator")["distance"].max().rename("calibration_distance")
+        calibrated = _calibration(db, found)
+    # In hundredths of each question's scale, so that one threshold serves a Likert scale too.
+    points = calibrated["measure"].map({each.name: each.point for each in found.protocol.measures()}).astype(float)
+    missed = (calibrated["distance"] / points).groupby(calibrated["evaluator"]).max().rename("calibration_distance")
     better = 1 if measure.higher_is_better else -1
     mean = scores[scores["purpose"] == "test"].groupby("evaluator")["score"].mean().rename("mean")
     for result in (
@@ -62,15 +65,19 @@ def _calibration(db: Session, campaign: Campaign) -> pd.DataFrame:
 def _habits(db: Session, campaign: Campaign) -> pd.DataFrame:
     return db.frame(
         f"""WITH given AS (
-               SELECT a.evaluator_id, hash(a.answer) AS answer, a.seconds
+               SELECT a.evaluator_id, hash(a.answer) AS answer, a.seconds, a.id, a.assignment_id
                FROM answers a JOIN items i ON i.id = a.item_id
                WHERE a.campaign_id = $id AND i.campaign_id = $id AND a.latest AND i.purpose = 'test'
            ), speed AS (
                SELECT evaluator_id, count(*) AS judgments, median(seconds) FILTER (seconds > 0) AS seconds
                FROM given GROUP BY ALL
+           ), chosen AS (
+               -- The two sides of a comparison are one answer.
+               SELECT evaluator_id, arg_min(answer, id) AS answer FROM given
+               GROUP BY evaluator_id, if($singly, id, assignment_id)
            ), commonest AS (
                SELECT evaluator_id, max(times) / sum(times) AS same_answer
-               FROM (SELECT evaluator_id, count(*) AS times FROM given GROUP BY evaluator_id, answer) GROUP BY ALL
+               FROM (SELECT evaluator_id, count(*) AS times FROM chosen GROUP BY evaluator_id, answer) GROUP BY ALL
            ), screens AS (
                SELECT evaluator_id, bool_or(state = 'open') AS due, count(*) FILTER (state = 'done') AS answered,
                       count(*) FILTER (state = 'abandoned') AS skipped
@@ -86,4 +93,5 @@ def _habits(db: Session, campaign: Campaign) -> pd.DataFrame:
            LEFT JOIN commonest ON commonest.evaluator_id = e.id
            WHERE e.campaign_id = $id AND e.status NOT IN ('tester', 'key') ORDER BY e.id""",
         id=campaign.id,
+        singly=campaign.protocol.rates_outputs_singly,
     ).set_index("evaluator")

@@ -25,7 +25,8 @@ def candidates(store: Store, campaign: str) -> pd.DataFrame:
     """Candidates, best first.
 
     Where errors are marked, `position`, `type` and `severity` are F1 percentages against the key. Where a number is
-    given, a candidate also gets 100 minus their mean distance from the key's. `score` is the mean of all these.
+    given, a candidate also gets 100 minus their mean distance from the key's, as a percentage of the scale. `score` is
+    the mean of all these.
     """
     with store.read() as db:
         found = load_campaign(db, campaign)
@@ -91,14 +92,12 @@ def _mark(answers: list[_Sat], measures: list[Measure]) -> dict[str, float]:
                 )
         errors = sum(error is not None for pair in pairs for error in pair)
         marks = {aspect: 200 * hits[aspect] / errors if errors else 100 for aspect in ("position", "type", "severity")}
-    if not (main := measures[0]).has_errors:
-        marks["closeness"] = 100 - fmean(abs(_value(sat.given, main) - _value(sat.key, main)) for sat in answers)
+    if not measures[0].has_errors:
+        asked = [measure for measure in measures if measure.bounds] or measures[:1]
+        scores = [(measure.of(sat.given), measure.of(sat.key), measure.point) for sat in answers for measure in asked]
+        misses = [abs(given - key) / point for given, key, point in scores if given is not None and key is not None]
+        marks["closeness"] = 100 - fmean(misses or [0])
     return marks | {"score": fmean(marks.values())}
-
-
-def _value(parts: list[Part], measure: Measure) -> float:
-    own = [part for part in parts if part.measure == measure.parts]
-    return measure.scale * sum(part.numerator for part in own) / (sum(part.denominator for part in own) or 1)
 
 
 def _paired(sat: _Sat) -> list[tuple[Part | None, Part | None]]:

@@ -13,20 +13,20 @@ def raw_measures(protocol: AnyProtocol) -> list[Measure]:
 
 
 def judgment_scores(db: Session, campaign: Campaign, measure: Measure) -> pd.DataFrame:
-    """Of every purpose, and of excluded evaluators too, since an exclusion may need to be reconsidered."""
-    return db.frame(
+    """In the order shown. Of every purpose, and of excluded evaluators too, as an exclusion may be reconsidered."""
+    sums = db.frame(
         """WITH sums AS (
-               SELECT answer_id, sum(numerator) / nullif(sum(denominator), 0) AS ratio FROM measures
+               SELECT answer_id, sum(numerator) AS numerator, sum(denominator) AS denominator FROM measures
                WHERE campaign_id = $id AND measure = $parts GROUP BY answer_id
            )
            SELECT evaluator, assignment_id, item_id, segment_id, coalesce(model, '') AS model, purpose, control,
-                  counted, $offset + $scale * ratio AS score,
+                  counted, numerator, denominator,
                   CASE WHEN purpose = 'calibration' THEN try_cast(expected ->> $pointer AS DOUBLE) END AS expected
            FROM judgment_facts JOIN sums USING (answer_id)
-           WHERE campaign_id = $id AND NOT tester AND ratio IS NOT NULL ORDER BY answer_id""",
+           WHERE campaign_id = $id AND NOT tester AND denominator > 0 ORDER BY assignment_id, answer_id""",
         id=campaign.id,
         parts=measure.parts,
-        offset=measure.offset,
-        scale=measure.scale,
         pointer="/" + measure.name.replace("~", "~0").replace("/", "~1"),
     )
+    sums["score"] = measure.value(sums.pop("numerator"), sums.pop("denominator"))
+    return sums

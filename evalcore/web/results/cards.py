@@ -7,7 +7,8 @@ from itertools import pairwise
 from typing import Any
 
 from evalcore import languages, text
-from evalcore.protocols.base import AnyProtocol
+from evalcore.campaigns.quality.scores import raw_measures
+from evalcore.protocols.base import AnyProtocol, Part
 
 Row = Mapping[Any, Any]
 Span = tuple[int, int, str]  # start, end and the error's number, if it is to be shown
@@ -119,9 +120,6 @@ def _pieces(words: str) -> list[str]:
 
 
 def _values(parts: Sequence[Row], protocol: AnyProtocol) -> Iterator[str]:
-    for measure in protocol.measures():
-        own = [part for part in parts if part["measure"] == measure.parts]
-        denominator = sum(part["denominator"] for part in own)
-        if denominator and not (measure.standardised or measure.error_group):
-            value = measure.offset + measure.scale * sum(part["numerator"] for part in own) / denominator
+    for measure in raw_measures(protocol):
+        if (value := measure.of(Part(**part) for part in parts)) is not None:
             yield f"{measure.label}: {round(value, 2):g}"
