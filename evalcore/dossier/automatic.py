@@ -14,6 +14,7 @@ from evalcore.metrics.scorers import Metric
 from evalcore.metrics.scores import score_rows
 from evalcore.protocols.base import Measure
 from evalcore.reports.scope import Scope, resolve
+from evalcore.stats.bootstrap import ROUGH_BELOW
 from evalcore.stats.correlation import FEWEST_MODELS_FOR_INTERVAL
 from evalcore.store.database import Store
 from evalcore.store.operation import quietly
@@ -53,10 +54,9 @@ def _scores(counted: Counts) -> Iterator[Block]:
     yield blocks.forest(
         scores, titles, metric.label, metric.higher_is_better, 2 if scores["score"].abs().max() > 2 else 3
     )
-    yield Text(
-        "On all outputs given out, whether judged or not. Signature: " + "; ".join(scores["signature"].unique()),
-        "small",
-    )
+    rough = f" An interval from under {ROUGH_BELOW} segments is rough." * bool(scores["segments"].min() < ROUGH_BELOW)
+    signatures = "; ".join(scores["signature"].unique())
+    yield Text(f"On all outputs given out, whether judged or not.{rough} Signature: {signatures}", "small")
 
 
 def _scatter(points: pd.DataFrame, metric: Metric, measure: Measure) -> Iterator[Block]:

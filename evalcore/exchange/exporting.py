@@ -1,8 +1,8 @@
 """A campaign's judgments, as the files that other tools read."""
 
 import hashlib
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import cache
 
 import pandas as pd
 
@@ -11,6 +11,7 @@ from evalcore.errors import InvalidInput, listing
 from evalcore.formats import gourmet_export, judgment_export, marot, table_writers
 from evalcore.formats.record import Record
 from evalcore.formats.source import Upload
+from evalcore.formats.table import Repeats
 from evalcore.protocols.base import Json
 from evalcore.protocols.settings import Settings
 from evalcore.protocols.tables import tables
@@ -33,7 +34,9 @@ SELECT j.assignment_id, j.dataset, j.document, j.segment, j.segment_id, p.place,
 FROM judgment_facts j
 LEFT JOIN places p USING (segment_id)
 WHERE j.campaign_id = $id AND NOT j.tester AND NOT j.excluded AND (j.counted OR NOT $counted_only)
+{whole_screens}
 ORDER BY j.dataset_id, j.segment_id, j.evaluator_id, j.assignment_id, j.answer_id"""
+_BOTH_SIDES = "QUALIFY count(*) OVER (PARTITION BY j.assignment_id) > 1"  # half of a comparison says nothing
 
 
 def export_formats(protocol: str) -> dict[str, str]:
@@ -53,7 +56,7 @@ def judgment_table(
     with store.read() as db:
         found = load_campaign(db, campaign)
         records = _records(db, found, _namer(found, pseudonyms), counted_only, progress)
-    return judgment_export.frame(records, tables()[found.protocol.name], found.preset, _own_settings(found))
+        return judgment_export.frame(records, tables()[found.protocol.name], found.preset, _own_settings(found))
 
 
 @in_bulk()
@@ -80,7 +83,7 @@ def export(
         raise InvalidInput(f"'{campaign}' cannot be exported as '{format}'. Choose from: {listing(offered)}.")
     name, settings = _namer(found, pseudonyms), found.protocol.settings
     with store.read() as db:
-        records = _records(db, found, name, counted_only, progress)
+        records = list(_records(db, found, name, counted_only, progress))
         feedback = [(name(evaluator), note) for evaluator, note in _feedback(db, found)]
     if not records:
         raise _nothing(campaign)
@@ -101,6 +104,7 @@ def _nothing(campaign: str) -> InvalidInput:
 def _namer(campaign: Campaign, pseudonyms: bool) -> Callable[[str], str]:
     """A pseudonym is the same in every export of a campaign. Its salt, to the microsecond, is in none of them."""
 
+    @cache
     def pseudonym(name: str) -> str:
         return "evaluator-" + hashlib.sha256(f"{campaign.created_at} {campaign.id} {name}".encode()).hexdigest()[:10]
 
@@ -109,21 +113,20 @@ def _namer(campaign: Campaign, pseudonyms: bool) -> Callable[[str], str]:
 
 def _records(
     db: Session, campaign: Campaign, name: Callable[[str], str], counted_only: bool, progress: Progress
-) -> list[Record]:
+) -> Iterator[Record]:
+    """A batch at a time, sharing the names and texts that come again."""
     progress(0, "Gathering the judgments")
-    records = []
-    rows = db.rows(_RECORDS, id=campaign.id, counted_only=counted_only)
+    items = load_items(db, db.column("SELECT DISTINCT item_id FROM answers WHERE campaign_id = ?", campaign.id))
+    total = db.value("SELECT count(*) FROM answers WHERE campaign_id = ? AND latest", campaign.id)
+    query = _RECORDS.format(whole_screens=_BOTH_SIDES if tables()[campaign.protocol.name].compares else "")
+    rows, repeats, done = db.run(query, id=campaign.id, counted_only=counted_only), Repeats(), 0
     item, evaluator = Record._fields.index("item_id"), Record._fields.index("evaluator")
-    items = load_items(db, {row[item] for row in rows})  # an item's judgments share its texts
-    for done, (*facts, answer) in enumerate(rows):
-        if not done % 20_000:
-            progress(0.6 * done / len(rows), "Gathering the judgments")
-        facts[evaluator] = name(facts[evaluator])
-        records.append(Record._make([*facts, from_json(answer), items[facts[item]]]))
-    if tables()[campaign.protocol.name].compares:  # half of a comparison says nothing
-        sizes = Counter(record.assignment for record in records)
-        records = [record for record in records if sizes[record.assignment] > 1]
-    return records
+    while batch := rows.fetchmany(10_000):
+        for *facts, answer in batch:
+            facts[evaluator] = name(facts[evaluator])
+            yield Record._make([*repeats.shared(facts), from_json(answer), items[facts[item]]])
+        done += len(batch)
+        progress(0.6 * done / total, "Gathering the judgments")
 
 
 def _feedback(db: Session, campaign: Campaign) -> list[tuple[str, str]]:

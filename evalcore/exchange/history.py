@@ -4,11 +4,12 @@ import pandas as pd
 
 from evalcore.access import links
 from evalcore.errors import InvalidInput, NotFound, listing
-from evalcore.exchange.merging import FACTS
+from evalcore.exchange.merging import FACTS, scored_on_fills
 from evalcore.exchange.storing import ONE_AT_A_TIME
 from evalcore.languages import UNKNOWN
 from evalcore.metrics import counts
 from evalcore.store.database import Store
+from evalcore.store.measures import rescore
 from evalcore.store.session import Session
 
 _OWN = {table: f"(SELECT id FROM {table} WHERE import_id = $id)" for table in ("datasets", "segments", "campaigns")}
@@ -70,8 +71,11 @@ def undo_import(store: Store, import_id: int, *, with_campaigns: bool = False) -
             )
         for id_, _, _ in campaigns:
             links.forget_campaign(db, id_)
+        stale = scored_on_fills(db, import_id)
         _take_back_texts(db, import_id)
         _delete(db, int(import_id), [id_ for id_, _, _ in campaigns])
+        for campaign in stale:
+            rescore(db, campaign)
         counts.prune(db)
 
     with ONE_AT_A_TIME:

@@ -132,7 +132,6 @@ def import_judgments(
         raise InvalidInput(f"The origin '{origin}' is none of: {listing(judging.ORIGINS)}.")
     reading = Reading(language, format, encoding, sheet, columns or {})
     bundle = read_judgments(store, dataset, file, preset, evaluator, batches, source, models or {}, reading, progress)
-    bundle.file.release()
     with bundle.file.blamed():
         if bundle.tasks:
             return store_ready(store, bundle, campaign, dataset, preset, settings or {})

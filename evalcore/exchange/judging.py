@@ -68,7 +68,8 @@ class Judging:
             raise InvalidInput("A model's labels and people's judgments never share a campaign. Import them apart.")
         for id_ in dict.fromkeys(dataset.id for dataset in merge.datasets.values() if dataset.id not in used):
             self.staging.add("campaign_datasets", campaign.id, id_)
-        for judgment in bundle.file.walk([(j.row or 0, j) for j in bundle.judgments], "Scoring"):
+        numbered, bundle.judgments = [(j.row or 0, j) for j in bundle.judgments], []
+        for judgment in bundle.file.drain(numbered, "Scoring"):
             self._add(judgment)
 
     def _create(self) -> list[int]:

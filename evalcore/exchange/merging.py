@@ -1,7 +1,7 @@
 """Fits a file's segments and outputs into the datasets of that name, which may already exist."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -9,7 +9,9 @@ import pyarrow as pa
 from evalcore import languages
 from evalcore.errors import InvalidInput
 from evalcore.exchange.staging import Staging
-from evalcore.formats.bundle import Bundle, Part, Segment
+from evalcore.formats.bundle import Bundle, Part, Segment, excerpt
+from evalcore.store.measures import rescore
+from evalcore.store.records import Campaign, load_campaign
 from evalcore.store.session import Session, from_json, to_json
 
 # A column of `segments`, and the attribute of a `Segment` that holds it.
@@ -70,6 +72,29 @@ def stored_segments(db: Session, dataset: Dataset, part: Part) -> dict[str, Segm
     }
 
 
+def check_numbering(names: Collection[object], stored: Mapping[str, Segment], dataset: Dataset) -> None:
+    """With ids alone to go by, counting from 0 on one side and from 1 on the other would shift every row."""
+    first = 0 if "0" in stored else 1
+    last = first + len(stored) - 1
+    beyond, missing = (last + 1, first) if first == 0 else (0, last)
+    if str(beyond) not in names or str(missing) in names or not any(name in stored for name in names):
+        return
+    if all((s := stored.get(str(n))) and (s.source or s.references) for n in range(first, last + 1)):
+        raise InvalidInput(
+            f"It has a segment {beyond}, but '{dataset.name}' runs from {first} to {last}, so its ids seem to be off "
+            f"by one. Count from {first}, or remove the rows of segment {beyond}."
+        )
+
+
+def scored_on_fills(db: Session, import_id: int) -> list[Campaign]:
+    """The campaigns whose errors and edits are measured on texts that this import supplied after the judgments."""
+    query = """SELECT DISTINCT campaign_id FROM measures
+               WHERE kind IN ('error', 'edit') AND campaign_id IN (
+                   SELECT campaign_id FROM items WHERE id < $id AND segment_id IN (
+                       SELECT segment_id FROM import_fills WHERE import_id = $id AND field IN ('source', 'text')))"""
+    return [load_campaign(db, id_) for id_ in db.column(query, id=import_id)]
+
+
 class Merge:
     """Afterwards each of the bundle's segments has its id, and any texts that only the database knew."""
 
@@ -83,6 +108,9 @@ class Merge:
         for part in parts:
             if found := match(part, parts, existing):
                 stored[part] = stored_segments(db, found, part)
+                own = (s for s in bundle.segments.values() if s.part == part)
+                names = {s.name for s in own if s.name in stored[part] or not (s.source or s.references)}
+                check_numbering(names, stored[part], found)
                 if found.language == languages.UNKNOWN != part.language:
                     found = found._replace(language=part.language)
                     staging.add("import_fills", found.id, None, None, "language")
@@ -123,7 +151,10 @@ class Merge:
             known.describe(document=new.document, translator=new.translator, source=new.source)
             known.add_references(new.references)
             if 0 < had < len(known.references):
-                raise known.conflict("reference", known.references[0], known.references[had])
+                raise InvalidInput(
+                    f"Segment '{known.name}' already has its references, and {excerpt(known.references[had])} is not "
+                    "among them. To score against more references, import them all together as a new dataset."
+                )
             self._add_outputs(known, new)
         except InvalidInput as error:
             raise InvalidInput(f"'{self.datasets[new.part].name}' exists and differs. {error}") from None
@@ -144,7 +175,7 @@ class Merge:
         self.staging.add("import_fills", None, segment.id, model, field)
         self.fills[field].append({"id": segment.id, "model": model, "value": value})
 
-    def finish(self, db: Session) -> None:
+    def finish(self, db: Session, import_id: int) -> None:
         """On the writer: supplies the texts that stored rows lacked."""
         ids = [dataset.id for dataset in self.datasets.values() if dataset.id > 0]
         if db.value("SELECT count(*) FROM datasets WHERE list_contains(?::BIGINT[], id)", ids) < len(set(ids)):
@@ -155,3 +186,5 @@ class Merge:
             db.cursor.register("f", pa.Table.from_pylist(rows))
             db.run(f"UPDATE {table} t SET {field} = f.value FROM f WHERE {same}")
             db.cursor.unregister("f")
+        for campaign in scored_on_fills(db, import_id) if self.fills else ():
+            rescore(db, campaign)

@@ -9,7 +9,7 @@ from evalcore.exchange import merging
 from evalcore.exchange.staging import Staging
 from evalcore.exchange.storing import ONE_AT_A_TIME, Imported, commit
 from evalcore.formats import score_files
-from evalcore.formats.bundle import Bundle, Part, Segment
+from evalcore.formats.bundle import Bundle, Part, Segment, excerpt
 from evalcore.formats.score_files import Score
 from evalcore.formats.source import Reading, Source, Upload
 from evalcore.store.bulk import in_bulk
@@ -51,6 +51,7 @@ def _stage(db: Session, bundle: Bundle, scores: list[Score], name: str, staging:
     segments: dict[Part, dict[str | int, Segment]] = {}
     for part, dataset in datasets.items():
         stored = merging.stored_segments(db, dataset, part)
+        merging.check_numbering({score.segment for score in scores if score.part == part}, stored, dataset)
         segments[part] = {**stored, **dict(enumerate(stored.values()))}  # type: ignore[dict-item]
         for model, count in Counter(s.model for s in scores if isinstance(s.segment, int)).items():
             if count != len(stored):
@@ -63,11 +64,17 @@ def _stage(db: Session, bundle: Bundle, scores: list[Score], name: str, staging:
     rows = db.rows(query, [dataset.id for dataset in datasets.values()])
     known = {(id_, model, fold(metric)): value for id_, model, metric, value in rows}
     given = [(score.row, score) for score in scores if score.value is not None]
+    texts = {text.strip() for found in segments.values() for s in found.values() for text in s.outputs.values() if text}
     strays = []
     for score in bundle.file.walk(given, "Matching"):
         segment = segments.get(score.part, {}).get(score.segment)
         if segment is None or score.model not in segment.outputs:
             strays.append(score)
+        elif score.output in texts and score.output != (segment.outputs[score.model] or score.output).strip():
+            raise InvalidInput(
+                f"This score is for {excerpt(score.output)}, which is not the output of '{score.model}' for segment "
+                f"'{segment.name}' but another. Check the order of the rows, and the model's name."
+            )
         elif (key := (segment.id, score.model, fold(score.metric))) not in known:
             known[key] = score.value
             staging.add("outside_scores", segment.id, score.model, score.metric, score.value)

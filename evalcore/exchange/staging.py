@@ -1,6 +1,7 @@
 """Rows made ready away from the writer, which also saves evaluators' work and must not be kept waiting."""
 
 from collections import Counter, defaultdict
+from io import BytesIO
 
 import pyarrow as pa
 
@@ -23,7 +24,8 @@ _COLUMNS = {
     "import_fills": "dataset_id segment_id model field",
 }
 _UNSTAMPED = ("campaign_datasets", "measures")
-_CHUNK = 100_000
+_CHUNK = 50_000
+_PACKED = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
 
 
 class Staging:
@@ -34,7 +36,7 @@ class Staging:
         self._ids = 0
         self._before = 0
         self._rows: dict[str, list[tuple[object, ...]]] = defaultdict(list)
-        self._chunks: list[tuple[str, pa.Table]] = []
+        self._chunks: list[tuple[str, bytes]] = []
 
     def new_id(self) -> int:
         self._ids += 1
@@ -57,11 +59,15 @@ class Staging:
     def _pack(self, table: str) -> None:
         rows = self._rows.pop(table)
         self.counts[table] += len(rows)
-        self._chunks.append((table, pa.table(list(map(list, zip(*rows, strict=True))), names=_COLUMNS[table].split())))
+        chunk = pa.table(list(map(list, zip(*rows, strict=True))), names=_COLUMNS[table].split())
+        with pa.ipc.new_stream(packed := BytesIO(), chunk.schema, options=_PACKED) as stream:
+            stream.write(chunk)
+        self._chunks.append((table, packed.getvalue()))
 
     def insert(self, db: Session, import_id: int) -> None:
         self._before = db.new_ids(self._ids).start - 1
-        for table, chunk in self._chunks:
+        for table, packed in self._chunks:
+            chunk = pa.ipc.open_stream(packed).read_all()
             cells = [self._select(column) for column in chunk.column_names]
             cells += [f"{import_id} AS import_id"] * (table not in _UNSTAMPED)
             db.cursor.register("staged", chunk)

@@ -1,6 +1,5 @@
 """Stores what a reader found, all or nothing, and says what was new."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -55,7 +54,7 @@ def store_dataset(store: Store, bundle: Bundle, name: str) -> Imported:
     with ONE_AT_A_TIME:
         with store.read() as db:
             merge = Merge(db, bundle, name, Staging())
-        return commit(store, bundle, merge.staging, name, _begun(bundle, merge), lambda db, _: merge.finish(db))
+        return commit(store, bundle, merge.staging, name, _begun(bundle, merge), merge.finish)
 
 
 def store_ready(
@@ -65,7 +64,7 @@ def store_ready(
         with store.read() as db:
             merge = Merge(db, bundle, dataset, Staging())
             query = "SELECT i.sha256 FROM campaigns c JOIN imports i ON i.id = c.import_id WHERE c.name = ?"
-            is_known = db.value(query, name) == _digest(bundle)
+            is_known = db.value(query, name) == bundle.file.digest
         result = _begun(bundle, merge)
         result.campaign, result.preset = name, preset or bundle.preset
         if is_known:
@@ -73,7 +72,7 @@ def store_ready(
         result.added["screen"] = len(bundle.tasks)
 
         def finish(db: Session, import_id: int) -> None:
-            merge.finish(db)
+            merge.finish(db, import_id)
             launching.launch(db, bundle, merge, name, str(result.preset), settings, import_id)
 
         return commit(store, bundle, merge.staging, name, result, finish)
@@ -94,14 +93,15 @@ def store_judgments(
             campaign = known or Campaign(
                 merge.staging.new_id(), name, preset, "closed", protocol=protocol, created_at=now()
             )
-            judging.Judging(db, bundle, merge, campaign, origin)
+            people = judging.Judging(db, bundle, merge, campaign, origin).evaluators
         result = _begun(bundle, merge)
+        result.notes += _look_alikes("evaluators", people)
         result.campaign, result.preset = name, preset
 
-        def finish(db: Session, _: int) -> None:
+        def finish(db: Session, import_id: int) -> None:
             if known and load_campaign(db, name).protocol.settings != known.protocol.settings:
                 raise InvalidInput("The campaign's settings were changed during the import. Import the file again.")
-            merge.finish(db)
+            merge.finish(db, import_id)
 
         return commit(store, bundle, merge.staging, name, result, finish)
 
@@ -132,7 +132,6 @@ def _begun(bundle: Bundle, merge: Merge) -> Imported:
     if 0 < len(bare) < len(bundle.segments):
         notes.append(f"Segments without a source ({len(bare):,}): {listing(bare, 5)}.")
     notes += _look_alikes("models", {model for segment in bundle.segments.values() for model in segment.outputs})
-    notes += _look_alikes("evaluators", {judgment.evaluator for judgment in bundle.judgments})
     return Imported(bundle.file.name, bundle.format, [dataset.name for dataset in merge.datasets.values()], notes)
 
 
@@ -140,10 +139,6 @@ def _look_alikes(what: str, names: Iterable[str]) -> list[str]:
     first: dict[str, str] = {}
     twins = [f"{first[key(n)]} and {n}" for n in sorted(names) if first.setdefault(key(n), n) != n]
     return [f"These {what} have nearly the same name, and were kept apart: {listing(twins, 5)}."] if twins else []
-
-
-def _digest(bundle: Bundle) -> str:
-    return hashlib.sha256(bundle.file.data).hexdigest()
 
 
 def commit(
@@ -154,14 +149,15 @@ def commit(
     result: Imported,
     finish: Callable[[Session, int], None] = lambda db, id_: None,
 ) -> Imported:
-    bundle.file.progress(1, "Saving")
     staging.seal()
+    bundle.segments.clear()  # their texts lie all over the memory that reading took, and the database needs it now
+    bundle.file.progress(1, "Saving")
     result.added = {
         noun: staging.counts[table] for table, noun in _COUNTED.items() if staging.counts[table]
     } | result.added
     if not result.added:
         return result
-    record = {"name": result.file, "sha256": _digest(bundle), "format": result.format, "target": target}
+    record = {"name": result.file, "sha256": bundle.file.digest, "format": result.format, "target": target}
 
     def write(db: Session) -> int:
         (id_,) = db.new_ids(1)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from evalcore.errors import InvalidInput
+from evalcore.errors import InvalidInput, listing
 from evalcore.formats import columns
 from evalcore.formats.bundle import Bundle, Judgment, Segment, as_name, as_text, excerpt
 from evalcore.formats.source import Source
@@ -43,7 +43,10 @@ def read_post_edits(file: Source, source: Source | None, models: Mapping[str, So
     attach(bundle, [], models)
     for segment, line in _beside(bundle, file):
         judged = [Judged(model, output, {"text": as_text(line)}) for model, output in segment.outputs.items()]
-        bundle.judge(Judgment(file.row, segment.part, segment, evaluator, judged))
+        if line.strip():
+            bundle.judge(Judgment(file.row, segment.part, segment, evaluator, judged))
+    if blank := [number for number, line in enumerate(file.lines, 1) if not line.strip()]:
+        bundle.notes.append(f"Lines left out, as they hold no post-edit ({len(blank):,}): {listing(blank, 5)}.")
     return bundle
 
 

@@ -10,13 +10,16 @@ from evalcore.formats import columns, language_names, layouts
 from evalcore.formats.bundle import Bundle, Segment, as_name, as_text
 from evalcore.formats.source import Source
 from evalcore.formats.table import Cell
+from evalcore.formats.table_writers import unguarded
 from evalcore.text import fold
 
 SPELLINGS = {role: names for role, names in columns.USUAL.items() if role != "evaluator"} | {"field": ""}
+# How a dataset starts that Evalcore saved as CSV, with an apostrophe before what looks like a formula.
+_DOWNLOAD = ("dataset,language,segment,", "dataset,language,document,segment,")
 _SIDES = ("source", "reference")
 _SEVERAL = ("reference", "output", "field")
-# Either the reference or the output, depending on what else there is.
-_TARGET = ("target", "tgt", "trg", "translation", "targettext", "text")
+# What these hold depends on the other columns. The later in this list, the likelier it is the output.
+_VAGUE = ("text", "target", "tgt", "trg", "targettext", "translation")
 _IN_WORDS = {
     "source": r"(original|source)( text| sentence| version)?( in)?",
     "reference": r"((human|professional|reference)( reference| translation| version)?|our translation)( in| into)?",
@@ -26,6 +29,7 @@ _NO_MODEL = re.compile(
     r"|split|author|section|title|orig_mr|gem_id)",
     re.IGNORECASE,
 )
+_PRINTED_LIST = re.compile(r"""\[(['"].*['"])?\]""", re.DOTALL)
 _NUMBER_OR_DATE = re.compile(r"[-+\d.,:/%T\s]*|true|false|https?://\S+", re.IGNORECASE)
 
 
@@ -33,10 +37,7 @@ def guess_roles(file: Source) -> dict[str, str]:
     """A role for every column."""
     table = file.table
     roles = columns.assign(table.header, SPELLINGS, file.reading.columns, _SEVERAL)
-    for name in table.header:
-        if name not in roles and columns.key(name) in _TARGET:
-            found = set(roles.values())
-            roles[name] = "output" if "output" not in found and found & {"model", "reference"} else "reference"
+    roles |= _vague_roles(file, [name for name in table.header if name not in roles], set(roles.values()))
     for name in table.header:
         if name not in roles and (side := _side_in_words(name)) and side not in roles.values():
             roles[name] = side
@@ -49,6 +50,21 @@ def guess_roles(file: Source) -> dict[str, str]:
         if name not in roles:
             roles[name] = "field" if is_record else "output" if _is_model(file, name, found) else columns.IGNORE
     return {name: roles[name] for name in table.header}
+
+
+def _vague_roles(file: Source, free: list[str], found: set[str]) -> dict[str, str]:
+    vague = [name for spelling in _VAGUE for name in free if columns.key(name) == spelling]
+    roles = {}
+    for name in vague:
+        is_needed = "model" in found and "output" not in found and name == vague[-1]
+        if columns.key(name) == "text" and "source" not in found and _is_translation(file, found) and not is_needed:
+            roles[name] = "source"
+        elif is_needed or ("reference" in found and "output" not in found):
+            roles[name] = "output"
+        else:
+            roles[name] = "reference"
+        found = found | {roles[name]}
+    return roles
 
 
 def _side_in_words(name: str) -> str | None:
@@ -75,17 +91,12 @@ def read(file: Source) -> Bundle:
     bundle.notes += file.table.tidy(roles)
     many = {role: [index for index, name in enumerate(header) if roles[name] == role] for role in _SEVERAL}
     single = {role: header.index(name) for name, role in roles.items() if role not in (*_SEVERAL, columns.IGNORE)}
-    if not many["reference"] and not many["field"] and not ("segment" in single and many["output"]):
-        columns.require(header, roles, "source")
-    if "model" in single:
-        columns.require(header, roles, "output")
-        if len(many["output"]) > 1:
-            both = listing(header[index] for index in many["output"])
-            raise InvalidInput(f"With a model column, only one column can be the output, not all of: {both}.")
+    _check_columns(file, roles)
     # E2E gives an input again for each of its references.
     by_input = "source" in single and columns.key(header[single["source"]]) == "mr"
-    numbering = _Numbering(by_input)
+    numbering, is_guarded = _Numbering(by_input), file.head.startswith(_DOWNLOAD)
     for cells in file.walk(file.table.rows):
+        cells[:] = map(unguarded, cells) if is_guarded else cells
         row = {role: cells[index] for role, index in single.items()}
         layout = None
         if many["field"]:
@@ -112,6 +123,24 @@ def read(file: Source) -> Bundle:
             segment.add_output(model or as_name(header[index], "model"), cells[index])
     bundle.notes += _guesses(file, {name: role for name, role in roles.items() if name not in file.reading.columns})
     return bundle
+
+
+def _check_columns(file: Source, roles: Mapping[str, str]) -> None:
+    header, found = file.table.header, set(roles.values())
+    if found.isdisjoint(("reference", "field")) and not {"segment", "output"} <= found:
+        columns.require(header, roles, "source")
+    if "model" in found:
+        columns.require(header, roles, "output")
+        if len(outputs := [name for name in header if roles[name] == "output"]) > 1:
+            raise InvalidInput(
+                f"With a model column, only one column can be the output, not all of: {listing(outputs)}."
+            )
+    for name in (name for name in header if roles[name] == "reference"):
+        if all(isinstance(cell, str) and _PRINTED_LIST.fullmatch(cell) for cell in file.table.column(name)):
+            raise InvalidInput(
+                f"Each cell of '{name}' is a list of references written as one text. "
+                "Give each reference a column of its own, or save the table as JSON Lines or Parquet."
+            )
 
 
 def _guesses(file: Source, roles: Mapping[str, str]) -> list[str]:

@@ -2,26 +2,21 @@
 
 import csv
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
 
 from evalcore.errors import InvalidInput
 from evalcore.formats import columns, limits
-from evalcore.formats.table import TOP, Grid, header_row
+from evalcore.formats.decoding import Lines
+from evalcore.formats.table import TOP, Grid, Repeats, header_row
 
 csv.field_size_limit(limits.BYTES)
 
 
-def split_lines(text: str) -> list[str]:
-    """Lines, each with any carriage returns still at its end. Form feeds and U+2028 are text."""
-    end = "\n" if "\n" in text else "\r"
-    limits.check(text.count(end), limits.ROWS, "lines")
-    return text.removesuffix(end).split(end) if text else []
-
-
-def read(text: str, separator: str | None = None, quoted: bool | None = None) -> Grid:
-    lines = split_lines(text)
-    separator = separator or _separator(lines[:TOP])
-    if quoted is False or ('"' not in text and not _is_spaced(lines, separator)):
+def read(lines: Lines, separator: str | None = None, quoted: bool | None = None) -> Grid:
+    separator = separator or _separator(list(islice(lines, TOP)))
+    if quoted is False or not (any('"' in line for line in lines) or _is_spaced(lines, separator)):
         return _literal(lines, separator)
     try:
         grid = _quoted(lines, separator)
@@ -45,16 +40,16 @@ def _separator(top: list[str]) -> str:
     return max("\t,;|", key=fit)
 
 
-def _literal(lines: list[str], separator: str) -> Grid:
-    return [(number, line.rstrip("\r").split(separator)) for number, line in enumerate(lines, 1)]
+def _literal(lines: Iterable[str], separator: str) -> Grid:
+    return list(enumerate(map(Repeats().shared, (line.rstrip("\r").split(separator) for line in lines)), 1))
 
 
-def _quoted(lines: list[str], separator: str) -> Grid:
+def _quoted(lines: Lines, separator: str) -> Grid:
     spaced = _is_spaced(lines, separator)
     reader = csv.reader((line + "\n" for line in lines), delimiter=separator, strict=True, skipinitialspace=spaced)
     grid: Grid = []
     try:
-        grid.extend(enumerate(reader, 1))
+        grid.extend(enumerate(map(Repeats().shared, reader), 1))
     except csv.Error:
         raise InvalidInput(
             f"Row {len(grid) + 1} has a quote that is not closed where its cell ends, or a stray line break. "
@@ -63,25 +58,26 @@ def _quoted(lines: list[str], separator: str) -> Grid:
     return grid
 
 
-def _is_spaced(lines: list[str], separator: str) -> bool:
+def _is_spaced(lines: Lines, separator: str) -> bool:
     """Someone who types a space after each comma does so in the header too."""
-    header = next(iter(_from_header(lines[:TOP], separator)), "")
+    header = next(_from_header(lines, separator), "")
     return header.count(separator) == header.count(separator + " ") > 0
 
 
-def _from_header(lines: list[str], separator: str) -> list[str]:
-    return lines[header_row([line.split(separator) for line in lines[:TOP]]) :]
+def _from_header(lines: Lines, separator: str) -> Iterator[str]:
+    return islice(lines, header_row([line.split(separator) for line in islice(lines, TOP)]), None)
 
 
-def _is_regular(lines: list[str], separator: str) -> bool:
+def _is_regular(lines: Lines, separator: str) -> bool:
     """Whether every line is a whole row when quotes are taken as text."""
-    header, *body = _from_header(lines, separator)
+    body = _from_header(lines, separator)
+    header = next(body)
     widths = {line.count(separator) for line in body if line.strip()}
     return not header.startswith('"') and len(widths) == 1 and 0 < widths.pop() <= header.count(separator)
 
 
-def _means_its_quotes(lines: list[str], grid: Grid, separator: str) -> bool:
-    if len(grid) < len(lines):
+def _means_its_quotes(lines: Lines, grid: Grid, separator: str) -> bool:
+    if len(grid) < sum(1 for _ in lines):
         # A line break inside quotes, unless two stray quotes have swallowed the whole rows between them.
         return not _is_regular(lines, separator)
     if separator != "\t":

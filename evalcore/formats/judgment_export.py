@@ -1,7 +1,7 @@
 """Judgments as the plain table that `judgment_table` reads back."""
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
 
 import pandas as pd
 
@@ -15,20 +15,21 @@ _TRAILING = ("source", "reference", "output", "seconds", "submitted_at", "origin
 _ALWAYS = ("segment", "model", "evaluator", "purpose")
 
 
-def frame(records: Sequence[Record], table: JudgmentTable, preset: str, settings: Json) -> pd.DataFrame:
+def frame(records: Iterable[Record], table: JudgmentTable, preset: str, settings: Json) -> pd.DataFrame:
     """`settings` are those that differ from the preset's. They stand once, in the first row."""
     names = list(dict.fromkeys([*_LEADING, *(name for name in table.columns if name not in _TRAILING), *_TRAILING]))
     cells: dict[str, list[object]] = {name: [] for name in names}
-    for row in _rows(records, table):
+    rows = _rows(records, table)
+    while batch := list(islice(rows, 1000)):
         for name, column in cells.items():
-            column.append(row.get(name))
+            column += [row.get(name) for row in batch]
     cells["preset"] = [preset] * len(cells["preset"])
-    cells["settings"][:1] = [to_json(settings or None)][: len(records)]
+    cells["settings"][:1] = [to_json(settings or None)][: len(cells["preset"])]
     kept = [n for n in names if n in (*_ALWAYS, *table.required) or any(cell is not None for cell in cells[n])]
-    return pd.DataFrame({name: pd.Series(cells[name], dtype=object) for name in kept})
+    return pd.DataFrame({name: pd.Series(cells.pop(name), dtype=object) for name in kept}, copy=False)
 
 
-def _rows(records: Sequence[Record], table: JudgmentTable) -> Iterator[Json]:
+def _rows(records: Iterable[Record], table: JudgmentTable) -> Iterator[Json]:
     screens = groupby(records, lambda record: (record.assignment, table.compares or record.item_id))
     for number, (_, grouped) in enumerate(screens, 1):
         screen = list(grouped)

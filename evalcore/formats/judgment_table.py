@@ -14,7 +14,9 @@ from evalcore.formats.dataset_table import describe
 from evalcore.formats.source import Source
 from evalcore.formats.table_writers import unguarded
 from evalcore.protocols.base import AnyProtocol, Json
+from evalcore.protocols.mqm.table import CLEAN, NO_ERROR
 from evalcore.protocols.tables import JudgmentTable, Row, amount, is_blank, tables
+from evalcore.text import fold
 
 PURPOSES = ("test", "practice", "calibration", "control", "qualification")
 CONTROLS = ("repeat", "damaged", "reference")
@@ -22,7 +24,7 @@ CONTROLS = ("repeat", "damaged", "reference")
 KEPT_ORIGINS = ("simulated", "model-labelled")
 _SHARED = {
     **columns.USUAL,
-    "output": columns.USUAL["output"] + " target translation",
+    "output": columns.USUAL["output"] + " translation target",
     "seconds": "seconds time_seconds duration_seconds",
     **{role: role for role in ("judgment", "purpose", "control", "origin", "submitted_at", "preset", "settings")},
 }
@@ -72,16 +74,18 @@ def read(file: Source, protocol: str | None, evaluator: str | None, stored: Stor
     table = tables()[bundle.protocol]
     bundle.roles = roles = guess_roles(file, bundle.protocol)
     columns.require(file.table.header, roles, *table.required, "segment", "model", *["evaluator"] * (not evaluator))
-    bundle.rates_twice = "judgment" in roles.values()
+    bundle.notes += file.table.left_out(name for name in file.table.header if name not in roles)
     if not bundle.preset:
         bundle.notes += file.table.tidy(roles)
         _check_separators(file, roles)
     binding = protocols.from_preset(table.preset([]))
-    for rows in file.walk(_screens(bundle, table), "Checking"):
+    screens = _screens(bundle, table)
+    if table.row_per_error:
+        bundle.notes += _unmarked(file, table, screens)
+    for rows in file.drain(screens, "Checking"):
         if "output" not in rows[0] or "source" not in rows[0]:
             rows = _with_texts(rows, stored(bundle.part_of(rows[0])))
         bundle.judge(_judgment(bundle, table, binding, rows, evaluator))
-    bundle.notes += file.table.left_out(name for name in file.table.header if name not in roles)
     bundle.sort_numbered()
     return bundle
 
@@ -123,16 +127,16 @@ def _read_preset(bundle: Bundle) -> None:
 def _rows(bundle: Bundle, table: JudgmentTable) -> Iterator[Row]:
     file, roles = bundle.file, bundle.roles
     spread = [name for name, role in roles.items() if role == table.spread]
-    if len(spread) > 1:
+    if len(spread) == 1 and (table.row_key in roles.values() or columns.key(spread[0]) not in table.spread_names):
+        spread = []
+    if spread:
         roles = roles | {name: f"={name}" for name in spread}
     guarded = bundle.preset is not None and file.container not in ("xlsx", "json", "parquet")
     for cells in file.named_rows({name: role for name, role in roles.items() if role != columns.IGNORE}):
         row = {role: _text(cell, role, guarded) for role, cell in cells.items() if cell is not None}
         row |= {role: "" for role in table.required if role not in row}
-        if len(spread) > 1:
-            yield from (row | {str(table.row_key): name, str(table.spread): row.get(f"={name}", "")} for name in spread)
-        else:
-            yield row
+        each = [row | {str(table.row_key): name, str(table.spread): row.get(f"={name}", "")} for name in spread]
+        yield from [one for one in each if not table.is_blank(one)] or [row]
 
 
 def _text(cell: object, role: str, guarded: bool) -> str:
@@ -169,6 +173,19 @@ def _screens(bundle: Bundle, table: JudgmentTable) -> list[tuple[int, list[Row]]
             "Each answer counts."
         )
     return screens
+
+
+def _unmarked(file: Source, table: JudgmentTable, screens: list[tuple[int, list[Row]]]) -> list[str]:
+    """An empty row is a clean output, unless the sheet has a word for those: then it may be one not yet judged."""
+    empty = [n for n, rows in screens if not any(row[role].strip() for row in rows for role in table.required)]
+    marks = {row[role] for _, rows in screens for row in rows for role in table.required}
+    if empty and any(fold(mark) in CLEAN for mark in marks):
+        file.row = empty[0]
+        raise InvalidInput(
+            f"It names no error, but neither does it say {NO_ERROR} as other rows do. "
+            f"Write {NO_ERROR}, or remove the row if the output was not judged."
+        )
+    return [f"Rows that name no error, and count as faultless ({len(empty):,}): {listing(empty, 5)}."] if empty else []
 
 
 def _continues(table: JudgmentTable, rows: list[Row], row: Row) -> bool:

@@ -21,6 +21,7 @@ class Score(NamedTuple):
     model: str
     metric: str
     value: float | None
+    output: str = ""  # the text that was scored, if the file gives it
 
 
 def read(bundle: Bundle, metric: str | None, model: str | None) -> list[Score]:
@@ -58,11 +59,16 @@ def _value(cell: Cell) -> float | None:
     return None if not isinstance(cell, list | dict) and is_blank(cell) else number(cell, "score")
 
 
+def _text(cell: Cell) -> str:
+    return cell.strip() if isinstance(cell, str) else ""
+
+
 def _comet(bundle: Bundle, metric: str, model: str | None) -> Iterator[Score]:
     for path, run in bundle.file.first_object.items():
         for place, entry in enumerate(run):
-            value = _value(entry.get("COMET") if isinstance(entry, dict) else entry)
-            yield Score(place + 1, bundle.part(), place, model or PurePosixPath(path).stem, metric, value)
+            cells = entry if isinstance(entry, dict) else {"COMET": entry}
+            value, name = _value(cells.get("COMET")), model or PurePosixPath(path).stem
+            yield Score(place + 1, bundle.part(), place, name, metric, value, _text(cells.get("mt")))
 
 
 def _lines(bundle: Bundle, metric: str, model: str | None) -> Iterator[Score]:
@@ -84,13 +90,14 @@ def _table(bundle: Bundle, metric: str | None, model: str | None) -> Iterator[Sc
         roles |= {name: "score" for name in header if name not in roles and _holds_numbers(name, bundle)}
     columns.require(header, roles, "score")
     scores = [name for name, role in roles.items() if role == "score"]
-    bundle.notes += file.table.tidy(roles)
+    bundle.notes += file.table.tidy(roles) + file.table.left_out(name for name in header if name not in roles)
     for row in file.named_rows(roles | {name: f"={name}" for name in scores}):
         segment, scored = as_name(row["segment"], "segment"), _given(row.get("model", model), "model")
         for name in scores:
             own = None if columns.key(name) in ("score", "value") else name
             called = _given(row.get("metric", own if len(scores) > 1 else metric or own), "metric")
-            yield Score(file.row or 0, bundle.part_of(row), segment, scored, called, _value(row[f"={name}"]))
+            value = _value(row[f"={name}"])
+            yield Score(file.row or 0, bundle.part_of(row), segment, scored, called, value, _text(row.get("output")))
 
 
 def _holds_numbers(name: str, bundle: Bundle) -> bool:

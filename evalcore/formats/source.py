@@ -1,9 +1,10 @@
 """A file being read: its bytes as text, lines, JSON or a table, and the place to blame for an error."""
 
 import gzip
+import hashlib
 import re
 import zlib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,17 +15,12 @@ from typing import Any, TypeVar
 import pyarrow as pa
 
 from evalcore.errors import InvalidInput
-from evalcore.formats import delimited, json_values, language_names, limits, table
+from evalcore.formats import decoding, delimited, json_values, language_names, limits, table
 from evalcore.formats.table import Cell, Grid, Table
 from evalcore.store.operation import Progress, quietly
 
 T = TypeVar("T")
 CONTAINERS = ("csv", "tsv", "tsv-quoted", "tsv-unquoted", "xlsx", "json", "jsonl", "parquet")
-_CODE_PAGES = {
-    "cp1250": "bs cs hr hu pl ro sk sl sq", "cp1251": "be bg kk ky mk mn ru sr tt uk", "cp1253": "el",
-    "cp1254": "az tr", "cp1255": "he", "cp1256": "ar fa ur", "cp1257": "et lt lv", "cp1258": "vi", "cp874": "th",
-    "cp932": "ja", "cp949": "ko", "gb18030": "zh", "cp950": "zh",
-}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -66,6 +62,7 @@ class Source:
         progress(0, f"Opening {self.name}")
         with self.blamed():
             self.data = _unpacked(file.data if isinstance(file, Upload) else _read(Path(file)))
+        self.digest = hashlib.sha256(self.data).hexdigest()
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
@@ -78,21 +75,25 @@ class Source:
             raise Located(f"{self.name}{f', row {self.row}' if self.row else ''}: {error}") from None
 
     def walk(self, rows: Collection[tuple[int, T]], doing: str = "Reading") -> Iterator[T]:
+        return self._visit(rows, len(rows), doing)
+
+    def drain(self, rows: list[tuple[int, T]], doing: str = "Reading") -> Iterator[T]:
+        """As `walk`, but empties the list on the way, so that a large file is in memory in one form at a time."""
+        total = len(rows)
+        rows.reverse()
+        return self._visit((rows.pop() for _ in range(total)), total, doing)
+
+    def _visit(self, rows: Iterable[tuple[int, T]], total: int, doing: str) -> Iterator[T]:
         for done, (self.row, value) in enumerate(rows):
             if not done % 10_000:
-                self.progress(done / len(rows), f"{doing} {self.name}")
+                self.progress(done / total, f"{doing} {self.name}")
             yield value
         self.row = None
 
     def named_rows(self, roles: Mapping[str, str]) -> Iterator[dict[str, Cell]]:
-        """The table's rows, by role."""
+        """The table's rows, by role. They can be read only once."""
         places = {role: self.table.header.index(name) for name, role in roles.items()}.items()
-        return ({role: cells[index] for role, index in places} for cells in self.walk(self.table.rows))
-
-    def release(self) -> None:
-        """Frees the parsed copies, which for a large file take far more memory than what was read from them."""
-        for name in ("text", "lines", "values", "grid", "table"):
-            vars(self).pop(name, None)
+        return ({role: cells[index] for role, index in places} for cells in self.drain(self.table.rows))
 
     @property
     def stem(self) -> str:
@@ -110,41 +111,31 @@ class Source:
             return "xlsx"
         if self.data.startswith(b"PAR1"):
             return "parquet"
-        return "json" if self.is_named_json or re.match(r'\s*(\{\s*["}]|\[\s*[\[\]{])', self.text) else "text"
+        return "json" if self.is_named_json or re.match(r'\{\s*["}]|\[\s*[\[\]{]', self._start) else "text"
 
     @property
     def head(self) -> str:
         """The start of a text file, by which a reader recognises it."""
-        return "" if self.container in ("xlsx", "parquet") else self.text[:20_000].lstrip()
+        return "" if self.container in ("xlsx", "parquet") else self._start
 
     @cached_property
+    def _start(self) -> str:
+        return self._utf8[:20_000].decode("utf-8-sig", "replace").lstrip()
+
+    @cached_property
+    def _utf8(self) -> bytes:
+        encoding = self.reading.encoding or decoding.encoding_of(self.data, self.reading.language or "")
+        if not self.reading.encoding and not encoding.startswith("utf"):
+            self.notes.append(f"{self.name} is not UTF-8 and was read as {encoding}. Check its accented letters.")
+        return decoding.as_utf8(self.data, encoding)
+
+    @property
     def text(self) -> str:
-        text = self._decode()
-        # What a model wrote often comes in a Markdown code block.
-        fenced = text.startswith("```") and re.fullmatch(r"```\w*\r?\n(.*\n)```\s*", text, re.DOTALL)
-        return fenced[1] if fenced else text
-
-    def _decode(self) -> str:
-        if self.reading.encoding:
-            return _decoded(self.data, self.reading.encoding)
-        from charset_normalizer import from_bytes
-
-        # Among all encodings a short file is easily misjudged, so only those of its languages compete.
-        spoken = set(re.split(r"[\W_]", self.reading.language or ""))
-        pages = [page for page, tags in _CODE_PAGES.items() if spoken & set(tags.split())] or ["cp1252"]
-        matches = from_bytes(
-            self.data, cp_isolation=["utf_8", "utf_16", "utf_32", *pages], threshold=100, preemptive_behaviour=False
-        )
-        match = min(matches, key=lambda found: "utf_8" not in found.could_be_from_charset, default=None)
-        if match is None or "\0\0" in str(match)[:1000] or str(match)[:1000].count("\0") > 20:
-            raise InvalidInput("This is not text in a known encoding. Save it as UTF-8, or name one (--encoding).")
-        if not match.encoding.startswith("utf"):
-            self.notes.append(f"{self.name} is not UTF-8 and was read as {match.encoding}. Check its accented letters.")
-        return str(match).removeprefix("\ufeff")
+        return decoding.decoded(self._utf8)
 
     @cached_property
     def lines(self) -> list[str]:
-        return [line.rstrip("\r") for line in delimited.split_lines(self.text)]
+        return [line.rstrip("\r") for line in decoding.Lines(self._utf8)]
 
     @cached_property
     def values(self) -> list[tuple[int, Any]]:
@@ -162,7 +153,8 @@ class Source:
             return []
         if self.container != "xlsx":
             quoted = {"csv": True, "tsv-quoted": True, "tsv-unquoted": False}.get(self.container)
-            return delimited.read(self.text, "\t" if self.container.startswith("tsv") else None, quoted)
+            separator = "\t" if self.container.startswith("tsv") else None
+            return delimited.read(decoding.Lines(self._utf8), separator, quoted)
         from evalcore.formats import workbook
 
         grid, self.sheets = workbook.read(self.data, self.reading.sheet)
@@ -172,8 +164,9 @@ class Source:
 
     @cached_property
     def table(self) -> Table:
+        """Once a file is taken for a table, its `head` is the only other form that is kept."""
         if self.container == "parquet":
-            found = table.from_records(list(enumerate(_parquet(self.data), 1)))
+            found = _parquet(self.data)
         elif self.container == "json":
             found = table.from_records(json_values.records(self.values))
         else:
@@ -181,6 +174,9 @@ class Source:
         if not found.rows:
             raise InvalidInput("There are no rows under the header. A table needs a header row, then its rows.")
         self.notes += found.notes
+        self._start = self.head
+        for name in ("data", "_utf8", "lines", "values", "grid"):
+            vars(self).pop(name, None)
         return found
 
 
@@ -206,28 +202,21 @@ def _unpacked(data: bytes) -> bytes:
         raise InvalidInput("The gzip file is damaged or cut short. Copy it again.") from None
 
 
-def _decoded(data: bytes, encoding: str) -> str:
-    try:
-        return data.decode(encoding).removeprefix("\ufeff")
-    except LookupError:
-        raise InvalidInput(f"'{encoding}' is not an encoding. Examples: utf-8, cp1252, utf-16.") from None
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InvalidInput(f"Line {line} is not {encoding}. Name another encoding, or save it as UTF-8.") from None
-
-
-def _parquet(data: bytes) -> list[dict[str, Any]]:
+def _parquet(data: bytes) -> Table:
     import pyarrow.parquet as pq
 
     try:
         file = pq.ParquetFile(BytesIO(data))
         limits.check(file.metadata.num_rows, limits.ROWS, "rows")
         limits.check(file.metadata.num_rows * file.metadata.num_columns, limits.CELLS, "cells")
-        rows, size = [], 0
+        limits.check(file.metadata.num_columns, limits.COLUMNS, "columns")
+        rows: list[list[Cell]] = []
+        size, repeats = 0, table.Repeats()
         for batch in file.iter_batches(1000):
             size += batch.nbytes
             limits.check(size, limits.BYTES, "bytes once unpacked")
-            rows += batch.to_pylist()
+            cells = (repeats.shared(map(table.as_cell, column.to_pylist())) for column in batch.columns)
+            rows += map(list, zip(*cells, strict=True))
     except (pa.ArrowException, OSError):
         raise InvalidInput("The Parquet file is damaged or cut short. Copy it again.") from None
-    return rows
+    return Table(table.header_of(file.schema_arrow.names), list(enumerate(rows, 1)))

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 from evalcore.errors import InvalidInput, listing
@@ -48,6 +49,19 @@ class Table:
     def left_out(self, names: Iterable[str]) -> list[str]:
         filled = [name for name in names if any(self.column(name))]
         return [f"Columns left out: {listing(filled)}."] if filled else []
+
+
+class Repeats:
+    """Keeps one copy of each name and text, which a long table gives again in row after row."""
+
+    def __init__(self) -> None:
+        self._seen: dict[str, str] = {}
+
+    def shared(self, cells: Iterable[Cell]) -> list[Cell]:
+        if len(self._seen) > 500_000:
+            self._seen.clear()
+        first = self._seen.setdefault
+        return [first(cell, cell) if type(cell) is str else cell for cell in cells]
 
 
 def trimmed(name: str) -> str:
@@ -94,7 +108,7 @@ def from_records(records: Sequence[tuple[int, Any]]) -> Table:
         names.update(dict.fromkeys(record))
     _check_size(len(records), len(names))
     rows = [(number, [as_cell(record.get(name)) for name in names]) for number, record in records]
-    return Table(_names(names), rows)
+    return Table(header_of(names), rows)
 
 
 def from_grid(grid: Grid) -> Table:
@@ -107,9 +121,11 @@ def from_grid(grid: Grid) -> Table:
     while len(names) > 1 and (not names[-1].strip() or names[-1].startswith("# ")):
         names.pop()
     _check_size(len(grid), len(names))
-    table = Table(_names(names), [])
+    table = Table(header_of(names), [])
     width, remarks = len(names), _remarks(grid, start, len(names))
-    for number, cells in grid[start + 1 :]:
+    _check_unbroken([row for row in grid[start + 1 :] if row[0] not in remarks])
+    for row in grid[start + 1 :]:
+        number, cells = row
         if number in remarks or cells[:width] == names:
             continue
         if len(cells) != width:
@@ -118,11 +134,23 @@ def from_grid(grid: Grid) -> Table:
                     f"Row {number} has {len(cells)} cells, but the header names {width} columns. "
                     "Name every column, and put quotes around a text that holds the separator."
                 )
-            cells = cells[:width] + [None] * (width - len(cells))
-        table.rows.append((number, cells))
+            cells[width:] = [""] * (width - len(cells))
+        table.rows.append(row)
     if remarks:
         table.notes.append(f"Rows left out as remarks, having only one cell: {listing(sorted(remarks), 5)}.")
     return table
+
+
+def _check_unbroken(rows: Grid) -> None:
+    """A line break in a text that has no quotes around it would make two segments of one."""
+    lengths = Counter(len(cells) for _, cells in rows)
+    usual = max(lengths, key=lambda length: (lengths[length], length), default=0)
+    for (_, before), (number, cells) in pairwise(rows):
+        if len(cells) < usual == len(before) + len(cells) - 1:
+            raise InvalidInput(
+                f"Row {number} looks like the rest of the row before it. Put quotes around a text that holds a line "
+                f"break, or give the row all its {usual} cells."
+            )
 
 
 def header_row(top: Sequence[Sequence[str]]) -> int:
@@ -146,7 +174,7 @@ def _remarks(grid: Grid, start: int, width: int) -> set[int]:
     return found
 
 
-def _names(cells: Iterable[object]) -> list[str]:
+def header_of(cells: Iterable[object]) -> list[str]:
     names = [" ".join(str(cell).split()) or f"(column {place})" for place, cell in enumerate(cells, 1)]
     for name, count in Counter(names).items():
         if count > 1:

@@ -4,7 +4,7 @@ import datetime as dt
 import json
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from io import BytesIO
 from itertools import chain
@@ -87,6 +87,10 @@ def unguarded(cell: str) -> str:
 
 
 def csv_text(table: pd.DataFrame) -> str:
+    return "".join(_csv_lines(table))
+
+
+def _csv_lines(table: pd.DataFrame) -> Iterator[str]:
     def quoted(text: str) -> str:
         return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
@@ -97,12 +101,18 @@ def csv_text(table: pd.DataFrame) -> str:
     def cell(value: Any) -> str:
         return guarded(value) if isinstance(value, str) else quoted(exact(value))
 
-    lines = (",".join(map(cell, row)) or '""' for row in with_header(table))
-    return "\n".join(lines) + "\n"
+    return ((",".join(map(cell, row)) or '""') + "\n" for row in with_header(table))
+
+
+def _encoded(lines: Iterable[str]) -> bytes:
+    """Line by line, as one string of them all would take several times the file's size."""
+    file = BytesIO()
+    file.writelines(map(str.encode, lines))
+    return file.getvalue()
 
 
 def _jsonl(table: pd.DataFrame) -> bytes:
-    return "".join(to_json(row) + "\n" for row in objects(table)).encode()
+    return _encoded(to_json(row) + "\n" for row in objects(table))
 
 
 def _parquet(table: pd.DataFrame) -> bytes:
@@ -143,11 +153,17 @@ def _xlsx(table: pd.DataFrame) -> bytes:
     return file.getvalue()
 
 
-def _typeset(table: pd.DataFrame, escape: Callable[[str], str]) -> list[list[str]]:
-    def cell(value: Any) -> str:
-        return rounded(value) if isinstance(value, int | float) else escape(" ".join(rounded(value).split()))
+def _typeset(table: pd.DataFrame, escape: Callable[[str], str], minus: str = "-") -> list[list[str]]:
+    """`attrs["decimals"]` may give the places of some columns, by name."""
+    decimals = [table.attrs.get("decimals", {}).get(name) for name in table.columns]
 
-    return [list(map(cell, row)) for row in with_header(table)]
+    def cell(value: Any, places: int | None) -> str:
+        if not isinstance(value, int | float):
+            return escape(" ".join(rounded(value).split()))
+        shown = f"{value:z.{places}f}" if isinstance(value, float) and places is not None else rounded(value)
+        return minus + shown[1:] if shown.startswith("-") else shown
+
+    return [list(map(cell, row, decimals)) for row in with_header(table)]
 
 
 def _markdown(table: pd.DataFrame) -> bytes:
@@ -157,7 +173,7 @@ def _markdown(table: pd.DataFrame) -> bytes:
 
 
 def _latex(table: pd.DataFrame) -> bytes:
-    header, *body = (" & ".join(row) + r" \\" for row in _typeset(table, lambda text: text.translate(_LATEX)))
+    header, *body = (" & ".join(row) + r" \\" for row in _typeset(table, lambda text: text.translate(_LATEX), "$-$"))
     alignment = "".join("r" if right else "l" for right in numeric(table))
     opening = [r"% Needs \usepackage{booktabs}", rf"\begin{{tabular}}{{{alignment}}}", r"\toprule"]
     return "\n".join([*opening, header, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", ""]).encode()
@@ -172,7 +188,7 @@ class Format(NamedTuple):
 FORMATS = {
     "xlsx": Format("Excel", ".xlsx", _xlsx),
     # Without the byte-order mark, Excel garbles every letter outside ASCII.
-    "csv": Format("CSV", ".csv", lambda table: csv_text(table).encode("utf-8-sig")),
+    "csv": Format("CSV", ".csv", lambda table: _encoded(chain("\ufeff", _csv_lines(table)))),
     "jsonl": Format("JSON Lines", ".jsonl", _jsonl),
     "parquet": Format("Parquet", ".parquet", _parquet),
     "latex": Format("LaTeX", ".tex", _latex),

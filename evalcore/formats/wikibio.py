@@ -6,7 +6,7 @@ from collections import defaultdict
 from evalcore.errors import InvalidInput
 from evalcore.formats import layouts
 from evalcore.formats.bundle import Bundle, excerpt
-from evalcore.formats.delimited import split_lines
+from evalcore.formats.decoding import Lines
 from evalcore.formats.source import Source
 
 _TOKEN = re.compile(r"([^:\s]*)_\d+:(.*)|[^:\s]*:<none>")
@@ -19,7 +19,7 @@ def recognises(file: Source) -> bool:
 
 def read(file: Source) -> Bundle:
     bundle = Bundle(file, "wikibio")
-    for line in file.walk(list(enumerate(split_lines(file.text.rstrip()), 1))):
+    for line in file.walk(list(enumerate(Lines(file.text.rstrip().encode()), 1))):
         fields = defaultdict(list)
         for token in filter(None, line.strip().split("\t")):
             if not (found := _TOKEN.fullmatch(token)):

@@ -15,10 +15,13 @@ _SPELLINGS = {
     "type": "type", "segment": "sid", "score": "score",
 }  # fmt: skip
 _CONTROLS = {"SYSTEM": None, "REPEAT": "repeat", "BAD_REF": "damaged", "REF": "reference"}
+_WRAPPED = re.compile(r'"((?:[^"]|"")*+)"')
 _CELL = re.compile(r'"([^"]*)"|(\S+)')
 
 
 def _cells(line: str) -> list[str]:
+    if wrapped := _WRAPPED.fullmatch(line.strip()):  # a spreadsheet took the whole line for one cell
+        line = wrapped[1].replace('""', '"')
     return [quoted or bare for quoted, bare in _CELL.findall(line)]
 
 

@@ -14,7 +14,7 @@ from evalcore.formats.bundle import Bundle, Judgment, Part, Segment, as_name, as
 from evalcore.formats.source import Source
 from evalcore.protocols.base import Json
 from evalcore.protocols.mqm.table import is_error
-from evalcore.protocols.tables import Judged, whole_number
+from evalcore.protocols.tables import SPAN_COLUMNS, Judged, whole_number
 
 HEADER = (
     "system", "doc", "docSegId", "globalSegId", "rater", "source", "target", "category", "severity", "metadata",
@@ -24,6 +24,8 @@ _SPELLINGS = {
     "evaluator": "rater", "source": "source", "output": "target", "type": "category", "severity": "severity",
     "metadata": "metadata comment note", "language": columns.USUAL["language"],
 }  # fmt: skip
+_NEEDED = ("model", "segment", "evaluator", "source", "output", "type", "severity")
+_PLACES = {role: SPAN_COLUMNS[role] for role in ("start", "span")}
 _TAG = re.compile("</?v>")
 _PAIR = re.compile(r":([a-z]{2,3}(?:_\w+)?-[a-z]{2,3}(?:_\w+)?)$")
 _LEAST_SHARED = 0.66  # of one row's copy of a text with the others'; below it, that is another text
@@ -50,8 +52,9 @@ class _Row(NamedTuple):
 def recognises(file: Source) -> bool:
     if _lacks_header(file):
         return True
-    found = columns.assign(file.table.header, _SPELLINGS, {}).values()
-    return {"model", "document", "evaluator", "source", "output", "type", "severity"} <= set(found)
+    found = set(columns.assign(file.table.header, _SPELLINGS | _PLACES, {}).values())
+    # With columns for a span's place, it is a plain table that happens to use the same names.
+    return {"document", *_NEEDED} <= found and found.isdisjoint(_PLACES)
 
 
 def _lacks_header(file: Source) -> bool:
@@ -65,8 +68,8 @@ def read(file: Source) -> Bundle:
         file.grid.insert(0, (0, list(HEADER)))
     header = file.table.header
     roles = columns.assign(header, _SPELLINGS, file.reading.columns)
-    columns.require(header, roles, "model", "segment", "evaluator", "source", "output", "type", "severity")
-    bundle.notes += file.table.tidy(roles)
+    columns.require(header, roles, *_NEEDED)
+    bundle.notes += file.table.tidy(roles) + file.table.left_out(name for name in header if name not in roles)
     bundle.protocol = "mqm"
     bundle.preset = "mqm-wmt23" if "globalsegid" in map(columns.key, header) else "mqm-wmt21"
     rows = [(file.row or 0, _parse(bundle, row)) for row in file.named_rows(roles)]

@@ -40,6 +40,8 @@ class JudgmentTable(ABC):
     row_per_error: ClassVar[bool] = False
     # Several columns in this role are so many rows, each with its column's name as the `row_key`.
     spread: ClassVar[str | None] = None
+    # A column with one of these names gives it as the `row_key` even when it is the only one.
+    spread_names: ClassVar[Sequence[str]] = ()
     # Whether a row holds all the outputs of one screen.
     compares: ClassVar[bool] = False
     # Whether an item can show no model's output.

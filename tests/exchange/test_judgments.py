@@ -168,3 +168,77 @@ def test_an_export_that_would_be_empty_says_so(project, format):
     project.create_campaign("c", [add_dataset(project)], "mqm-wmt21", 1)
     with pytest.raises(InvalidInput, match="no judgments to export"):
         project.export("c", format)
+
+
+def test_a_corrected_export_is_not_counted_beside_the_first(project):
+    project.import_judgments(RATINGS, "first")
+    export = project.export("first").data.decode()
+    project.import_judgments(file(export), "c")
+    with pytest.raises(InvalidInput, match="already has a different answer from ann"):
+        project.import_judgments(file(export.replace(",80.0,", ",81.0,")), "c")
+
+
+def test_two_questions_in_two_files_are_not_pooled(project):
+    project.import_judgments(file("segment,model,evaluator,adequacy\n1,a,ann,10\n"), "c")
+    with pytest.raises(InvalidInput, match="'fluency' is not among the questions: adequacy"):
+        project.import_judgments(file("segment,model,evaluator,fluency\n1,a,bob,90\n"), "c")
+    later = project.import_judgments(file("segment,model,evaluator,adequacy,fluency\n2,a,Ann,30,\n"), "c", None, "en")
+    assert later.notes == ["These evaluators have nearly the same name, and were kept apart: Ann and ann."]
+    assert scores(project, "c", "da") == {"a": 20}
+
+
+def test_an_empty_row_is_not_faultless_where_others_say_no_error(project):
+    table = "segment,model,evaluator,category,severity\n1,a,x,Other,Major\n2,a,x,,\n"
+    with pytest.raises(InvalidInput, match="row 3: It names no error"):
+        project.import_judgments(file(table + "3,a,x,No error,\n"), "c")
+    assert "count as faultless (1): 3." in project.import_judgments(file(table), "c").notes[0]
+
+
+def test_a_plain_table_with_wmt_s_names_keeps_its_spans(project):
+    header = "system,doc,seg_id,rater,source,target,category,severity,start,end\n"
+    project.import_judgments(file(header + "a,d,1,r,Hallo,Hi you,Other,Major,3,6\n"), "c")
+    assert rows(project, "SELECT text FROM errors") == [("you",)]
+
+
+def test_wmt_da_whose_lines_a_spreadsheet_has_quoted(project):
+    lines = wmt_da(("cs en", "SYSTEM 1 80")).data.decode().replace('"', '""').splitlines()
+    project.import_judgments(file("".join(f'"{line}"\n' for line in lines)), "c")
+    assert scores(project, "c", "da") == {"sys 1": 80}
+
+
+def test_a_letter_that_may_be_a_column_or_a_model_is_refused(project):
+    with pytest.raises(InvalidInput, match="could be a column or a model"):
+        project.import_judgments(file("id,model_a,model_b,judge,winner\n1,B,C,x,A\n"), "c")
+
+
+def test_an_empty_line_is_no_post_edit(project):
+    project.import_judgments(file("a b\n\n"), "c", models={"m": file("a b\nc d\n")})
+    assert scores(project, "c") == {"m": 0}
+
+
+@pytest.mark.parametrize(("stored", "given"), [("123", "012"), ("012", "123")])
+def test_ids_that_are_off_by_one_are_refused(project, stored, given):
+    project.import_dataset(file("segment,source,a\n" + "".join(f"{n},s{n},t{n}\n" for n in stored)), "d")
+    table = file("segment,model,evaluator,score\n" + "".join(f"{n},a,x,5\n" for n in given))
+    with pytest.raises(InvalidInput, match="off by one"):
+        project.import_judgments(table, "c", dataset="d")
+    with pytest.raises(InvalidInput, match="off by one"):
+        project.import_scores(table, "d", "comet")
+
+
+def test_a_score_of_another_output_is_refused(project):
+    project.import_dataset(TEXTS, "d")
+    with pytest.raises(InvalidInput, match="This score is for 'Thanks'"):
+        project.import_scores(file({"a.txt": [{"mt": mt, "COMET": 0.5} for mt in ("Thanks", "Good day")]}), "d")
+    with pytest.raises(InvalidInput, match="This score is for 'Ta'"):
+        project.import_scores(file("segment,model,mt,comet\n2,a,Ta,0.5\n"), "d")
+    assert project.import_scores(file("segment,model,mt,comet\n1,a,good day .,0.5\n"), "d").added == {"score": 1}
+
+
+def test_measures_follow_texts_that_come_later_and_go_again(project):
+    project.import_judgments(file("segment,model,evaluator,output,post_edit,seconds\n1,a,x,Good day,Hi,6\n"), "c")
+    texts = project.import_dataset(TEXTS, "c")
+    assert scores(project, "c", "seconds_per_word") == {"a": 3}
+    project.undo_import(texts.id)
+    assert project.report("c", "model", "seconds_per_word")["score"].dropna().empty
+    assert scores(project, "c") == {"a": 200}

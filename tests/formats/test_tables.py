@@ -67,8 +67,10 @@ def workbook(sheets, merge=None):
         json.dumps({"data": list(csv.DictReader(io.StringIO(CLEAN)))}),
         pd.read_csv(io.StringIO(CLEAN)).to_json(orient="records", lines=True),
         pd.read_csv(io.StringIO(CLEAN)).to_parquet(),
+        pd.read_csv(io.StringIO(CLEAN)).to_json(),
+        json.dumps(pd.read_csv(io.StringIO(CLEAN)).to_dict("list")),
     ],
-    ids=range(22),
+    ids=range(24),
 )
 def test_every_way_of_saving_gives_the_same(data):
     assert read(data) == EXPECTED
@@ -147,6 +149,10 @@ def test_the_code_page_follows_the_language():
     assert "cp1251" in found.notes[0]
 
 
+def test_a_replacement_character_is_utf_8_like_any_other():
+    assert read("src,mt\na,\ufffd\n") == [("1", "a", [], {"mt": "\ufffd"})]
+
+
 def test_languages_stay_apart_whether_coded_or_named():
     found = bundle("lang,id,src,mt\nen-no,1,a,b\nEnglish-Swahili,1,a,c\n")
     assert [part.language for part in found.parts()] == ["en-no", "en-sw"]
@@ -175,8 +181,12 @@ def test_languages_stay_apart_whether_coded_or_named():
         (b"PK\x03\x04 broken", "not a workbook"),
         (b"PAR1 broken", "Parquet file is damaged"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\x81", "not text"),
+        (CLEAN.encode() + b"3,Sch\xc3,a,Nice\n", "Line 4 is not utf-8"),
+        ("src\tref\tmt\na\tb\tc\nd\te\nmore\tf\ng\th\ti\n", "Row 4 looks like the rest of the row before it"),
+        ("src,refs,mt\na,\"['b', 'c']\",d\n", "list of references written as one text"),
+        ('{"src": ["a", "b"], "mt": ["c"]}', "src has 2, mt has 1"),
     ],
-    ids=range(20),
+    ids=range(24),
 )
 def test_a_bad_file_is_refused_with_its_cause(data, message):
     with pytest.raises(InvalidInput, match=message):
@@ -214,3 +224,28 @@ def test_a_far_off_cell_is_refused_before_the_sheet_is_filled():
 def test_headers_in_a_newsroom_s_words_are_not_taken_for_models(header, chosen, roles):
     row = ",".join(["Some text"] * len(roles.split()))
     assert list(bundle(f"{header}\n{row}\n", columns=chosen).roles.values()) == roles.split()
+
+
+@pytest.mark.parametrize(
+    ("header", "roles"),
+    [
+        ("source,system,translation,target", "source model output reference"),
+        ("source,system,target,translation", "source model reference output"),
+        ("source,system,target", "source model output"),
+        ("text,translation,Google", "source reference output"),
+        ("id,system,text", "segment model output"),
+    ],
+)
+def test_vague_names_go_by_the_other_columns(header, roles):
+    row = ",".join(["Some text"] * len(roles.split()))
+    assert list(bundle(f"{header}\n{row}\n", language="de-en").roles.values()) == roles.split()
+
+
+def test_a_row_that_lost_its_last_tab_has_an_empty_output():
+    assert [outputs for *_, outputs in read("src\tref\tmt\na\tb\tc\nd\te\n")] == [{"mt": "c"}, {"mt": ""}]
+
+
+def test_a_dataset_saved_as_csv_comes_back_without_its_guards():
+    table = pd.DataFrame([["d", "de-en", "1", "- Ja", "=Yes"]], columns=["dataset", "language", "segment", "src", "mt"])
+    assert read(table_writers.write(table, "csv")) == [("1", "- Ja", [], {"mt": "=Yes"})]
+    assert read("source,mt\n'- Ja,Yes\n")[0][1] == "'- Ja"

@@ -56,7 +56,7 @@ def test_the_guard_can_be_undone(text):
 
 def test_latex_and_markdown_escape_text_and_round_numbers():
     table = pd.DataFrame({"my_model": [r"[a]\input{x} 5% | <b>"], "p": [0.00001], "score": [-1.23456]})
-    assert r"{[}a{]}\textbackslash{}input\{x\} 5\% \textbar{} \textless{}b\textgreater{} & 1.0e-05 & -1.235 \\" in (
+    assert r"{[}a{]}\textbackslash{}input\{x\} 5\% \textbar{} \textless{}b\textgreater{} & 1.0e-05 & $-$1.235 \\" in (
         write(table, "latex").decode()
     )
     assert write(table, "markdown").decode().splitlines() == [
@@ -72,3 +72,10 @@ def test_text_tables_line_up_and_hold_no_escapes():
     assert "\x1b" not in printed
     assert "\u2068عربي\u2069" in printed
     assert len({cell_len(line) for line in printed.splitlines()}) == 1
+
+
+def test_a_typeset_table_has_the_decimals_that_it_asks_for():
+    table = pd.DataFrame({"score": [-71.333, -0.01], "p": [0.5, None]})
+    table.attrs["decimals"] = {"score": 1}
+    assert "$-$71.3 & 0.500 \\\\\n0.0 &  \\\\" in table_writers.write(table, "latex").decode()
+    assert "| -71.3 | 0.500 |" in table_writers.write(table, "markdown").decode()

@@ -18,6 +18,7 @@ class DaTable(JudgmentTable):
     required = ("score",)
     row_key = "question"
     spread = "score"
+    spread_names = ("adequacy", "fluency")
 
     def is_blank(self, row: Row) -> bool:
         return is_blank(row["score"])

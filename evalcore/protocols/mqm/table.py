@@ -9,8 +9,8 @@ from evalcore.protocols.tables import SPAN_COLUMNS, Judged, JudgmentTable, Row, 
 from evalcore.text import fold
 
 NO_ERROR = "No-error"
-# A HOTW row records an attention check.
-_NOT_ERRORS = ("no-error", "no error", "no_error", "noerror", "hotw-test")
+CLEAN = ("no-error", "no error", "no_error", "noerror")
+_NOT_ERRORS = (*CLEAN, "hotw-test")  # the last records an attention check
 _DATA_TO_TEXT = ("intrinsic", "extrinsic", "positive-negative", "duplication")
 
 

@@ -9,6 +9,7 @@ from evalcore.protocols.tables import Judged, JudgmentTable, Row
 from evalcore.text import fold
 
 _OPPOSITE = {"win": "loss", "tie": "tie", "loss": "win", "first": "second", "second": "first"}
+_LETTERS = {"a", "b"}
 _RESULTS = {
     "win": "win", "a": "win", "model_a": "win", "loss": "loss", "b": "loss", "model_b": "loss",
     "tie": "tie", "draw": "tie", "equal": "tie",
@@ -39,6 +40,9 @@ class PairwiseTable(JudgmentTable):
         result = {model: "win", opponent: "loss"}.get(typed) or _RESULTS.get(fold(typed))
         if result is None:
             raise InvalidInput(f"The result '{typed[:40]}' is not win, tie or loss, nor the name of either model.")
+        names = {fold(model or ""), fold(opponent)}
+        if fold(typed) in _LETTERS and typed not in (model, opponent) and _LETTERS & names:
+            raise InvalidInput(f"The result '{typed}' could be a column or a model. Write win or loss.")
         side = fold(row.get("shown", "")) or None
         return [
             Judged(model, output, {"result": result, "side": side}),
