@@ -12,8 +12,8 @@ protocol = project.protocol(campaign)
 
 tabs = {
     "Qualification test": protocol.settings.qualification and queues.review_candidates,
-    "Synonyms and misspellings": protocol.name == "gf" and queues.review_gap_answers,
-    "Rating the post-edits": protocol.name == "pe" and queues.review_post_edits,
+    "Synonyms and misspellings": protocol.review == "synonyms" and queues.review_gap_answers,
+    "Rating the post-edits": protocol.review == "post_edits" and queues.review_post_edits,
     "Disagreements": protocol.rates_outputs_singly and queues.review_disagreements,
     "Comments": queues.read_comments,
     "Exclusions": show_exclusions,

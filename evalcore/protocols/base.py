@@ -130,6 +130,8 @@ class Protocol(ABC, Generic[S, A]):
     plan_settings: ClassVar[frozenset[str]] = frozenset()
     # What reports call the condition that shows no model's output.
     baseline: ClassVar[str] = "(no model)"
+    # What a manager goes over afterwards, beyond disagreements.
+    review: ClassVar[str | None] = None
 
     def __init__(self, settings: S) -> None:
         self.settings = settings

@@ -42,6 +42,7 @@ class GapFilling(Protocol[GfSettings, GfAnswer]):
     rates_outputs_singly = False
     plan_settings = frozenset({"gap_share", "min_words", "stop_words"})
     baseline = "(no hint)"
+    review = "synonyms"
 
     def __init__(self, settings: GfSettings) -> None:
         super().__init__(settings)

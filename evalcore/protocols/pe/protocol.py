@@ -41,6 +41,7 @@ class PostEditing(Protocol[PeSettings, PeAnswer]):
     rates_outputs_singly = False
     plan_settings = frozenset({"from_scratch"})
     baseline = "(from scratch)"
+    review = "post_edits"
 
     def unfit(self, segment: Segment) -> str | None:
         if not segment.source:
