@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from evalcore.campaigns import feasibility
 from evalcore.campaigns.board_store import load_board
 from evalcore.campaigns.refilling import planned, refill
 from evalcore.errors import InvalidInput, listing
@@ -41,8 +42,10 @@ def update_settings(store: Store, campaign: str, changes: Mapping[str, Any]) -> 
             raise InvalidInput(
                 f"The plan rests on these settings, so they cannot change now: {listing(sorted(fixed))}."
             )
-        if new.join_limit and new.assignment != "pool":
-            raise InvalidInput("An open link needs a shared pool, and this campaign has a fixed plan.")
+        standing = list(feasibility.in_settings(before.protocol))  # imported campaigns were never held to these
+        for obstacle in feasibility.in_settings(after.protocol):
+            if obstacle not in standing:
+                raise InvalidInput(obstacle.message)
         if "judgments_per_item" in changed:
             _judge_more(db, planned(db, campaign), old.judgments_per_item)
         if changed - Settings.model_fields.keys():

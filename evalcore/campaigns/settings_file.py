@@ -14,7 +14,9 @@ _LARGEST = 5_000_000
 def write(preset: str, settings: Settings) -> str:
     # TOML has no null, and an omitted key would fall back to the preset's value.
     unset = [name for name, value in settings.model_dump().items() if value is None]
-    values = {"preset": preset, "unset": unset} | settings.model_dump(exclude_none=True)
+    # What no form offers, such as decided synonyms, stays out: applying an older file would undo it.
+    offered = set(settings.model_json_schema()["properties"])
+    values = {"preset": preset, "unset": unset} | settings.model_dump(include=offered, exclude_none=True)
     return tomli_w.dumps(values, multiline_strings=True)
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from evalcore.campaigns import settings_file
 from evalcore.campaigns.feasibility import Unmet
 from evalcore.demo.simulation import simulate
 from evalcore.errors import InvalidInput, NotAllowed, NotFound
@@ -355,3 +356,27 @@ def test_a_pool_looks_past_a_translators_own_segments_however_the_name_is_spelt(
     project.import_frame(data, "news", "de-en")
     project.create_campaign("c", ["news"], "da", ["Strauß", "Cy"], {"assignment": "pool", "bar_translators": True})
     assert work(project, "Strauß") == 1
+
+
+def test_a_settings_file_from_before_the_review_leaves_its_decisions_alone(project):
+    add_dataset(project, segments=2)
+    project.create_campaign("c", ["news"], "gf", 1)
+    _, saved = settings_file.read(project.settings_toml("c").encode())
+    project.decide_gap_answers("c", [("river", "stream", True)])
+    project.update_settings("c", saved | {"title": "New"})
+    assert project.protocol("c").settings.reviewed == {"river": {"stream": True}}
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"questions": [{"name": "style", "text": "It suits the BBC."}]}, "Calibration expects"),
+        ({"join_limit": 5}, "shared pool"),
+    ],
+)
+def test_a_change_is_held_to_the_same_rules_as_a_launch(project, change, cause):
+    add_dataset(project, segments=2)
+    pair = {"source": "Ja", "output": "Yes", "expected": {"adequacy": 90}}
+    project.create_campaign("c", ["news"], "da", 1, {"calibration": [pair]})
+    with pytest.raises(InvalidInput, match=cause):
+        project.update_settings("c", change)
