@@ -87,9 +87,8 @@ class _Batch:
                FROM submissions WHERE assignment_id = ?""",
             sent.assignment,
         )[0]
-        late = why_late(
-            db, campaign, evaluator, sent.assignment, state, superseded=bool(newest and newest > checked.made_at)
-        )
+        superseded = bool(newest and newest > checked.made_at)
+        late = why_late(db, campaign, evaluator, sent.assignment, state, superseded=superseded, skipping=sent.abandon)
         if count and not late:
             db.run("UPDATE answers SET latest = false WHERE assignment_id = ? AND latest", sent.assignment)
         acknowledgement = self._gather(checked, count + 1, late, spent)
