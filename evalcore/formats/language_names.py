@@ -16,10 +16,16 @@ def _registered() -> list[tuple[str, list[str]]]:
 
 
 @cache
+def by_code() -> dict[str, str]:
+    """In the order of their names."""
+    found = [(code, " / ".join(dict.fromkeys(names[:2]))) for code, names in _registered()]
+    return dict(sorted(found, key=lambda entry: entry[1])) | {languages.UNKNOWN: "Not known"}
+
+
+@cache
 def common() -> dict[str, str]:
-    """By code, in the order of their names: the languages that have a two-letter code."""
-    found = [(code, " / ".join(dict.fromkeys(names[:2]))) for code, names in _registered() if len(code) == 2]
-    return dict(sorted(found, key=lambda entry: entry[1]))
+    """The languages that have a two-letter code."""
+    return {code: name for code, name in by_code().items() if len(code) == 2}
 
 
 @cache

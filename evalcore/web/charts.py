@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import plotly
 import plotly.graph_objects as go
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 # Okabe and Ito's colours, then Paul Tol's, without those that vanish on white or on near-black.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#999933", "#aa4499", "#44aa99", "#8c8c8c")
@@ -19,6 +20,7 @@ SEQUENTIAL = [[0, "rgba(20,131,138,0.04)"], [1, "rgba(20,131,138,0.7)"]]
 DIVERGING = [[0, "rgba(213,94,0,0.6)"], [0.5, "rgba(140,150,155,0.1)"], [1, "rgba(0,114,178,0.6)"]]
 
 _TICK_WIDTH = 24
+_SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 
 
 class Palette:
@@ -134,28 +136,10 @@ def show(figure: go.Figure, key: str, on_click: Callable[[int], object] | None =
 
     With `meta={"least_width": pixels}` in its layout, it scrolls sideways on a narrower screen.
     """
-    figure.update_layout(
-        margin={"l": 8, "r": 8, "t": 24, "b": 8},
-        legend={"orientation": "h", "y": 1, "yanchor": "bottom", "x": 0},
-        uirevision=key,  # a live update keeps the viewer's hidden series
-        dragmode=False,  # a finger on the chart scrolls the page
-        hovermode="closest",
-    )
-    figure.update_xaxes(automargin=True).update_yaxes(automargin=True)
-    config = {"displaylogo": False, "modeBarButtons": [["toImage"]], "toImageButtonOptions": {"format": "svg"}}
-    place = _scrolling(figure.layout.meta["least_width"]) if figure.layout.meta else st.container()
-    if on_click is None:
-        place.plotly_chart(figure, key=key, config=config)
-        return
-    event = place.plotly_chart(figure, key=key, config=config, on_select="rerun", selection_mode="points")
-    clicked = next((point["customdata"][0] for point in event["selection"]["points"] if "customdata" in point), None)
-    # A selection outlasts the run that it started.
-    handled, st.session_state[f"{key}-handled"] = st.session_state.get(f"{key}-handled"), clicked
-    if clicked is not None and clicked != handled:
+    # st.plotly_chart becomes a new widget whenever its figure changes, so a live one would lose most clicks.
+    component = st.components.v2.component("evalcore_chart", js=_SCRIPT, isolate_styles=False)
+    figure.update_layout(template={"layout": {"colorway": COLOURS}}, overwrite=True)
+    data = {"figure": figure.to_json(), "library": f"plotly.js?{plotly.__version__}"}
+    clicked = component(data=data, key=key, on_clicked_change=lambda: None).clicked
+    if on_click and clicked is not None:
         on_click(clicked)
-
-
-def _scrolling(width: int) -> DeltaGenerator:
-    name = f"at-least-{width:d}"
-    st.html(f"<style>.st-key-{name} {{ overflow: auto hidden }} .st-key-{name} > * {{ min-width: {width}px }}</style>")
-    return st.container(key=name)

@@ -7,11 +7,12 @@ import platform
 import sys
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager
+from importlib.resources import files
 
 from starlette.middleware import Middleware
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
-from starlette.responses import JSONResponse
+from starlette.responses import FileResponse, JSONResponse
 from starlette.routing import Route
 
 from evalcore.access.site import set_public_url
@@ -31,7 +32,12 @@ async def health(request: Request) -> JSONResponse:
     return JSONResponse({"status": "ok"})
 
 
-ROUTES = [Route("/api/health", health), *entrance.ROUTES, *annotation.ROUTES]
+async def plotly_script(request: Request) -> FileResponse:
+    """The one that the Python package ships. `charts` adds its version to the address."""
+    return FileResponse(str(files("plotly") / "package_data" / "plotly.min.js"), headers=annotation.KEEP)
+
+
+ROUTES = [Route("/api/health", health), Route("/plotly.js", plotly_script), *entrance.ROUTES, *annotation.ROUTES]
 MIDDLEWARE = [Middleware(Guard), Middleware(GZipMiddleware, compresslevel=6)]
 
 
@@ -50,8 +56,8 @@ async def lifespan(app: object) -> AsyncIterator[None]:
 
 
 def _tune() -> None:
-    # A save waits for the interpreter after each of its queries, behind any page that is being drawn.
-    sys.setswitchinterval(0.0005)
+    # A save asks for the interpreter about forty times, and waits this long each time if a page is being drawn.
+    sys.setswitchinterval(0.00002)
     gc.freeze()  # a full collection stops every thread, and need not walk the libraries
     if platform.libc_ver()[0] == "glibc":
         # Each page run has a new thread, and glibc keeps the freed memory of up to eight heaps a core.

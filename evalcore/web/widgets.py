@@ -1,15 +1,16 @@
 """Pieces that many pages share. Streamlit reads most strings as Markdown: pass users' text through `plain`."""
 
+import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from threading import Lock
 from typing import NoReturn, ParamSpec
 from urllib.parse import urlencode
 
 import pandas as pd
 import streamlit as st
 
-from evalcore import languages
 from evalcore.errors import EvalcoreError
 from evalcore.formats import language_names
 from evalcore.project import Project
@@ -19,6 +20,7 @@ from evalcore.web import auth
 
 P = ParamSpec("P")
 REFRESH_SECONDS = 2
+_turn = Lock()
 
 
 def plain(text: object) -> str:
@@ -29,8 +31,8 @@ def plain(text: object) -> str:
 
 
 def language_label(language: str) -> str:
-    """`zh-en` as "Chinese → English". A language without a two-letter code keeps its code."""
-    names = language_names.common() | {languages.UNKNOWN: "Not known"}
+    """`zh-en` as "Chinese → English"."""
+    names = language_names.by_code()
     sides = (side.partition("_") for side in language.split("-"))
     return " → ".join(
         names.get(code, code).partition(" / ")[0] + f" ({variant})" * bool(variant) for code, _, variant in sides
@@ -38,6 +40,10 @@ def language_label(language: str) -> str:
 
 
 def heading(title: str, purpose: str) -> None:
+    if url := st.session_state.pop("leaving_for", None):
+        go = f"history.pushState(null, '', {json.dumps(url)}); dispatchEvent(new PopStateEvent('popstate'))"
+        st.html(f"<script>{go}</script>", unsafe_allow_javascript=True)
+        st.stop()
     st.title(title, anchor=False)
     st.caption(purpose)
     if message := st.session_state.pop("done", None):
@@ -48,15 +54,35 @@ def live(draw: Callable[[], None], every: float = REFRESH_SECONDS) -> None:
     """Draw part of a page, and again every few seconds. It shows a judgment within two such periods."""
 
     def refresh() -> None:
-        with sharing(REFRESH_SECONDS):
+        with _in_turn(), sharing(REFRESH_SECONDS):
             draw()
 
     st.fragment(refresh, run_every=every)()
 
 
+@contextmanager
+def _in_turn() -> Iterator[None]:
+    """Pages that are drawn at once finish no sooner, and a save waits behind each. A slow one is not waited for."""
+    has_turn = _turn.acquire(timeout=1)
+    try:
+        yield
+    finally:
+        if has_turn:
+            _turn.release()
+
+
 def done(message: str) -> NoReturn:
     """Redraw the page after a change, and say what happened."""
     st.session_state["done"] = message
+    st.rerun()
+
+
+def leave_for(url: str) -> NoReturn:
+    """Have the browser open one of our pages, whose query is percent-encoded.
+
+    After `st.switch_page`, a refresh that is already on its way would bring the old page's choices to the new one.
+    """
+    st.session_state["leaving_for"] = url
     st.rerun()
 
 

@@ -63,7 +63,7 @@ def parameters(page):
     return parse_qs(urlsplit(page.url).query)
 
 
-def test_a_judgment_arrives_by_itself_and_keeps_the_filter_and_sort(server, open_page):
+def test_a_judgment_arrives_by_itself_and_keeps_the_filter_sort_and_chart(server, open_page):
     page = open_page("results?campaign=live&by=evaluator&evaluator=ann")
     expect(page.get_by_text("No judgment matches these filters")).to_be_visible()
     rate(server, 40)
@@ -71,10 +71,14 @@ def test_a_judgment_arrives_by_itself_and_keeps_the_filter_and_sort(server, open
     expect(grid.get_by_role("gridcell", name="40.0")).to_be_visible()
     header = grid.get_by_role("columnheader", name="Adequacy")
     header.click()
+    expect(page.locator(".scatterlayer .point")).to_have_count(1)
+    chart = page.locator(".js-plotly-plot").element_handle()
     rate(server, 80)
     expect(grid.get_by_role("gridcell", name="60.0")).to_be_visible()
     expect(header).to_have_attribute("aria-sort", "ascending")
     assert parameters(page) == {"campaign": ["live"], "by": ["evaluator"], "evaluator": ["ann"]}
+    # The very same chart shows the new score, so a click on it is not lost.
+    page.wait_for_function("chart => chart.isConnected && chart.data[0].x[0] === 60", arg=chart)
 
 
 def test_a_click_on_a_cell_opens_its_judgments_side_by_side(open_page):
@@ -114,6 +118,10 @@ def test_a_cell_of_a_papers_table_opens_its_judgments(open_page):
     grid.locator('[row-index="1"] [col-id="1"]').click()
     expect(page.get_by_text("Outputs 1 to 15 of 35")).to_be_visible()
     assert (parameters(page)["model"], parameters(page)["evaluator"]) == (["1.10"], ["bob"])
+    page.go_back()
+    grid.locator('[row-index="0"] [col-id="3"]').click()
+    expect(page.get_by_text("Outputs 1 to 15 of 35")).to_be_visible()
+    assert (parameters(page)["model"], parameters(page)["evaluator"]) == ([ODD], ["ann"])
 
 
 def test_the_measure_takes_its_label_from_the_chosen_campaign(server, open_page):

@@ -33,6 +33,7 @@ ROUTES = {
     ),
     **dict.fromkeys(["GET /oidc", "GET /oidc-callback"], NOBODY),  # not configured here
     **dict.fromkeys(["GET /api/work", "GET /api/earlier", "POST /api/submit"], EVALUATOR),
+    "GET /plotly.js": ANYONE,
     "GET /media/{file_id}": STAFF,
     "GET /_stcore/metrics": MANAGER,
     **dict.fromkeys([f"{verb} /_stcore/upload_file/{{session_id}}/{{file_id}}" for verb in ("PUT", "DELETE")], MANAGER),

@@ -3,7 +3,6 @@
 from contextlib import nullcontext
 
 import pytest
-import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 from evalcore.demo.simulation import simulate
@@ -71,8 +70,8 @@ def test_languages_are_named_but_filtered_by_code(project, monkeypatch):
     assert "German → English" in draw("results", {"by": "language"}).subheader[0].value
     assert draw("ranking", {"measure": "adequacy_z"}).selectbox[2].options == ["German → English", "French → English"]
 
-    opened = {}
-    monkeypatch.setattr(st, "switch_page", lambda page, query_params: opened.update(query_params))
+    opened = []
+    monkeypatch.setattr("evalcore.web.results.view.leave_for", opened.append)
     protocol = project.protocol("c")
     View(project, ["c"], protocol, protocol.measures()[0], {}, False).open_judgments({"language": "French → English"})
-    assert opened["language"] == ["fr-en"]
+    assert opened == ["judgments?campaign=c&measure=adequacy&language=fr-en"]

@@ -16,6 +16,7 @@ from evalcore.web.annotation import assets
 from evalcore.web.state import served
 
 MOST_SUBMISSIONS = 100
+KEEP = {"Cache-Control": "public, max-age=31536000, immutable"}
 _LAST_POSITION = 2**31 - 1
 
 
@@ -72,8 +73,7 @@ async def _asset(request: Request) -> Response:
     path = assets.files().get(request.path_params["name"])
     if path is None:
         return JSONResponse({"error": "There is no such file."}, 404)
-    keep = {"Cache-Control": "public, max-age=31536000, immutable"}
-    return FileResponse(path, headers=keep, media_type=assets.MEDIA_TYPES[path.suffix])
+    return FileResponse(path, headers=KEEP, media_type=assets.MEDIA_TYPES[path.suffix])
 
 
 ROUTES = [

@@ -10,7 +10,6 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from evalcore.errors import listing
-from evalcore.paths import ROOT
 from evalcore.project import Project
 from evalcore.protocols.base import AnyProtocol, Measure
 from evalcore.reports.scope import ERROR_KEYS, KEYS
@@ -18,7 +17,7 @@ from evalcore.store.cache import sharing
 from evalcore.web import charts, grid
 from evalcore.web.charts import Palette
 from evalcore.web.results import url
-from evalcore.web.widgets import explained, language_label, pick_campaign, plain
+from evalcore.web.widgets import explained, judgments_url, language_label, leave_for, pick_campaign, plain
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -88,8 +87,7 @@ class View:
         group = self.measure.error_group
         if group and "error_type" not in where and group in _choices(self.project, self.campaigns, "error_type"):
             where["error_type"] = [group]
-        params = {"campaign": [first], "with": others, "measure": [self.measure.name]} | where
-        st.switch_page(ROOT / "pages/judgments.py", query_params={key: value for key, value in params.items() if value})
+        leave_for(judgments_url(first, {"with": others, "measure": [self.measure.name]} | where))
 
 
 def choose(project: Project, *, drilling: bool = False) -> View:
