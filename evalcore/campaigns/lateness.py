@@ -9,7 +9,7 @@ from evalcore.store.session import Session
 
 def why_late(
     db: Session, campaign: Campaign, evaluator: Evaluator, assignment: int, state: str, *,
-    superseded: bool, skipping: bool = False,
+    superseded: bool, skipping: bool,
 ) -> str | None:  # fmt: skip
     """None if the answer counts. A paused campaign still takes what was already on someone's screen."""
     if evaluator.status in ("tester", "key"):
