@@ -18,7 +18,7 @@ def controls_for(board: Board, tasks: list[Task], rng: Random) -> list[tuple[Tas
         # Rounded by chance, so that a pool's small batches get their share too.
         for task in rng.sample(tasks, min(len(tasks), int(len(tasks) * share + rng.random())) if share else 0):
             (item,) = task.items
-            texts, setup = None, item.setup
+            texts = None
             if control == "damaged":
                 # Another output for the same segment would lend words that mean the same.
                 others = rng.choices(by_language[task.language], k=8)
@@ -26,8 +26,8 @@ def controls_for(board: Board, tasks: list[Task], rng: Random) -> list[tuple[Tas
                 damaged = damage(_output(task), donors, rng)
                 if damaged is None:
                     continue
-                texts, setup = {"output": damaged}, None  # suggested spans would point at other words
-            copy = PlannedItem(item.dataset_id, item.segment_id, item.model, "control", control, texts, setup)
+                texts = {"output": damaged}
+            copy = PlannedItem(item.dataset_id, item.segment_id, item.model, "control", control, texts, item.setup)
             pairs.append((task, Task([copy], task.language, task.segment)))
     return pairs
 

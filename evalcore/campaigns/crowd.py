@@ -24,7 +24,7 @@ def join(store: Store, campaign_id: int, participant: str | None = None) -> int:
         if participant and participant.strip().casefold() in map(str.casefold, taken):
             raise NotAllowed("You have already joined. Use the browser that you began in, or ask for your own link.")
         (person,) = people.newcomers(campaign.protocol, [participant] if participant else 1, taken)
-        if people.barred(db, campaign.protocol, [person], people.languages_of(db, campaign)):
+        if people.why_barred(db, campaign.protocol, [person], people.languages_of(db, campaign)):
             raise NotAllowed("You took part in a related study, so you cannot join this one. Thank you all the same.")
         board.people.append(person)
         if person.status == "candidate":

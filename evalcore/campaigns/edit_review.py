@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 from evalcore.campaigns.planning import fit, launch
-from evalcore.errors import InvalidInput, listing
+from evalcore.errors import InvalidInput
 from evalcore.store.database import Store
 from evalcore.store.records import Campaign, load_campaign
 from evalcore.store.session import Session
-from evalcore.text import fold
 
 # Where several people edited the same text, each further version gets a copy of the segment. The copies share a
 # document, and documents are resampled, so they are not taken for independent.
@@ -24,11 +23,8 @@ def review_post_edits(store: Store, campaign: str, name: str, evaluators: int | 
 
     def start(db: Session) -> None:
         found = load_campaign(db, campaign)
-        editors = set(map(fold, db.column("SELECT name FROM evaluators WHERE campaign_id = ?", found.id)))
-        if not isinstance(evaluators, int) and (both := [person for person in evaluators if fold(person) in editors]):
-            raise InvalidInput(f"Nobody rates their own texts, and these people edited: {listing(both)}.")
         settings = {"show_source": True, "show_reference": False, "resample": "document", "levels": {}}
-        draft = fit(db, _datasets(db, found, name), "da", evaluators, settings)
+        draft = fit(db, _datasets(db, found, name), "da", evaluators, settings | {"bar_editors": campaign})
         launch(db, name, "da", draft.datasets, draft.board)
 
     store.write(start)

@@ -32,6 +32,8 @@ def in_settings(protocol: AnyProtocol) -> Iterator[Obstacle]:
         yield Obstacle(f"{protocol.label} cannot use: {listing(used)}.", singly)
     if settings.together and (settings.damaged_share or settings.repeat_share):
         yield Obstacle("Damaged copies and repeats need one output a screen.", {"together": False})
+    if settings.damaged_share and settings.suggestions_from:
+        yield Obstacle("A damaged copy has no suggested errors, which would give it away.", {"damaged_share": 0})
     if settings.level and settings.level not in settings.levels:
         yield Obstacle(
             f"This preset has no {settings.level} level. Its levels: {listing(settings.levels)}.", {"level": None}

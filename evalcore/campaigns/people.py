@@ -59,8 +59,8 @@ def confine(db: Session, campaign: Campaign, people: list[Person], language: str
     return store_settings(db, campaign, {"evaluator_languages": campaign.protocol.settings.evaluator_languages | own})
 
 
-def barred(db: Session, protocol: AnyProtocol, people: list[Person], spoken: Collection[str]) -> list[str]:
-    """Who took a protocol that excludes this one, on one of these language pairs in either direction.
+def why_barred(db: Session, protocol: AnyProtocol, people: list[Person], spoken: Collection[str]) -> str | None:
+    """Names those whom work elsewhere, on one of these language pairs in either direction, rules out.
 
     A name stands for the same person in every campaign, unless it was only a number.
     """
@@ -68,27 +68,30 @@ def barred(db: Session, protocol: AnyProtocol, people: list[Person], spoken: Col
     def pair(language: str) -> frozenset[str]:
         return frozenset((languages.source(language), languages.target(language)))
 
+    settings = protocol.settings
     rows = db.rows(
         """SELECT DISTINCT e.name, d.language, c.name
            FROM campaigns c
            JOIN evaluators e ON e.campaign_id = c.id AND e.status NOT IN ('tester', 'key')
            JOIN campaign_datasets cd ON cd.campaign_id = c.id
            JOIN datasets d ON d.id = cd.dataset_id
-           WHERE list_contains($others::VARCHAR[], c.protocol) ORDER BY ALL""",
-        others=protocol.settings.bar_protocols,
+           WHERE list_contains($others::VARCHAR[], c.protocol) OR c.name = $edited ORDER BY ALL""",
+        others=settings.bar_protocols,
+        edited=settings.bar_editors,
     )
-    own = protocol.settings.evaluator_languages
+    own = settings.evaluator_languages
     pairs = {fold(p.name): set(map(pair, own.get(p.name, spoken))) for p in people if not p.name.startswith(_NUMBERED)}
-    return [f"{name} (in '{other}')" for name, language, other in rows if pair(language) in pairs.get(fold(name), ())]
+    found = {(name, other): None for name, language, other in rows if pair(language) in pairs.get(fold(name), ())}
+    if editors := [name for name, other in found if other == settings.bar_editors]:
+        return f"Nobody rates their own texts, and these people edited: {listing(editors)}."
+    if names := [f"{name} (in '{other}')" for name, other in found]:
+        return (
+            "Nobody takes both rating and gap filling on one language pair, as one gives away the other's "
+            f"sentences: {listing(names)}."
+        )
+    return None
 
 
 def refuse_barred(db: Session, board: Board, people: list[Person]) -> None:
-    if names := barred(db, board.protocol, people, {task.language for task in board.tests}):
-        raise InvalidInput(barred_message(names))
-
-
-def barred_message(names: list[str]) -> str:
-    return (
-        f"Nobody takes both rating and gap filling on one language pair, as one gives away the other's "
-        f"sentences: {listing(names)}."
-    )
+    if reason := why_barred(db, board.protocol, people, {task.language for task in board.tests}):
+        raise InvalidInput(reason)

@@ -183,8 +183,8 @@ class Draft:
     def _staff(self, db: Session) -> list[Obstacle]:
         board, settings = self.board, self.board.protocol.settings
         obstacles = list(feasibility.in_people(board, settings.judgments_per_item))
-        if barred := people.barred(db, board.protocol, board.people, {task.language for task in board.tests}):
-            obstacles.append(Obstacle(people.barred_message(barred), {"bar_protocols": []}))
+        if reason := people.why_barred(db, board.protocol, board.people, {task.language for task in board.tests}):
+            obstacles.append(Obstacle(reason, {"bar_protocols": []}))
         return obstacles
 
     def _deal(self) -> list[Obstacle]:

@@ -38,6 +38,9 @@ SELECT {key}, median(a.seconds) FILTER (a.seconds > 0) AS pace, count(a.submitte
 FROM answers a JOIN evaluators e ON e.id = a.evaluator_id {joins}
 WHERE a.campaign_id = $id AND a.latest AND e.status NOT IN ('tester', 'key') GROUP BY ALL
 """
+# Of an evaluator `e` who has begun, over their assignments `a`. A pool takes a drop-out's open tasks away.
+_FINISHED = """NOT coalesce(bool_or(a.state = 'open'), false)
+               AND any_value(e.status = 'active' AND (e.reached_end OR NOT $pooled))"""
 _LANGUAGE = "JOIN items i ON i.id = a.item_id JOIN datasets d ON d.id = i.dataset_id"
 
 
@@ -106,13 +109,15 @@ def _by_evaluator(store: Store, campaign: str) -> pd.DataFrame:
     with store.read() as db:
         found = load_campaign(db, campaign)
         counts = db.frame(
-            """SELECT e.name AS evaluator, e.status,
+            f"""SELECT e.name AS evaluator, e.status,
                       coalesce(sum(len(item_ids)) FILTER (state = 'done'), 0)::BIGINT AS done,
-                      coalesce(sum(len(item_ids)) FILTER (state IN ('done', 'open')), 0)::BIGINT AS total
+                      coalesce(sum(len(item_ids)) FILTER (state IN ('done', 'open')), 0)::BIGINT AS total,
+                      done > 0 AND {_FINISHED} AS finished
                FROM evaluators e LEFT JOIN assignments a ON a.evaluator_id = e.id
-               WHERE e.campaign_id = ? AND e.status NOT IN ('tester', 'key')
+               WHERE e.campaign_id = $id AND e.status NOT IN ('tester', 'key')
                GROUP BY e.id, e.name, e.status ORDER BY e.id""",
-            found.id,
+            id=found.id,
+            pooled=found.protocol.settings.assignment == "pool",
         )
         return counts.merge(_activity(db, found, "e.name AS evaluator"), how="left")
 
@@ -122,7 +127,7 @@ def timesheet(store: Store, campaign: str) -> pd.DataFrame:
     with store.read() as db:
         found = load_campaign(db, campaign)
         return db.frame(
-            """WITH sent AS (
+            f"""WITH sent AS (
                    SELECT evaluator_id, assignment_id, bool_and(abandoned) AS skipped, sum(seconds) AS seconds,
                           min(submitted_at) AS first, max(submitted_at) AS last
                    FROM submissions WHERE campaign_id = $id GROUP BY ALL
@@ -130,14 +135,13 @@ def timesheet(store: Store, campaign: str) -> pd.DataFrame:
                SELECT e.name AS evaluator, count(s.first) FILTER (len(a.item_ids) > 0) AS screens,
                       coalesce(sum(len(a.item_ids)) FILTER (NOT s.skipped), 0)::BIGINT AS items,
                       coalesce(sum(s.seconds), 0) / 60 AS active_minutes,
-                      count(s.first) > 0 AND NOT coalesce(bool_or(a.state = 'open'), false) AND e.status = 'active'
-                          AND (e.reached_end OR NOT $pooled) AS finished,
+                      count(s.first) > 0 AND {_FINISHED} AS finished,
                       min(s.first) AS first_activity, max(s.last) AS last_activity
                FROM evaluators e
                LEFT JOIN assignments a ON a.evaluator_id = e.id
                LEFT JOIN sent s ON s.assignment_id = a.id
                WHERE e.campaign_id = $id AND e.status NOT IN ('tester', 'key')
-               GROUP BY e.id, e.name, e.status, e.reached_end ORDER BY e.id""",
+               GROUP BY e.id, e.name ORDER BY e.id""",
             id=found.id,
             pooled=found.protocol.settings.assignment == "pool",
         )

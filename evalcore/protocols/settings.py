@@ -69,6 +69,7 @@ class Settings(Strict):
     evaluator_languages: dict[str, list[str]] = _setting({}, "Languages by evaluator", "All, for anyone unlisted")
     bar_translators: bool = _setting(False, "Bar translators", "Nobody judges a segment whose reference they wrote")
     bar_protocols: list[str] = _setting([], "Barred protocols", "Bar people who took these on the same language pair")
+    bar_editors: str | None = _setting(None, "Barred editors", "Bar the evaluators of this post-editing campaign")
 
     # The course of a session
     practice: int = _setting(0, "Practice screens", "They open each series and never count", ge=0, le=100)

@@ -26,7 +26,7 @@ def _claim(contest: Contest) -> str:
             return (
                 "No winner can be named: different people judged the models, and their harshness may explain the gaps."
             )
-        return "No model has been shown to be better than another: the gaps so far could be chance."
+        return "No model has been shown to be better than another: the differences so far could be chance."
     beaten = f" It does beat the other {len(rest) - len(rivals)}." if len(rest) - len(rivals) > 1 else ""
     if len(rest) - len(rivals) == 1:
         beaten = f" It does beat {contest.models[contest.wins[leader].argmax()]}."

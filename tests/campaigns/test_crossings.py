@@ -380,3 +380,11 @@ def test_a_change_is_held_to_the_same_rules_as_a_launch(project, change, cause):
     project.create_campaign("c", ["news"], "da", 1, {"calibration": [pair]})
     with pytest.raises(InvalidInput, match=cause):
         project.update_settings("c", change)
+
+
+def test_damaged_copies_cannot_stand_among_screens_with_suggestions(project):
+    add_dataset(project)
+    project.create_campaign("first", ["news"], "esa", 1)
+    finish(project, "first")
+    with pytest.raises(InvalidInput, match="give it away"):
+        project.create_campaign("c", ["news"], "esa", 1, {"suggestions_from": "first", "damaged_share": 0.2})

@@ -31,6 +31,7 @@ def test_a_drop_out_whose_lease_went_to_another_has_not_finished(project):
     expire(project)
     work(project, "Bo")
     assert project.timesheet("c")[["items", "finished"]].to_numpy().tolist() == [[1, False], [2, True]]
+    assert project.progress("c", "evaluator")["finished"].tolist() == [False, True]
 
 
 def test_someone_taken_off_the_campaign_gets_no_completion_code(project):

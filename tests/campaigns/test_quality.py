@@ -277,6 +277,8 @@ def test_post_edits_reach_gold_and_are_rated_blind_by_others(project):
     with pytest.raises(InvalidInput, match="own texts"):
         project.review_post_edits("c", "review", ["ana"])
     project.review_post_edits("c", "review", ["Di"])
+    with pytest.raises(InvalidInput, match="own texts"):
+        project.add_evaluators("review", ["BO"])
     edited = rows(project, "SELECT post_edit FROM edits ORDER BY 1")
     assert rows(project, "SELECT output FROM outputs WHERE dataset = 'review' ORDER BY 1") == edited
     assert rows(project, "SELECT count(*), count(DISTINCT model) FROM workload WHERE campaign = 'review'") == [(12, 2)]

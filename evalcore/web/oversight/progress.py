@@ -37,8 +37,7 @@ def show_campaign(project: Project, campaign: str) -> None:
     done, total = languages["done"].sum(), languages["total"].sum()
     with st.container(horizontal=True, gap="medium"):
         st.metric("Judgments done", f"{done:,} of {total:,}", width="content")
-        finished = ((people["done"] == people["total"]) & (people["done"] > 0)).sum()
-        st.metric("Evaluators finished", f"{finished} of {len(people)}", width="content")
+        st.metric("Evaluators finished", f"{people['finished'].sum()} of {len(people)}", width="content")
         st.metric(
             "Last active",
             relative(languages["last_activity"].max()) or "Not recorded" if done else "Not yet",
@@ -59,13 +58,13 @@ def show_campaign(project: Project, campaign: str) -> None:
         show_table(languages, "languages")
     st.subheader("By evaluator", anchor=False)
     st.caption("Each person's count includes their practice and checks.")
-    show_table(people.assign(state=[_state(*row) for row in people[["status", "done", "total"]].to_numpy()]), "people")
+    show_table(people.assign(state=[_state(*row) for row in people[["status", "done", "finished"]].to_numpy()]), "people")
 
 
-def _state(status: str, done: int, total: int) -> str:
+def _state(status: str, done: int, finished: bool) -> str:
     if status != "active":
         return status.capitalize()
-    return "Not started" if not done else "Finished" if done == total else "Working"
+    return "Not started" if not done else "Finished" if finished else "Working"
 
 
 def show_all(project: Project) -> None:
