@@ -11,13 +11,12 @@ from evalcore import protocols
 FRAME = Path(__file__).with_name("frame")
 MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css"}
 _TRANSLATED = re.compile(r'\bt\(\s*("(?:[^"\\]|\\.)*")')
-# Every evaluator meets these.
-_EVERYDAY = {
+# Nearly every evaluator meets these.
+_EVERYDAY = (
     "Submit", "Back", "Continue", "Instructions", "Sign out", "{done} of {total} done", "Saved", "Saving…", "Source",
     "Reference", "You have finished", "Thank you. All your answers are saved, and you can close this page.",
     "Not saved yet: {n}", "Save correction", "Discard changes", "You answered this earlier. You can correct it.",
-    "Do you have any comments?", "Tell us what was hard or unclear, or leave this empty.",
-}  # fmt: skip
+)  # fmt: skip
 _MARKING = {"marking.js", "picker.js", "row.js"}  # seen only in a form that marks errors
 
 
@@ -41,4 +40,4 @@ def interface_strings(protocol: str | None = None) -> list[str]:
         scripts = [path for path in scripts if path.name not in _MARKING]
     scripts.sort(key=lambda path: path.parent == FRAME)
     quoted = (found for path in scripts for found in _TRANSLATED.findall(path.read_text(encoding="utf-8")))
-    return sorted(dict.fromkeys(map(json.loads, quoted)), key=lambda string: string not in _EVERYDAY)
+    return list(dict.fromkeys([*_EVERYDAY, *map(json.loads, quoted)]))

@@ -56,6 +56,15 @@ def scheme_editor(protocol: AnyProtocol, key: str, example: Sequence[Item] = (),
     return settings.model_dump(include=set(changes))
 
 
+def _error_words(protocol: AnyProtocol) -> list[str]:
+    """The names and descriptions of severities and error types. Translating them leaves the reports as they are."""
+    form = protocol.form()
+    names = [severity["name"] for severity in form.get("severities", ())]
+    names += [part for kind in form.get("error_types", ()) for part in kind["name"].split("/", 1)]
+    described = (*form.get("severities", ()), *form.get("error_types", ()))
+    return [word for word in (*names, *(one["description"] for one in described)) if word]
+
+
 def _wording(protocol: AnyProtocol, key: str) -> dict[str, str]:
     st.caption(
         "The buttons and messages on evaluators' screens, the commonest first. Type each in their language, or paste a "
@@ -65,7 +74,7 @@ def _wording(protocol: AnyProtocol, key: str) -> dict[str, str]:
     wording: dict[str, str] = protocol.settings.wording
     code = wording.get(_LANGUAGE)
     codes = list(dict.fromkeys([*language_names.common(), *filter(None, [code])]))
-    english = list(dict.fromkeys([*annotation.interface_strings(protocol.name), *wording]))
+    english = list(dict.fromkeys([*annotation.interface_strings(protocol.name), *_error_words(protocol), *wording]))
     english.remove(_LANGUAGE)
     table = pd.DataFrame({"English": english, "Translation": [wording.get(string, "") for string in english]})
     columns = {name: st.column_config.TextColumn(width=300) for name in table.columns}

@@ -230,3 +230,15 @@ def test_a_table_keeps_its_merged_and_highlighted_cells(start, tmp_path):
     submit(page)
     finished(page)
     assert round_.rows("side, text", "errors") == [("source", "Ferry")]
+
+
+def test_translated_error_types_are_stored_under_their_own_names(start):
+    round_ = start("mqm-wmt21", [SENTENCE], wording={"Mistranslation": "Contresens", "Major": "Grave"})
+    page = round_.open()
+    select(page, "harbour")
+    page.keyboard.type("contre")
+    pick(page, "Contresens", "Grave")
+    expect(card(page).locator(".error")).to_contain_text("GraveContresens")
+    submit(page)
+    finished(page)
+    assert round_.rows("error_type, severity", "errors") == [("Accuracy/Mistranslation", "Major")]

@@ -4,10 +4,10 @@ import { clamp, el, fill, isEnter, withControl } from "./dom.js";
 import { outputLabel } from "./passage.js";
 import { t } from "./words.js";
 
-const split = (name) => name.match(/^(.+?)\/(.+)$/s)?.slice(1) ?? ["", name];
+const split = (name) => (name.match(/^(.+?)\/(.+)$/s)?.slice(1) ?? ["", name]).map((part) => part && t(part));
 export const typeLabel = (name) => split(name)[1];
 const describe = (named) =>
-  named.map(({ name, description }) => [typeLabel(name), description].filter(Boolean).join(": ")).join("\n");
+  named.map(({ name, description }) => [typeLabel(name), description && t(description)].filter(Boolean).join(": ")).join("\n");
 
 // Which of three looks a severity has, the mildest first.
 export function level(severities, name) {
@@ -39,13 +39,13 @@ export function picker({ types, severities, current, among, words, narrow, pick,
         {
           class: `level-${level(severities, severity.name)}`,
           tabindex: types && -1,
-          "aria-label": name && `${name}: ${severity.name}`,
+          "aria-label": name && `${name}: ${t(severity.name)}`,
           "aria-current": current?.type === type.name && current?.severity === severity.name,
           onclick: () => choose(type, severity),
           onpointerenter: (event) => types && event.pointerType === "mouse" && fill(hint, describe([type, severity])),
         },
         index < 9 && el("kbd", { "aria-hidden": true }, `${index + 1}`),
-        severity.name,
+        t(severity.name),
       );
     // On a move, not on entering: a list that opens or scrolls under a resting mouse must not choose a row.
     const onpointermove = (event) => (event.movementX || event.movementY) && active !== made && activate(made);
@@ -65,7 +65,7 @@ export function picker({ types, severities, current, among, words, narrow, pick,
   function filter(typed) {
     const sought = typed.trim().toLocaleLowerCase();
     const has = (text) => text.toLocaleLowerCase().includes(sought);
-    shown = rows.filter(({ type }) => has(type.name ?? ""));
+    shown = rows.filter(({ type }) => has(split(type.name ?? "").join("/")));
     const groups = Map.groupBy(shown, ({ type }) => split(type.name ?? "")[0]);
     const group = ([title, members]) =>
       el(

@@ -9,7 +9,7 @@ export function errorRow(error, { level, typed, words, suggested, actions }) {
   const summary = el(
     "button",
     { class: "error", title: actions && t("Change this error"), disabled: !actions, onclick: actions.edit },
-    el("span", { class: `severity marked level-${level}` }, error.severity),
+    el("span", { class: `severity marked level-${level}` }, t(error.severity)),
     typed && el("strong", { class: !error.type && "untyped" }, typeLabel(error.type) || t("Choose a type")),
     words ? el("q", { dir: "auto" }, words) : el("em", {}, t("Something is missing")),
     words && error.side === "source" && el("span", { class: "muted" }, t("in the source")),
