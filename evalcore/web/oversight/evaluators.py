@@ -104,9 +104,10 @@ def _show_agreement(agreement: pd.DataFrame, labels: dict[str, str]) -> None:
     if agreement.empty:
         st.caption("No item has been judged by two people yet.")
         return
+    overlap = " Span overlap is the share of one person's marked text that another marked too."
     st.caption(
-        "Krippendorff's alpha is 1 when evaluators give the same scores, and 0 when they agree no more than chance. "
-        "Span overlap, where errors are marked, is the share of one person's marked text that another marked too."
+        "Krippendorff's alpha is 1 when evaluators give the same scores, and 0 when they agree no more than chance."
+        + overlap * bool((agreement["statistic"] == "Span overlap").any())
     )
     with st.container(horizontal=True, gap="medium"):
         for measure, statistic, value, items in agreement.itertuples(index=False):

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from evalcore.campaigns.quality.scores import raw_measures
 from evalcore.project import Project
 from evalcore.web.downloads import download_table
 from evalcore.web.oversight.times import relative
@@ -16,6 +17,8 @@ def review_disagreements(project: Project, campaign: str) -> None:
     threshold = project.protocol(campaign).settings.disagreement
     if threshold is None:
         st.write("See the outputs on which evaluators are far apart, and keep or replace each of them.")
+        measure = raw_measures(project.protocol(campaign))[0]
+        st.caption(f"**{plain(measure.label)}:** {plain(measure.explanation)}")
         points = st.number_input("Their scores differ by more than", 0.0, value=None, step=1.0, format="%g", width=250)
         if st.button("Find them", disabled=not points, help="You can change this under Links and settings"):
             with explained():

@@ -33,6 +33,8 @@ def show_table(view: View, table: pd.DataFrame, name: str, measure: Measure) -> 
     places = dict.fromkeys(shown.columns, figures.decimals(table["score"]))
     labels = LABELS | {"score": measure.label}
     grid.show(shown, name, labels=labels, decimals=places, on_click=lambda row, _: view.open_judgments(row))
+    if "cluster" in table and "wins" not in table:  # the Ranking page gives the whole rule
+        st.caption("A group ends where there is a clear drop to the models below. **Ranking** has the tests.")
     if "calibration_mean" in table:
         st.caption("Calibration pairs have known scores and are shown to everyone. They never rescale a rating.")
     if (table["note"] == ROUGH).any():

@@ -40,6 +40,8 @@ def show_tables(view: View) -> None:
         nothing_yet(view)
         return
     remark(table)
+    if "Average" in table and table.select_dtypes("number").shape[1] == 2:  # it would repeat the only column
+        table = table.drop(columns="Average")
     numbers = table.select_dtypes("number")
     labels = {str(column): str(column) for column in numbers}
     if across == "measure":

@@ -1,5 +1,6 @@
 """The three things that every campaign needs: texts, a method and people."""
 
+import re
 from collections import defaultdict
 from functools import cache
 
@@ -73,12 +74,11 @@ def choose_preset(spoken: list[str]) -> str:
 
 
 def typed_names(typed: str) -> int | list[str]:
-    """Names one a line or with commas between, or just how many."""
+    """Names one a line or with any script's commas between, or just how many."""
     if typed.strip().isdecimal():
         return int(typed)
-    return [
-        name.strip() for name in (typed.splitlines() if "\n" in typed.strip() else typed.split(",")) if name.strip()
-    ]
+    names = typed.splitlines() if "\n" in typed.strip() else re.split("[,\u060c\u3001\uff0c]", typed)
+    return [name.strip() for name in names if name.strip()]
 
 
 def choose_evaluators(spoken: list[str]) -> tuple[int | list[str], Json]:

@@ -22,6 +22,7 @@ GROUPS = {
     "Statistics": ("resample", "ranking_test"),
 }
 _SINGLY = {"together", "damaged_share", "repeat_share"}
+_TIMES = {1: "once", 2: "twice"}
 UNSET = {
     "segments": "All", "judgments_per_item": "Automatic", "disagreement": "No review", "work_limit": "No limit",
     "level": "Any",
@@ -79,8 +80,7 @@ def level_form(protocol: AnyProtocol, key: str, needs: pd.DataFrame) -> Json:
     settings = protocol.settings
     captions = [
         f"{evaluators} {'people' if evaluators > 1 else 'person'}, {judgments:,} judgments"
-        + f", {models} models or more" * (models > 1)
-        for _, evaluators, judgments, models in needs.itertuples(index=False)
+        for _, evaluators, judgments, _ in needs.itertuples(index=False)
     ]
     options = [None, *settings.levels]
     level = st.radio(
@@ -88,8 +88,12 @@ def level_form(protocol: AnyProtocol, key: str, needs: pd.DataFrame) -> Json:
         horizontal=True, format_func=lambda name: plain((name or "any").capitalize()),
         captions=[plain(f"As {options[1]}, or less with too few people"), *captions],
     )  # fmt: skip
-    times = ", ".join(f"{one.judgments} for {name}" for name, one in settings.levels.items())
-    st.caption(plain(f"The level says how thorough the round is. Judgments of each text, at least: {times}."))
+    asks = (
+        f"{name.capitalize()} has each text judged {_TIMES.get(one.judgments) or f'{one.judgments} times'}"
+        + f", and compares {one.models} models or more" * (one.models > 1)
+        for name, one in settings.levels.items()
+    )
+    st.caption(plain(f"The level says how thorough the round is. {'. '.join(asks)}."))
     return changed(settings.model_dump(), {"level": level})
 
 

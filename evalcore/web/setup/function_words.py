@@ -40,8 +40,8 @@ def _ask(project: Project, language: str, datasets: list[str]) -> set[str]:
     )  # fmt: skip
     st.caption(
         "Words like “the”, “of” and “is” must not become gaps, and Evalcore has no list of them in this language. "
-        "It has filled in the commonest words of your references. **Have a speaker check them:** delete those that "
-        "carry meaning, and add any that are missing."
+        "The box starts with any that recur in your references. **Have a speaker check them:** delete those that "
+        "carry meaning, and add those that are missing."
     )
     words = _words(typed)
     if not words:
