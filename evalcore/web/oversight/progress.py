@@ -28,7 +28,8 @@ def show_table(table: pd.DataFrame, key: str) -> None:
     )
     if "language" in shown:
         shown["language"] = shown["language"].map(language_label)
-    columns = [name for name in _COLUMNS if name in shown]
+    columns = [name for name in _COLUMNS if name in shown and name != "share"]
+    columns.insert(1, "share")  # a phone has room for two columns
     st.dataframe(shown[columns], hide_index=True, column_config=_COLUMNS, placeholder="", key=key)
 
 
