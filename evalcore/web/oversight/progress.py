@@ -59,7 +59,8 @@ def show_campaign(project: Project, campaign: str) -> None:
         show_table(languages, "languages")
     st.subheader("By evaluator", anchor=False)
     st.caption("Each person's count includes their practice and checks.")
-    show_table(people.assign(state=[_state(*row) for row in people[["status", "done", "finished"]].to_numpy()]), "people")
+    states = [_state(*row) for row in people[["status", "done", "finished"]].to_numpy()]
+    show_table(people.assign(state=states), "people")
 
 
 def _state(status: str, done: int, finished: bool) -> str:
