@@ -1,3 +1,4 @@
+import re
 from urllib.parse import parse_qs, urlsplit
 
 import pandas as pd
@@ -83,7 +84,7 @@ def test_a_judgment_arrives_by_itself_and_keeps_the_filter_sort_and_chart(server
 
 def test_a_click_on_a_cell_opens_its_judgments_side_by_side(open_page):
     page = open_page("results?campaign=marked&by=error_type")
-    expect(page.get_by_text("The largest penalty is for Accuracy")).to_be_visible()
+    expect(page.get_by_text(re.compile(r"The largest penalty is \S+ for Accuracy"))).to_be_visible()
     click(page, page.locator(".barlayer .point").first, page.get_by_text("Outputs 1 to 15 of 20"))
     assert parameters(page)["error_type"] == ["Accuracy/Mistranslation"]
     expect(page.locator(".judged").first.locator("mark")).to_have_text(["one", "two"])

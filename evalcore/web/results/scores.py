@@ -76,14 +76,17 @@ def show(view: View) -> None:
 
 def _summary(table: pd.DataFrame, keys: Sequence[str], measure: Measure) -> str:
     def cell(row: "pd.Series[Any]") -> str:
-        return f"{' · '.join(str(row[key]) for key in keys)} ({row['score']:.{figures.decimals(table['score'])}f})"
+        first, *others = (str(row[key]) for key in keys)
+        return f"{row['score']:.{figures.decimals(table['score'])}f} for {first}" + f" ({'; '.join(others)})" * bool(
+            others
+        )
 
     ordered = table.sort_values("score", kind="stable")
     lowest, highest = cell(ordered.iloc[0]), cell(ordered.iloc[-1])
     if len(table) == 1:
         return f"There is one result so far: {highest}."
     if {*keys} & {*ERROR_KEYS}:
-        return f"The largest penalty is for {highest}."
+        return f"The largest penalty is {highest}."
     if measure.standardised and "language" in keys:
         return "Each language is standardised on its own, so compare only within a language."
     return f"Scores run from {lowest} to {highest}."
