@@ -5,6 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from math import ceil
+from pathlib import Path
 
 import psutil
 
@@ -23,14 +24,14 @@ def _save(rater):
 
 
 def _work(rater, start, end):
-    """The milliseconds of each submission, or None for a failure."""
+    """When each submission was due, and its milliseconds or None for a failure."""
     saves = []
     while start < end:
         time.sleep(max(0, start - time.monotonic()))
         try:
-            saves.append(_save(rater))
+            saves.append((start, _save(rater)))
         except (OSError, KeyError, ValueError, RuntimeError):
-            saves.append(None)
+            saves.append((start, None))
         start += _EVERY
     return saves
 
@@ -42,19 +43,33 @@ def _watch(browser, server, link):
     context.pages[0].close()
     for name in _DASHBOARDS:
         context.new_page().goto(f"{server.url}/{name}")
-    context.pages[-1].locator(".js-plotly-plot").first.wait_for(timeout=120_000)
+    for page in context.pages:
+        page.locator(".js-plotly-plot, [data-testid=stMetric]").first.wait_for(timeout=120_000)
     # Real viewers' browsers run on their own machines, so these yield to the server.
     for process in psutil.Process().children(recursive=True):
-        with suppress(psutil.Error):
-            for thread in process.threads() if "chrom" in process.name() else ():
-                os.setpriority(os.PRIO_PROCESS, thread.id, 19)
+        with suppress(psutil.Error, OSError):
+            if "chrom" in process.name():
+                _lower(process)
+
+
+def _lower(process):
+    for thread in process.threads():
+        os.setpriority(os.PRIO_PROCESS, thread.id, 19)
+    if os.getsid(process.pid) != os.getsid(0):  # Linux shares the cores between sessions first
+        Path(f"/proc/{process.pid}/autogroup").write_text("19")
 
 
 def _compute(project, datasets, end):
-    """Metrics are stored once computed, so each turn takes other texts."""
+    """Metrics are stored once computed, so each turn takes other texts. Returns when it ended."""
     for name in datasets:
         if time.monotonic() < end:
             project.metric_scores(name, ["bleu", "chrf", "ter"])
+    return time.monotonic()
+
+
+def _row(name, saves):
+    stored = [save for save in saves if save is not None]
+    return name, len(saves), len(saves) - len(stored), *p50_p95(stored)
 
 
 def run(options):
@@ -83,11 +98,14 @@ def run(options):
                 browser.contexts[0].pages[0].wait_for_timeout(5000)
                 memory.append(megabytes(server.process))
             saves = [save for future in working for save in future.result()]
-            computing.result()
+            computed = computing.result()
     if "Traceback" in (log := server.log.read_text()):
         raise RuntimeError(f"The server failed under load:\n{log[-6000:]}")
-    loaded = [save for save in saves if save is not None]
-    rows = [("Idle", len(idle), 0, *p50_p95(idle)), ("Loaded", len(saves), len(saves) - len(loaded), *p50_p95(loaded))]
+    rows = [
+        _row("Idle", idle),
+        _row("Loaded, while metrics are computed", [save for due, save in saves if due < computed]),
+        _row("Loaded, the whole run", [save for _, save in saves]),
+    ]
     table(
         f"Save acknowledged, ms; p95 loaded is {rows[1][4] / rows[0][4]:.1f} times idle",
         rows,
