@@ -58,7 +58,9 @@ CREATE TABLE evaluators (
     name VARCHAR NOT NULL,
     status VARCHAR NOT NULL DEFAULT 'active',  -- active, candidate, left, tester, or key (makes the answer key)
     joined BOOLEAN NOT NULL DEFAULT false,     -- came through the open link
-    import_id BIGINT
+    import_id BIGINT,
+    -- In a pool, having no open task proves nothing: a drop-out's go to others. This one asked and was given none.
+    reached_end BOOLEAN DEFAULT false
 );
 
 CREATE TABLE tasks (

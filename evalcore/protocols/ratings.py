@@ -59,7 +59,9 @@ class Scale(Strict):
         low, high = self.bounds
         adjusted = "Each rating against that evaluator's own average and spread (a z-score); 0 is average."
         return [
-            Measure(name, label, f"The mean rating, from {low} to {high}.", parts, bounds=self.bounds),
+            Measure(
+                name, label, f"The mean rating, from {low} to {high}, for “{self.text}”", parts, bounds=self.bounds
+            ),
             Measure(f"{name}_z", f"{label}, standardised", adjusted, parts, standardised=True),
         ]
 
