@@ -6,7 +6,7 @@ from uuid import uuid4
 
 from benchmarks import rounds
 from benchmarks.rounds import CAMPAIGN
-from benchmarks.timing import median_of, megabytes, milliseconds, table
+from benchmarks.timing import median_of, megabytes, milliseconds, peak_megabytes, table
 from tests.serving import EVALCORE, Server
 
 _QUERY = "SELECT model, count(*) FROM judgments GROUP BY ALL"
@@ -65,6 +65,7 @@ def _measure(options, shape, judgments):
             times["memory after all that, MB"] = megabytes(server.process)
             times |= {name: milliseconds(write) for name, write in _writes(project, options.scratch, shape).items()}
             times["memory after importing, MB"] = megabytes(server.process)
+            times["highest memory, MB"] = peak_megabytes(server.process)
     finally:
         server.kill()
     return times

@@ -3,6 +3,7 @@
 import shutil
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,12 @@ def median_of(times, work):
 
 def p50_p95(samples):
     return np.percentile(samples, [50, 95])
+
+
+def peak_megabytes(process):
+    """Since it started, as Linux records it."""
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
 
 
 def megabytes(process):

@@ -71,6 +71,7 @@ def test_a_round_runs_behind_nginx_with_tls_and_a_sub_path(proxied, visit, tmp_p
 
     manager.goto(f"{url}/results")
     expect(manager.frame_locator("iframe").first.get_by_text("70.0").first).to_be_visible()
+    expect(manager.locator(".scatterlayer .point").first).to_be_visible()
     manager.get_by_test_id("stPopoverButton").filter(has_text="Download").first.click()
     with manager.expect_download() as download:
         manager.get_by_role("button", name="CSV").first.click()
