@@ -81,7 +81,9 @@ def why_barred(db: Session, protocol: AnyProtocol, people: list[Person], spoken:
     )
     own = settings.evaluator_languages
     pairs = {fold(p.name): set(map(pair, own.get(p.name, spoken))) for p in people if not p.name.startswith(_NUMBERED)}
-    found = {(name, other): None for name, language, other in rows if pair(language) in pairs.get(fold(name), ())}
+    found = dict.fromkeys(
+        (name, other) for name, language, other in rows if pair(language) in pairs.get(fold(name), ())
+    )
     if editors := [name for name, other in found if other == settings.bar_editors]:
         return f"Nobody rates their own texts, and these people edited: {listing(editors)}."
     if names := [f"{name} (in '{other}')" for name, other in found]:

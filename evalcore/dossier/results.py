@@ -7,7 +7,7 @@ import pandas as pd
 from evalcore.dossier import blocks
 from evalcore.dossier.blocks import Block, Cell, Table, Text
 from evalcore.protocols.base import Measure
-from evalcore.reports.cells import ROUGH
+from evalcore.reports.cells import ABOUT_ROUGH, ROUGH
 from evalcore.reports.contest import deciding
 from evalcore.reports.findings import findings
 from evalcore.reports.ranking import head_to_head, ranking
@@ -55,7 +55,7 @@ def ranked(store: Store, scope: Scope, measure: Measure) -> Iterator[Block]:
             "small",
         )
         if (table["note"] == ROUGH).any():
-            yield Text("A rough interval rests on few segments or few errors, and may be too narrow.", "small")
+            yield Text(ABOUT_ROUGH, "small")
 
 
 def pairs(store: Store, scope: Scope, measure: Measure) -> Iterator[Block]:

@@ -13,6 +13,7 @@ from evalcore.stats.bootstrap import FEWEST_UNITS, ROUGH_BELOW, bca
 from evalcore.stats.sums import Floats, Integers, blocks, ratio, tally
 
 ROUGH = "rough"
+ABOUT_ROUGH = "A rough interval rests on few segments or few errors, and may be too narrow."
 _FEWEST_WITH_ERROR = 5
 _MOST_SUMS = 4_000_000  # units times cells, held at once
 _DRAW_COST = 80  # of resampling a unit, where adding it to one cell costs 1

@@ -31,7 +31,7 @@ def show(
 ) -> None:
     """Draw a table. `labels` renames headers, and `on_click` gets the clicked row and the name of the column."""
     names = list(table.columns)
-    places = dict.fromkeys(names, decimals) if isinstance(decimals, int) else decimals
+    places = places_of(table, decimals)
     headers = list(headed(table, labels or {}).columns)
     # Positions stand in for names, in which AG Grid would read dots as paths.
     data = pd.DataFrame({str(index): _cells(table.iloc[:, index]) for index in range(len(names))})
@@ -64,6 +64,11 @@ def show(
         if click and click != st.session_state.get(f"{key}-handled") and click["row"] < len(seen):
             st.session_state[f"{key}-handled"] = click
             on_click(seen.iloc[[click["row"]]].to_dict("records")[0], seen.columns[click["column"]])
+
+
+def places_of(table: pd.DataFrame, decimals: int | Mapping[str, int]) -> Mapping[str, int]:
+    """By column, where one number stands for them all."""
+    return dict.fromkeys(table.columns, decimals) if isinstance(decimals, int) else decimals
 
 
 def headed(table: pd.DataFrame, labels: Mapping[str, str]) -> pd.DataFrame:

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from evalcore.protocols.base import Measure
-from evalcore.reports.cells import ROUGH
+from evalcore.reports.cells import ABOUT_ROUGH, ROUGH
 from evalcore.reports.scope import ERROR_KEYS
 from evalcore.web import charts, grid
 from evalcore.web.downloads import download_table
@@ -38,7 +38,7 @@ def show_table(view: View, table: pd.DataFrame, name: str, measure: Measure) -> 
     if "calibration_mean" in table:
         st.caption("Calibration pairs have known scores and are shown to everyone. They never rescale a rating.")
     if (table["note"] == ROUGH).any():
-        st.caption("A rough interval rests on few segments or few errors, and may be too narrow.")
+        st.caption(ABOUT_ROUGH)
     if len(table) > len(shown):
         st.caption(f"These are the first {len(shown):,} rows. The download has all {len(table):,}.")
     paper = printed(readable, labels | {"low": "95% from", "high": "95% to"}, places)
@@ -77,9 +77,8 @@ def show(view: View) -> None:
 def _summary(table: pd.DataFrame, keys: Sequence[str], measure: Measure) -> str:
     def cell(row: "pd.Series[Any]") -> str:
         first, *others = (str(row[key]) for key in keys)
-        return f"{row['score']:.{figures.decimals(table['score'])}f} for {first}" + f" ({'; '.join(others)})" * bool(
-            others
-        )
+        rest = f" ({'; '.join(others)})" if others else ""
+        return f"{row['score']:.{figures.decimals(table['score'])}f} for {first}{rest}"
 
     ordered = table.sort_values("score", kind="stable")
     lowest, highest = cell(ordered.iloc[0]), cell(ordered.iloc[-1])

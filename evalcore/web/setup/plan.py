@@ -67,8 +67,6 @@ def _show_gaps(items: list[Item], segments: int) -> None:
     which = "these sentences" if len(items) == segments else f"these first {len(items)} sentences"
     st.write(f"**The gaps.** They take {share:.1%} of the words in {which}.")
     rows = [("_____".join(item.setup["pieces"]), ", ".join(item.setup["keys"])) for item in items]
-    table, widths = (
-        pd.DataFrame(rows, columns=["Sentence", "Missing words"]),
-        {"Sentence": st.column_config.Column(width=600)},
-    )
+    table = pd.DataFrame(rows, columns=["Sentence", "Missing words"])
+    widths = {"Sentence": st.column_config.Column(width=600)}
     st.dataframe(table, hide_index=True, height=min(370, 37 + 66 * len(rows)), row_height=66, column_config=widths)
