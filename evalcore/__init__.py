@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from evalcore.errors import EvalcoreError
 
 if TYPE_CHECKING:
-    from evalcore.project import Project
+    from evalcore.api.project import Project
 
 __all__ = ["EvalcoreError", "Project"]
 
@@ -13,7 +13,7 @@ __all__ = ["EvalcoreError", "Project"]
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `evalcore --help` does not wait for pandas and DuckDB.
     if name == "Project":
-        from evalcore.project import Project
+        from evalcore.api.project import Project
 
         return Project
     raise AttributeError(name)

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from evalcore.project import Project
+from evalcore.api.project import Project
 from evalcore.web import auth, library, upload
 from evalcore.web.widgets import heading, open_tab
 

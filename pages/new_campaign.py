@@ -5,8 +5,8 @@ from contextlib import suppress
 import streamlit as st
 
 from evalcore import protocols
-from evalcore.campaigns import settings_file
-from evalcore.campaigns.feasibility import Unmet
+from evalcore.campaigns.design import settings_file
+from evalcore.campaigns.design.feasibility import Unmet
 from evalcore.errors import InvalidInput
 from evalcore.protocols.base import AnyProtocol, Json
 from evalcore.web import auth

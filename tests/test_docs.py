@@ -8,7 +8,7 @@ import pytest
 import typer
 
 from evalcore import Project, demo
-from evalcore.campaigns import settings_file
+from evalcore.campaigns.design import settings_file
 from evalcore.cli import app
 from evalcore.paths import ROOT
 from evalcore.protocols import from_preset

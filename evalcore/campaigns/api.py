@@ -1,22 +1,12 @@
 """This package's part of `Project`."""
 
-from evalcore.campaigns import (
-    adjusting,
-    crowd,
-    edit_review,
-    excluding,
-    growing,
-    levels,
-    listing,
-    planning,
-    progress,
-    rehearsing,
-    reviewing,
-    staffing,
-    submitting,
-    work,
-)
-from evalcore.campaigns.quality import agreement, evaluators, qualification
+from evalcore.campaigns import crowd
+from evalcore.campaigns.changes import adjusting, growing, staffing
+from evalcore.campaigns.design import planning, rehearsing
+from evalcore.campaigns.monitoring import levels, listing, progress
+from evalcore.campaigns.review import edit_review, excluding, reviewing
+from evalcore.campaigns.review.quality import agreement, evaluators, qualification
+from evalcore.campaigns.session import submitting, work
 from evalcore.store.operation import Operations, action, confidential, operation
 
 

@@ -1,8 +1,8 @@
 """Newcomers who arrive through a campaign's open link."""
 
 from evalcore.campaigns import people
-from evalcore.campaigns.board_store import load_board, save_board
-from evalcore.campaigns.sequencing import seat_candidate
+from evalcore.campaigns.assignment.board_store import load_board, save_board
+from evalcore.campaigns.design.sequencing import seat_candidate
 from evalcore.errors import NotAllowed
 from evalcore.store.database import Store
 from evalcore.store.records import load_campaign

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from evalcore import languages
-from evalcore.campaigns.board import Board, Person
+from evalcore.campaigns.assignment.board import Board, Person
 from evalcore.errors import InvalidInput, listing
 from evalcore.protocols.base import AnyProtocol
 from evalcore.store.records import Campaign, store_settings

@@ -12,7 +12,7 @@ from evalcore.cli.shared import AsCsv, AsJson, Db, open_project, say, show
 from evalcore.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from evalcore.campaigns.planning import Plan
+    from evalcore.campaigns.design.planning import Plan
 
 app = typer.Typer()
 campaign = typer.Typer(help="Set up and run a round.", no_args_is_help=True)
@@ -55,8 +55,8 @@ def create(
     db: Db = None,
 ) -> None:
     """Plan a campaign, launch it, and show who gets how much."""
-    from evalcore.campaigns import settings_file
-    from evalcore.campaigns.feasibility import Unmet
+    from evalcore.campaigns.design import settings_file
+    from evalcore.campaigns.design.feasibility import Unmet
 
     named, changes = settings_file.read(settings.read_bytes()) if settings else (None, {})
     chosen = preset or named
@@ -118,7 +118,7 @@ def preview(
 @campaign.command("settings")
 def show_or_change(name: str, settings: SettingsFile = None, db: Db = None) -> None:
     """Print the settings as TOML; with --settings, change them first and rescore."""
-    from evalcore.campaigns import settings_file
+    from evalcore.campaigns.design import settings_file
 
     with open_project(db) as project:
         if settings:

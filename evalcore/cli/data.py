@@ -91,7 +91,7 @@ def import_judgments(
     db: Db = None,
 ) -> None:
     """Import judgments as a campaign. With --model, FILE has that model's post-edits, one a line."""
-    from evalcore.campaigns import settings_file
+    from evalcore.campaigns.design import settings_file
 
     named, changes = settings_file.read(settings.read_bytes()) if settings else (None, None)
     with open_project(db) as project, progress_bar() as progress:

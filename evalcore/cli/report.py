@@ -12,7 +12,7 @@ from evalcore.errors import InvalidInput, NotFound, listing
 if TYPE_CHECKING:
     import pandas as pd
 
-    from evalcore.project import Project
+    from evalcore.api.project import Project
 
 app = typer.Typer()
 

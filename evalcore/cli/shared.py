@@ -15,7 +15,7 @@ from evalcore.errors import InvalidInput
 if TYPE_CHECKING:
     import pandas as pd
 
-    from evalcore.project import Project
+    from evalcore.api.project import Project
     from evalcore.store.operation import Progress
 
 Db = Annotated[Path | None, typer.Option("--db", help="The database; else EVALCORE_DB, else ./evalcore.duckdb.")]
@@ -33,7 +33,7 @@ def choose_database(db: Path | None) -> None:
 
 
 def open_project(db: Path | None) -> "Project":
-    from evalcore.project import Project
+    from evalcore.api.project import Project
 
     return Project(db)
 

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from evalcore.api.project import Project
 from evalcore.demo import texts
 from evalcore.demo.simulation import simulate
 from evalcore.formats.source import Upload
-from evalcore.project import Project
 
 VISITOR = "You"
 # Each simulated evaluator's leniency, seconds an item, and the share of their work that is done.

@@ -6,8 +6,8 @@ from statistics import fmean
 
 from pydantic import BaseModel
 
-from evalcore.campaigns.submitting import submit
-from evalcore.campaigns.work import next_tasks
+from evalcore.campaigns.session.submitting import submit
+from evalcore.campaigns.session.work import next_tasks
 from evalcore.protocols.base import AnyProtocol, Item, Json
 from evalcore.store.database import Store
 from evalcore.store.records import load_campaign, load_items

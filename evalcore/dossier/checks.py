@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from evalcore.campaigns.excluding import exclusions
-from evalcore.campaigns.quality.agreement import agreement
-from evalcore.campaigns.quality.evaluators import flagged_evaluators
+from evalcore.campaigns.review.excluding import exclusions
+from evalcore.campaigns.review.quality.agreement import agreement
+from evalcore.campaigns.review.quality.evaluators import flagged_evaluators
 from evalcore.dossier import blocks
 from evalcore.dossier.blocks import Block, Text
 from evalcore.protocols.base import Measure

@@ -2,12 +2,12 @@
 
 import pandas as pd
 
-from evalcore.access import links
 from evalcore.errors import InvalidInput, NotFound, listing
 from evalcore.exchange.merging import FACTS, scored_on_fills
 from evalcore.exchange.storing import ONE_AT_A_TIME
 from evalcore.languages import UNKNOWN
 from evalcore.metrics import counts
+from evalcore.people import links
 from evalcore.store.database import Store
 from evalcore.store.measures import rescore
 from evalcore.store.session import Session

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from evalcore import protocols
-from evalcore.campaigns import people, planning
-from evalcore.campaigns.board import Board, PlannedItem, Seat, Task
+from evalcore.campaigns import people
+from evalcore.campaigns.assignment.board import Board, PlannedItem, Seat, Task
+from evalcore.campaigns.design import planning
 from evalcore.errors import InvalidInput
 from evalcore.exchange.merging import Merge
 from evalcore.formats.bundle import Bundle

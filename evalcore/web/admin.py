@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
-from evalcore.project import Project
+from evalcore.api.project import Project
 from evalcore.store.backups import EVERY, KEPT_DAYS, KEPT_LATEST
 from evalcore.store.session import from_json
 from evalcore.web import auth, grid

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import streamlit as st
 from starlette.requests import Request
 
-from evalcore.access.sessions import Identity
+from evalcore.api.project import Project
 from evalcore.errors import NotAllowed
-from evalcore.project import Project
+from evalcore.people.sessions import Identity
 from evalcore.web.state import served
 
 STAFF_COOKIE = "evalcore_staff"

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from evalcore.api.project import Project
 from evalcore.formats.table_writers import file_name
-from evalcore.project import Project
 from evalcore.reports.scope import Names, as_list
 from evalcore.web.widgets import explained, progress_bar
 

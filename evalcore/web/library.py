@@ -4,10 +4,10 @@ from functools import partial
 
 import streamlit as st
 
+from evalcore.api.project import Project
 from evalcore.exchange.exporting import export_formats
 from evalcore.formats import table_writers
 from evalcore.formats.readers import LABELS
-from evalcore.project import Project
 from evalcore.web import grid
 from evalcore.web.downloads import download_table
 from evalcore.web.upload_parts import show_texts

@@ -5,9 +5,9 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from evalcore.api.project import Project
 from evalcore.errors import EvalcoreError
 from evalcore.formats.table_writers import exact, plain
-from evalcore.project import Project
 from evalcore.sql.queries import LIMITS
 from evalcore.sql.saved import NAME_LENGTH, examples
 from evalcore.sql.views import VIEWS

@@ -15,10 +15,10 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse
 from starlette.routing import Route
 
-from evalcore.access.site import set_public_url
-from evalcore.access.team import setup_link
+from evalcore.api.project import Project
 from evalcore.errors import EvalcoreError
-from evalcore.project import Project
+from evalcore.people.site import set_public_url
+from evalcore.people.team import setup_link
 from evalcore.store import backups
 from evalcore.web import entrance, launch
 from evalcore.web.annotation import routes as annotation

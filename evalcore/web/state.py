@@ -4,8 +4,8 @@ from functools import cache
 
 import streamlit as st
 
-from evalcore.access.site import configured_url
-from evalcore.project import Project
+from evalcore.api.project import Project
+from evalcore.people.site import configured_url
 
 
 @cache

@@ -9,9 +9,9 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from evalcore import languages, protocols
+from evalcore.api.project import Project
 from evalcore.errors import InvalidInput
 from evalcore.formats.source import Reading
-from evalcore.project import Project
 from evalcore.web import upload_parts as parts
 from evalcore.web.widgets import progress_bar
 

@@ -11,9 +11,9 @@ from urllib.parse import urlencode
 import pandas as pd
 import streamlit as st
 
+from evalcore.api.project import Project
 from evalcore.errors import EvalcoreError
 from evalcore.formats import language_names
-from evalcore.project import Project
 from evalcore.store.cache import sharing
 from evalcore.store.operation import Progress
 from evalcore.web import auth

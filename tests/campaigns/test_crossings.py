@@ -2,8 +2,8 @@
 
 import pytest
 
-from evalcore.campaigns import settings_file
-from evalcore.campaigns.feasibility import Unmet
+from evalcore.campaigns.design import settings_file
+from evalcore.campaigns.design.feasibility import Unmet
 from evalcore.demo.simulation import simulate
 from evalcore.errors import InvalidInput, NotAllowed, NotFound
 from tests.campaigns.test_dealing import expire

@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evalcore import protocols
-from evalcore.campaigns.board import Board, Person
-from evalcore.campaigns.sampling import tasks_of
-from evalcore.campaigns.sequencing import hand_out
+from evalcore.campaigns.assignment.board import Board, Person
+from evalcore.campaigns.design.sampling import tasks_of
+from evalcore.campaigns.design.sequencing import hand_out
 from evalcore.demo.simulation import simulate
 from evalcore.errors import InvalidInput
 from evalcore.protocols.base import Segment

@@ -5,7 +5,7 @@ import json
 import pytest
 from scipy import stats
 
-from evalcore.campaigns import calibration_table
+from evalcore.campaigns.design import calibration_table
 from evalcore.demo.simulation import simulate
 from evalcore.errors import InvalidInput
 from evalcore.formats.source import Upload

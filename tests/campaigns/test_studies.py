@@ -2,8 +2,8 @@
 
 import pytest
 
-from evalcore.campaigns import settings_file
-from evalcore.campaigns.feasibility import Unmet
+from evalcore.campaigns.design import settings_file
+from evalcore.campaigns.design.feasibility import Unmet
 from tests.support import add_dataset, evaluator_id, finish, frame, rows, table
 
 CALIBRATION = [

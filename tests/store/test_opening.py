@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import duckdb
 import pytest
 
-import evalcore.project
+import evalcore.api.project
 from evalcore import Project
 from evalcore.errors import InvalidInput, StorageFailure
 from evalcore.store import migrations
@@ -89,7 +89,7 @@ def test_a_second_process_waits_and_then_explains(path, monkeypatch):
     with subprocess.Popen([sys.executable, "-c", hold, path], stdin=-1, stdout=-1) as other, Project(path) as project:
         other.stdout.readline()
         with monkeypatch.context() as patch, pytest.raises(StorageFailure, match="in use by another command"):
-            patch.setattr(evalcore.project, "PATIENCE_SECONDS", 0.2)
+            patch.setattr(evalcore.api.project, "PATIENCE_SECONDS", 0.2)
             project.datasets()
         other.stdin.close()
         assert len(project.datasets()) == 1

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from evalcore.access.sessions import Identity
+from evalcore.people.sessions import Identity
 from evalcore.protocols.base import AnyProtocol, Item, Json
 from evalcore.web.annotation import assets
 

@@ -4,8 +4,8 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from evalcore.api.project import Project
 from evalcore.metrics.tables import ABOUT_AGREEMENT, agreement_table
-from evalcore.project import Project
 from evalcore.protocols.base import Measure
 from evalcore.web import auth, charts, grid, widgets
 from evalcore.web.automatic import controls

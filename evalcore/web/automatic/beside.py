@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from evalcore.api.project import Project
 from evalcore.metrics.tables import foretelling_table, side_by_side_table
-from evalcore.project import Project
 from evalcore.web import grid, widgets
 from evalcore.web.automatic import controls
 from evalcore.web.downloads import download_table

@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from evalcore.api.project import Project
 from evalcore.errors import InvalidInput
-from evalcore.project import Project
 from evalcore.protocols.base import Measure
 from evalcore.web import auth, widgets
 

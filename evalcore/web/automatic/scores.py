@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from evalcore.project import Project
+from evalcore.api.project import Project
 from evalcore.stats.bootstrap import FEWEST_UNITS, ROUGH_BELOW
 from evalcore.stats.sums import ALPHA
 from evalcore.web import auth, charts, grid, widgets

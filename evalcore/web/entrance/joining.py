@@ -11,9 +11,9 @@ from pydantic import Field
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from evalcore.access.links import new_token
-from evalcore.access.sessions import Identity
 from evalcore.errors import NotAllowed
+from evalcore.people.links import new_token
+from evalcore.people.sessions import Identity
 from evalcore.web import auth
 from evalcore.web.entrance import rates
 from evalcore.web.entrance.replies import posted, set_cookie, signed_in

@@ -11,9 +11,9 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Response
 
-from evalcore.access.links import BROKEN
-from evalcore.access.sessions import LIFETIME, Identity
 from evalcore.errors import EvalcoreError, StorageFailure
+from evalcore.people.links import BROKEN
+from evalcore.people.sessions import LIFETIME, Identity
 from evalcore.web import auth
 from evalcore.web.entrance.rates import TooFast
 from evalcore.web.guard import comes_by_public_url

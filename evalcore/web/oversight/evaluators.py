@@ -5,8 +5,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from evalcore.campaigns.quality.scores import raw_measures
-from evalcore.project import Project
+from evalcore.api.project import Project
+from evalcore.campaigns.review.quality.scores import raw_measures
 from evalcore.web.downloads import download_table
 from evalcore.web.oversight.progress import NAMES
 from evalcore.web.widgets import judgments_url, plain

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from evalcore.project import Project
+from evalcore.api.project import Project
 from evalcore.web.downloads import download_table
 from evalcore.web.oversight.times import relative
 from evalcore.web.widgets import language_label

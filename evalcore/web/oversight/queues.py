@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from evalcore.campaigns.quality.scores import raw_measures
-from evalcore.project import Project
+from evalcore.api.project import Project
+from evalcore.campaigns.review.quality.scores import raw_measures
 from evalcore.web.downloads import download_table
 from evalcore.web.oversight.times import relative
 from evalcore.web.results.judgments import show_judgments

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from evalcore import languages, text
-from evalcore.campaigns.quality.scores import raw_measures
+from evalcore.campaigns.review.quality.scores import raw_measures
 from evalcore.protocols.base import AnyProtocol, Part
 
 Row = Mapping[Any, Any]

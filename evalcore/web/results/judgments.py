@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
-from evalcore.project import Project
+from evalcore.api.project import Project
 from evalcore.protocols.base import AnyProtocol
 from evalcore.reports.scope import Where
 from evalcore.web.results import cards, url

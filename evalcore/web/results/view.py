@@ -9,8 +9,8 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from evalcore.api.project import Project
 from evalcore.errors import listing
-from evalcore.project import Project
 from evalcore.protocols.base import AnyProtocol, Measure
 from evalcore.reports.scope import ERROR_KEYS, KEYS
 from evalcore.store.cache import sharing

@@ -3,8 +3,8 @@
 import pandas as pd
 import streamlit as st
 
-from evalcore.campaigns import calibration_table
-from evalcore.campaigns.quality.scores import raw_measures
+from evalcore.campaigns.design import calibration_table
+from evalcore.campaigns.review.quality.scores import raw_measures
 from evalcore.formats.source import Upload
 from evalcore.protocols.base import AnyProtocol, Json
 from evalcore.web.setup.design import changed

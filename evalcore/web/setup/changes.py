@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from evalcore.campaigns.adjusting import ADJUSTABLE
+from evalcore.api.project import Project
+from evalcore.campaigns.changes.adjusting import ADJUSTABLE
 from evalcore.errors import listing
-from evalcore.project import Project
 from evalcore.web.scheme import scheme_editor
 from evalcore.web.setup.choices import typed_names
 from evalcore.web.setup.design import design_form

@@ -7,7 +7,7 @@ from functools import cache
 import streamlit as st
 
 from evalcore import languages, protocols
-from evalcore.project import Project
+from evalcore.api.project import Project
 from evalcore.protocols.base import AnyProtocol, Json
 from evalcore.web.upload import dataset_upload
 from evalcore.web.widgets import language_label, plain

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 import streamlit as st
 
 from evalcore import languages, text
+from evalcore.api.project import Project
 from evalcore.errors import InvalidInput
-from evalcore.project import Project
 from evalcore.protocols.base import Json
 from evalcore.protocols.gf.gaps import function_words
 from evalcore.web.widgets import language_label, plain

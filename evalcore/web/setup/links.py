@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
-from evalcore.project import Project
+from evalcore.api.project import Project
 from evalcore.web.downloads import download_table
 from evalcore.web.state import public_url
 from evalcore.web.widgets import explained, plain

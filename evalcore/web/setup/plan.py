@@ -6,9 +6,9 @@ import pandas as pd
 import streamlit as st
 
 from evalcore import text
-from evalcore.campaigns.feasibility import Unmet
-from evalcore.campaigns.planning import Plan
-from evalcore.project import Project
+from evalcore.api.project import Project
+from evalcore.campaigns.design.feasibility import Unmet
+from evalcore.campaigns.design.planning import Plan
 from evalcore.protocols.base import Item, Json
 from evalcore.protocols.settings import Settings
 from evalcore.web.setup.design import UNSET

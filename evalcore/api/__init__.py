@@ -1,0 +1,1 @@
+"""The Python API, and its HTTP form."""

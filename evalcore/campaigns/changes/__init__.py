@@ -1,0 +1,1 @@
+"""What a manager alters while a round runs."""

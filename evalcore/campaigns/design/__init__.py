@@ -1,0 +1,1 @@
+"""Settings, feasibility, sampling and plans."""

@@ -1,0 +1,53 @@
+"""Hidden checks on an evaluator: a damaged copy of an output that they also judge, or the same one again."""
+
+from collections import defaultdict
+from random import Random
+
+from evalcore import text
+from evalcore.campaigns.assignment.board import Board, PlannedItem, Task
+
+
+def controls_for(board: Board, tasks: list[Task], rng: Random) -> list[tuple[Task, Task]]:
+    """(original, control) pairs for one evaluator's tasks."""
+    settings, pairs = board.protocol.settings, []
+    tasks = [task for task in tasks if not task.excluded]  # a repeat would bring it back into the scores
+    by_language: dict[str, list[Task]] = defaultdict(list)
+    for task in board.tests if settings.damaged_share else ():
+        by_language[task.language].append(task)
+    for control, share in (("damaged", settings.damaged_share), ("repeat", settings.repeat_share)):
+        # Rounded by chance, so that a pool's small batches get their share too.
+        for task in rng.sample(tasks, min(len(tasks), int(len(tasks) * share + rng.random())) if share else 0):
+            (item,) = task.items
+            texts = None
+            if control == "damaged":
+                # Another output for the same segment would lend words that mean the same.
+                others = rng.choices(by_language[task.language], k=8)
+                donors = [_output(other) for other in others if other.segment is not task.segment]
+                damaged = damage(_output(task), donors, rng)
+                if damaged is None:
+                    continue
+                texts = {"output": damaged}
+            copy = PlannedItem(item.dataset_id, item.segment_id, item.model, "control", control, texts, item.setup)
+            pairs.append((task, Task([copy], task.language, task.segment)))
+    return pairs
+
+
+def _output(task: Task) -> str:
+    assert task.segment
+    return task.segment.outputs[task.items[0].model or ""]
+
+
+def damage(output: str, donors: list[str], rng: Random) -> str | None:
+    """Swap about a third of the words for a phrase from another text: it reads well but means something else."""
+    words = text.words(output)
+    length = min(len(words), max(2, round(len(words) / 3)))
+    for donor in donors if words else ():
+        spare = text.words(donor)[1:]  # its first word's capital would give the swap away
+        if not spare:
+            continue
+        first = rng.randrange(max(1, len(spare) - length + 1))
+        phrase = donor[spare[first][0] : spare[min(first + length, len(spare)) - 1][1]]
+        if text.fold(phrase) not in text.fold(output):
+            start = rng.randint(min(1, len(words) - length), len(words) - length)
+            return output[: words[start][0]] + phrase + output[words[start + length - 1][1] :]
+    return None

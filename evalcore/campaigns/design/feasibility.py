@@ -1,0 +1,171 @@
+"""Refuses a design that the data or the people cannot meet, and finds the nearest one that fits."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from math import inf
+from typing import NamedTuple
+
+from evalcore.campaigns.assignment.board import Board, Task
+from evalcore.campaigns.design.sampling import unfit
+from evalcore.errors import InvalidInput, listing
+from evalcore.protocols.base import AnyProtocol, Json, Segment
+
+
+class Obstacle(NamedTuple):
+    message: str
+    mend: Json | None = None  # the settings that would remove it
+
+
+class Unmet(InvalidInput):
+    """`nearest` holds the changed settings with which the design fits, if there are any."""
+
+    def __init__(self, message: str, nearest: Json | None = None) -> None:
+        super().__init__(message)
+        self.nearest = nearest
+
+
+def in_settings(protocol: AnyProtocol) -> Iterator[Obstacle]:
+    settings = protocol.settings
+    checks = {"damaged_share": 0, "repeat_share": 0}
+    singly = {"together": False, "calibration": [], **checks}
+    if not protocol.rates_outputs_singly and (used := [name for name in singly if getattr(settings, name)]):
+        yield Obstacle(f"{protocol.label} cannot use: {listing(used)}.", singly)
+    if settings.together and (settings.damaged_share or settings.repeat_share):
+        yield Obstacle("Damaged copies and repeats need one output a screen.", {"together": False})
+    if settings.damaged_share and settings.suggestions_from:
+        yield Obstacle("A damaged copy has no suggested errors, which would give it away.", {"damaged_share": 0})
+    if settings.level and settings.level not in settings.levels:
+        yield Obstacle(
+            f"This preset has no {settings.level} level. Its levels: {listing(settings.levels)}.", {"level": None}
+        )
+    if settings.assignment == "pool" and settings.series > 1:
+        yield Obstacle("A shared pool has no series, as nobody's share is known in advance.", {"series": 1})
+    if settings.join_limit and settings.assignment != "pool":
+        yield Obstacle("An open link needs a shared pool.", {"assignment": "pool"})
+    measures = [measure.name for measure in protocol.measures() if not measure.standardised]
+    if unknown := {name for pair in settings.calibration for name in pair.expected} - set(measures):
+        yield Obstacle(f"Calibration expects a score for {listing(unknown)}; the measures are {listing(measures)}.")
+    for measure in protocol.measures():
+        low, high = measure.bounds or (-inf, inf)
+        if not all(low <= pair.expected.get(measure.name, low) <= high for pair in settings.calibration):
+            yield Obstacle(f"Calibration expects a score for {measure.name} outside its scale of {low} to {high}.")
+    if any(not pair.reference and not pair.source for pair in settings.calibration):
+        yield Obstacle("Each calibration pair needs a reference or a source.")
+
+
+def reasons_left_out(protocol: AnyProtocol, name: str, segments: list[Segment]) -> list[str]:
+    reasons = Counter(filter(None, (unfit(protocol, segment) for segment in segments)))
+    return [f"{count} segments of '{name}' {reason}." for reason, count in reasons.items()]
+
+
+def in_dataset(
+    protocol: AnyProtocol, name: str, segments: list[Segment], usable: list[Segment], aside: int
+) -> Iterator[Obstacle]:
+    """`aside` is how many of its segments go to practice and qualification."""
+    settings = protocol.settings
+    spare = len(usable) - aside
+    if spare < (settings.segments or 1):
+        why = "".join(f" {reason}" for reason in reasons_left_out(protocol, name, segments))
+        needed = f"{(settings.segments or 1) + aside}" + (f", {aside} of them to practise on" if aside else "")
+        mend: Json | None = (
+            {"segments": spare} if spare > 0 else {"practice": 0, "qualification": 0} if usable else None
+        )
+        yield Obstacle(f"'{name}' has {len(usable)} usable segments, and the design needs {needed}.{why}", mend)
+    documents = len({segment.document for segment in usable} - {None})
+    if 0 < documents < settings.min_documents:
+        message = f"'{name}' has {documents} documents, and the design draws from {settings.min_documents}."
+        yield Obstacle(message, {"min_documents": documents})
+
+
+def conditions_of(tasks: list[Task]) -> int:
+    return max(Counter(task.items[0].segment_id for task in tasks).values(), default=0)
+
+
+def needed_evaluators(protocol: AnyProtocol, conditions: int, judgments: int) -> int:
+    return judgments * conditions if protocol.once_per_segment else judgments
+
+
+def usual_judgments(board: Board) -> int:
+    """Judgments per item where the settings leave it open: the level's, else two if there are the people."""
+    settings = board.protocol.settings
+    able = settings.join_limit + min(_able(board, tasks) for tasks in _by_language(board).values())
+    conditions = conditions_of(board.tests)
+    lowest = next(iter(settings.levels), None)
+    if not settings.level:
+        usual = settings.levels[lowest].judgments if lowest else 2
+        return int(max(1, min(usual, able // needed_evaluators(board.protocol, conditions, 1))))
+    # The lowest level is exact. Above it, each further evaluator takes a full share, if the team is known.
+    known = not settings.join_limit and not settings.qualification
+    further = able // conditions if known and settings.level != lowest else 0
+    return int(max(settings.levels[settings.level].judgments, further))
+
+
+def _by_language(board: Board) -> dict[str, list[Task]]:
+    tasks = defaultdict(list)
+    for task in board.tests:
+        tasks[task.language].append(task)
+    return tasks
+
+
+def _able(board: Board, tasks: list[Task]) -> int:
+    """The fewest people who may judge any one of these tasks, which share a language."""
+    by_translator = {task.segment.translator: task for task in tasks if task.segment}
+    return min(sum(board.may_judge(person, task) for person in board.people) for task in by_translator.values())
+
+
+def in_people(board: Board, chosen: int | None) -> Iterator[Obstacle]:
+    """`chosen` is the judgments per item that the settings ask for in so many words."""
+    protocol, settings = board.protocol, board.protocol.settings
+    level = settings.levels.get(settings.level or "")
+    wanted = max(chosen or 0, level.judgments if level else 0)
+    if level and chosen and chosen < level.judgments:
+        yield Obstacle(f"The {settings.level} level takes {level.judgments} judgments of each item.", {"level": None})
+    names, spoken = {person.name for person in board.people}, settings.evaluator_languages
+    if strangers := [name for name in spoken if name not in names]:  # misspelt, they would get every language
+        yield Obstacle(f"Languages are set for people who are not among the evaluators: {listing(strangers)}.")
+    by_language = _by_language(board)
+    for language, tasks in by_language.items():
+        models = sorted({item.model for task in tasks for item in task.items if item.model})
+        if level and len(models) < level.models:
+            yield Obstacle(
+                f"The {settings.level} level compares {level.models} models, and {language} has {len(models)}.",
+                _lower_level(board),
+            )
+        conditions = conditions_of(tasks)
+        able = settings.join_limit + _able(board, tasks)
+        if able < (needed := max(1, needed_evaluators(protocol, conditions, wanted))):
+            named = settings.join_limit + sum(board.speaks(person, language) for person in board.people)
+            barred = " (nobody judges a reference that they wrote)" if able < named else ""
+            which = f" for {language}" * (len(by_language) > 1)
+            message = f"This design needs {needed} evaluator{'s' * (needed > 1)}{which} and has {able}{barred}."
+            yield Obstacle(message, _fewer(board, able, conditions, models) if able else None)
+
+
+def _lower_level(board: Board) -> Json:
+    names = [None, *board.protocol.settings.levels]
+    return {"level": names[names.index(board.protocol.settings.level) - 1]}
+
+
+def _fewer(board: Board, able: int, conditions: int, models: list[str]) -> Json:
+    settings = board.protocol.settings
+    if not settings.level:
+        return {"judgments_per_item": None if board.protocol.once_per_segment else able}
+    level = settings.levels[settings.level]
+    room = able // level.judgments - (conditions - len(models))
+    if board.protocol.once_per_segment and level.models <= room < len(models):
+        return {"models": models[:room]}
+    return _lower_level(board)
+
+
+def in_plan(board: Board) -> Iterator[Obstacle]:
+    settings = board.protocol.settings
+    dealt = settings.assignment == "fixed" and not settings.qualification
+    if not dealt or all(task.holders >= settings.judgments_per_item for task in board.tests):
+        return
+    if settings.work_limit:
+        yield Obstacle(
+            f"At {settings.work_limit} screens each, the evaluators cannot cover the work.", {"work_limit": None}
+        )
+    elif settings.context and not board.protocol.once_per_segment:
+        message = "A whole document goes to one evaluator, and too few of them wrote none of its references."
+        yield Obstacle(message, {"context": 0})

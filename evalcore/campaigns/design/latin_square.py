@@ -1,0 +1,128 @@
+"""Deals where everyone meets every segment once: the conditions rotate, and each person starts at another."""
+
+from collections import Counter, defaultdict
+
+from evalcore.campaigns.assignment.board import Board, Condition, Person, Task
+
+_PASSES = 5
+
+
+class _Row:
+    """A segment, or a document that stays whole, and the condition in which each person is about to get it."""
+
+    def __init__(self, tasks: list[Task]) -> None:
+        self.tasks: dict[Condition, list[Task]] = defaultdict(list)
+        for task in tasks:
+            self.tasks[task.condition].append(task)
+        self.conditions = list(self.tasks)
+        self.holders = {condition: min(task.holders for task in own) for condition, own in self.tasks.items()}
+        self.picks: dict[Person, Condition] = {}
+        # Whoever began a document has read its next segments in that condition, and so stays in it.
+        self.begun: dict[Person, Condition] = {}
+
+    def movable(self) -> dict[Person, Condition]:
+        return {person: condition for person, condition in self.picks.items() if person not in self.begun}
+
+
+class LatinSquare:
+    def __init__(self, board: Board, units: list[list[Task]], people: list[Person]) -> None:
+        self.board, self.rows = board, list(map(_Row, units))
+        self.conditions = {condition for row in self.rows for condition in row.conditions}
+        self.shares = {person: Counter(task.condition for task in person.held) for person in people}
+        row_of = {task: row for row, unit in zip(self.rows, units, strict=True) for task in unit}
+        for person in people:
+            for task in filter(row_of.__contains__, person.held):
+                row_of[task].begun[person] = task.condition
+
+    def deal(self) -> dict[Person, list[Task]]:
+        for person in self.shares:
+            self._start(person)
+        # A barred translator or a missing output puts the rotations out of step. Every condition of every
+        # segment must still get its answers; each person's shares come second.
+        for row in self.rows:
+            self._cover(row)
+        for _ in range(_PASSES):
+            if not sum(self._even_shares(person) for person in self.shares):
+                break
+        hands: dict[Person, list[Task]] = {person: [] for person in self.shares}
+        for row in self.rows:
+            for person, condition in row.picks.items():
+                hands[person] += self._unmet(person, row.tasks[condition])
+        return {person: hand[: self._room(person)] for person, hand in hands.items()}
+
+    def _unmet(self, person: Person, tasks: list[Task]) -> list[Task]:
+        return [t for t in tasks if t.segment and t.segment.id not in person.met and self.board.may_judge(person, t)]
+
+    def _room(self, person: Person) -> int | None:
+        limit = self.board.protocol.settings.work_limit
+        return None if limit is None else max(0, limit - len(person.held))
+
+    def _start(self, person: Person) -> None:
+        """Give them the rotation that keeps their shares even and is the least taken."""
+
+        def cost(picks: list[tuple[_Row, Condition]]) -> tuple[int, int]:
+            spread = self._spread(self.shares[person] + Counter(condition for _, condition in picks))
+            return max(1, spread), sum(row.holders[condition] for row, condition in picks)
+
+        rows = [row for row in self.rows if self._may_judge(person, row)]
+        for row, condition in min((self._rotation(person, rows, s) for s in range(len(self.conditions))), key=cost):
+            self._pick(row, person, condition)
+
+    def _may_judge(self, person: Person, row: _Row) -> bool:
+        return any(self.board.may_judge(person, task) for tasks in row.tasks.values() for task in tasks)
+
+    def _rotation(self, person: Person, rows: list[_Row], start: int) -> list[tuple[_Row, Condition]]:
+        turns = (
+            (row, row.begun.get(person, row.conditions[turn % len(row.conditions)]))
+            for turn, row in enumerate(rows, start)
+        )
+        picks = [(row, condition) for row, condition in turns if self._unmet(person, row.tasks[condition])]
+        room = self._room(person)
+        if room is None:
+            return picks
+        neediest = []
+        for row, condition in sorted(picks, key=lambda pick: pick[0].holders[pick[1]]):
+            if room > 0:
+                neediest.append((row, condition))
+                room -= len(row.tasks[condition])
+        return neediest
+
+    def _spread(self, shares: Counter[Condition]) -> int:
+        counts = [shares[condition] for condition in self.conditions]
+        return max(counts) - min(counts)
+
+    def _pick(self, row: _Row, person: Person, condition: Condition) -> None:
+        if person in row.picks:
+            row.holders[row.picks[person]] -= 1
+            self.shares[person][row.picks[person]] -= 1
+        row.picks[person] = condition
+        row.holders[condition] += 1
+        self.shares[person][condition] += 1
+
+    def _surplus(self, person: Person, of: Condition, over: Condition) -> int:
+        return self.shares[person][of] - self.shares[person][over]
+
+    def _cover(self, row: _Row) -> None:
+        while True:
+            short = min(row.conditions, key=row.holders.__getitem__)
+            spare = [person for person, own in row.movable().items() if row.holders[own] > row.holders[short] + 1]
+            if not spare:
+                return
+            self._pick(row, max(spare, key=lambda person: self._surplus(person, row.picks[person], short)), short)
+
+    def _even_shares(self, person: Person) -> int:
+        """Move or swap them out of conditions that they have too often, and say how many times that was."""
+        changes = 0
+        for row in self.rows if self._spread(self.shares[person]) > 1 else ():
+            own, rare = row.picks.get(person), min(row.conditions, key=self.shares[person].__getitem__)
+            if own is None or person in row.begun or self._surplus(person, own, rare) < 2:
+                continue
+            if row.holders[own] <= row.holders[rare]:
+                others = (other for other, theirs in row.movable().items() if theirs == rare)
+                partner = next((other for other in others if self._surplus(other, rare, own) > 0), None)
+                if partner is None:
+                    continue
+                self._pick(row, partner, own)
+            self._pick(row, person, rare)
+            changes += 1
+        return changes

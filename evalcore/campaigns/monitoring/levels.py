@@ -1,0 +1,35 @@
+"""Bronze, silver and gold: how thoroughly each language has been evaluated."""
+
+import pandas as pd
+
+from evalcore.campaigns.monitoring.progress import COVERAGE
+from evalcore.store.cache import cached
+from evalcore.store.database import Store
+from evalcore.store.records import load_campaign
+
+
+@cached
+def levels(store: Store) -> pd.DataFrame:
+    """For each language and campaign that has levels: the level reached, the next, and what that still needs."""
+    rows = []
+    with store.read() as db:
+        for name in db.column("SELECT name FROM campaigns WHERE state <> 'archived' ORDER BY id"):
+            campaign = load_campaign(db, name)
+            ladder = campaign.protocol.settings.levels
+            query = """SELECT language, count(DISTINCT model), histogram(done) FROM coverage GROUP BY ALL ORDER BY 1"""
+            for language, models, items_by_done in db.rows(COVERAGE + query, id=campaign.id) if ladder else ():
+                reached, following, missing = None, None, None
+                for label, level in ladder.items():
+                    short = sum(max(0, level.judgments - done) * items for done, items in items_by_done.items())
+                    needs = [_more(short, "judgment"), _more(level.models - models, "model")]
+                    if any(needs):
+                        following, missing = label, " and ".join(filter(None, needs))
+                        break
+                    reached = label
+                rows.append((language, name, campaign.protocol.label, reached, following, missing))
+    columns = ["language", "campaign", "method", "reached", "next", "missing"]
+    return pd.DataFrame(rows, columns=columns).sort_values("language", kind="stable", ignore_index=True)
+
+
+def _more(count: int, noun: str) -> str:
+    return f"{count:,} more {noun}{'s' * (count > 1)}" if count > 0 else ""

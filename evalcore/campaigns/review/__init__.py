@@ -1,0 +1,1 @@
+"""Quality, disagreements and exclusions."""

@@ -1,0 +1,1 @@
+"""An evaluator's next tasks, submissions and skips."""

@@ -1,0 +1,150 @@
+"""Stores each submission once, however often it is sent."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from evalcore.campaigns.assignment import pool
+from evalcore.campaigns.assignment.board_store import EXCLUDED_EVALUATORS
+from evalcore.campaigns.assignment.discarding import discard
+from evalcore.campaigns.session.checking import Checked, check_all, refusal
+from evalcore.campaigns.session.lateness import why_late
+from evalcore.campaigns.session.work import load_evaluator
+from evalcore.protocols.base import AnyProtocol, Json, Part
+from evalcore.store.database import Store
+from evalcore.store.measures import store_parts
+from evalcore.store.records import load_campaign, load_items
+from evalcore.store.session import Session, among, from_json
+
+
+def submit(store: Store, evaluator_id: int, submissions: Sequence[Any], origin: str = "collected") -> list[Json]:
+    """Acknowledge each submission after its commit, as `saved`, `late` (kept, not counted) or `refused`."""
+    checked = check_all(store, load_evaluator(store, evaluator_id), submissions, origin)
+    pending = [store.write_grouped(_record, entry) if isinstance(entry, Checked) else entry for entry in checked]
+    return [entry if isinstance(entry, dict) else entry.result() for entry in pending]
+
+
+def _record(db: Session, group: Sequence[Checked]) -> list[Json]:
+    batch = _Batch(db, group)
+    acknowledgements = [batch.add(checked) for checked in group]
+    batch.flush()
+    for evaluator in {checked.evaluator.id: checked.evaluator for checked in group}.values():
+        if evaluator.campaign.protocol.settings.assignment == "pool":
+            pool.renew(db, evaluator.campaign, evaluator.id)
+    return acknowledgements
+
+
+class _Batch:
+    """Gathers a group's rows, so that each table is written once."""
+
+    def __init__(self, db: Session, group: Sequence[Checked]) -> None:
+        self.db = db
+        self.campaigns = {id_: load_campaign(db, id_) for id_ in {checked.evaluator.campaign.id for checked in group}}
+        self.ids = iter(db.new_ids(sum(len(checked.item_ids) for checked in group)))
+        assignments = among("id", [checked.submission.assignment for checked in group])
+        # First answers to open tasks, which is nearly all of them, need no further look-up.
+        self.routine = set(
+            db.column(f"SELECT id FROM assignments WHERE {assignments} AND state = 'open' AND NOT revisions")
+        )
+        places = ", ".join("?" * len(group))
+        self.known = set(
+            db.column(f"SELECT id FROM submissions WHERE id IN ({places})", *(c.submission.id for c in group))
+        )
+        self.submissions: list[Json] = []
+        self.answers: list[Json] = []
+        self.parts: list[tuple[int, int, list[Part]]] = []
+        self.states: dict[str | None, list[int]] = {}
+
+    def add(self, checked: Checked) -> Json:
+        sent, campaign = checked.submission, self.campaigns[checked.evaluator.campaign.id]
+        if campaign.protocol is not checked.evaluator.campaign.protocol:
+            checked = _rescored(self.db, checked, campaign.protocol)
+        if sent.id in self.known:
+            return self._again(checked)
+        self.known.add(sent.id)
+        if sent.assignment in self.routine and campaign.state == "open" and not sent.abandon:
+            self.routine.remove(sent.assignment)
+            return self._gather(checked, 1, None, 0)
+        return self._add_unusual(checked)
+
+    def _again(self, checked: Checked) -> Json:
+        self.flush()
+        sent = checked.submission
+        assignment, late = self.db.rows("SELECT assignment_id, late FROM submissions WHERE id = ?", sent.id)[0]
+        if assignment != sent.assignment:
+            return refusal(sent.id, "This id was used for another answer. Submit again.")
+        return self._acknowledge(checked, late)
+
+    def _add_unusual(self, checked: Checked) -> Json:
+        """A correction, a skip, or an answer to a task that has been withdrawn or to a round that is not open."""
+        db, sent, evaluator = self.db, checked.submission, checked.evaluator
+        campaign = self.campaigns[evaluator.campaign.id]
+        self.flush()
+        self.routine.clear()  # what follows may withdraw other tasks
+        state = db.value("SELECT state FROM assignments WHERE id = ?", sent.assignment)
+        count, spent, newest = db.rows(
+            """SELECT count(*), coalesce(sum(seconds), 0), max(submitted_at) FILTER (late IS NULL)
+               FROM submissions WHERE assignment_id = ?""",
+            sent.assignment,
+        )[0]
+        superseded = bool(newest and newest > checked.made_at)
+        late = why_late(db, campaign, evaluator, sent.assignment, state, superseded=superseded, skipping=sent.abandon)
+        if count and not late:
+            db.run("UPDATE answers SET latest = false WHERE assignment_id = ? AND latest", sent.assignment)
+        acknowledgement = self._gather(checked, count + 1, late, spent)
+        self.flush()
+        if sent.abandon and not late and evaluator.status == "active":
+            query = f"""SELECT DISTINCT i.segment_id FROM assignments a JOIN items i ON i.task_id = a.task_id
+                       WHERE a.id = ? AND i.purpose = 'test' AND a.evaluator_id NOT IN {EXCLUDED_EVALUATORS}"""
+            for segment_id in db.column(query, sent.assignment):
+                discard(db, campaign, segment_id, f"Skipped: {sent.note or 'no reason given'}")
+        return acknowledgement
+
+    def _gather(self, checked: Checked, revision: int, late: str | None, spent_before: float) -> Json:
+        sent, campaign_id = checked.submission, checked.evaluator.campaign.id
+        shared = {
+            "campaign_id": campaign_id, "assignment_id": sent.assignment, "revision": revision,
+            "evaluator_id": checked.evaluator.id, "submitted_at": checked.made_at,
+        }  # fmt: skip
+        own = {"id": sent.id, "abandoned": sent.abandon, "note": sent.note, "late": late, "seconds": sent.seconds}
+        self.submissions.append(shared | own)
+        self.states.setdefault(None if late else "abandoned" if sent.abandon else "done", []).append(sent.assignment)
+        for item_id, answer, parts in zip(checked.item_ids, checked.answers, checked.parts, strict=True):
+            id_ = next(self.ids)
+            seconds = None if sent.seconds is None else (spent_before + sent.seconds) / len(checked.item_ids)
+            self.answers.append(
+                shared | {"id": id_, "item_id": item_id, "submission_id": sent.id, "latest": not late}
+                | {"origin": checked.origin, "answer": answer, "seconds": seconds}
+            )  # fmt: skip
+            self.parts.append((campaign_id, id_, parts))
+            if checked.evaluator.status == "key":
+                self.db.run("UPDATE items SET expected = ? WHERE id = ?", answer, item_id)
+        return self._acknowledge(checked, late)
+
+    def _acknowledge(self, checked: Checked, late: str | None) -> Json:
+        acknowledgement: Json = {"id": checked.submission.id, "status": "late" if late else "saved", "reason": late}
+        if checked.evaluator.trains:
+            query = f"SELECT id, expected FROM items WHERE {among('id', checked.item_ids)} AND purpose = 'practice'"
+            keys = dict(self.db.rows(query))
+            if keys and all(keys.values()):
+                acknowledgement["expected"] = [from_json(keys[item_id]) for item_id in checked.item_ids]
+        return acknowledgement
+
+    def flush(self) -> None:
+        self.db.insert("submissions", self.submissions)
+        self.db.insert("answers", self.answers)
+        store_parts(self.db, self.parts)
+        for state, ids in self.states.items():
+            chosen = among("id", ids)
+            self.db.run(
+                f"UPDATE assignments SET revisions = revisions + 1, state = coalesce(?, state) WHERE {chosen}", state
+            )
+        self.submissions, self.answers, self.parts, self.states = [], [], [], {}
+
+
+def _rescored(db: Session, checked: Checked, protocol: AnyProtocol) -> Checked:
+    """The weights changed between the check and the commit."""
+    items = load_items(db, checked.item_ids)
+    read = protocol.answer_type.model_validate_json
+    pairs = zip(checked.item_ids, checked.answers, strict=True)
+    return replace(checked, parts=[list(protocol.score(items[id_], read(answer))) for id_, answer in pairs])
