@@ -21,7 +21,7 @@ LEFT JOIN model_outputs o ON o.segment_id = i.segment_id AND o.model = i.model;
 
 CREATE OR REPLACE VIEW judgment_facts AS
 WITH standing AS (SELECT * FROM exclusions WHERE lifted_at IS NULL)
-SELECT a.id AS answer_id, a.campaign_id, a.assignment_id, a.evaluator_id, e.name AS evaluator,
+SELECT a.id AS answer_id, a.campaign_id, a.assignment_id, a.evaluator_id, e.name AS evaluator, e.person_id,
        i.* EXCLUDE (campaign_id), a.revision, a.origin, a.answer, a.seconds, a.submitted_at,
        e.status IN ('tester', 'key') AS tester,
        coalesce(xe.evaluator_id, xi.item_id, xs.segment_id) IS NOT NULL AS excluded,

@@ -4,6 +4,7 @@ from evalcore.campaigns import people
 from evalcore.campaigns.assignment.board_store import load_board, save_board
 from evalcore.campaigns.design.sequencing import seat_candidate
 from evalcore.errors import NotAllowed
+from evalcore.people.enrolment import mark_strangers
 from evalcore.store.database import Store
 from evalcore.store.records import load_campaign
 from evalcore.store.session import Session
@@ -23,7 +24,7 @@ def join(store: Store, campaign_id: int, participant: str | None = None) -> int:
         taken = [person.name for person in board.people]
         if participant and participant.strip().casefold() in map(str.casefold, taken):
             raise NotAllowed("You have already joined. Use the browser that you began in, or ask for your own link.")
-        (person,) = people.newcomers(campaign.protocol, [participant] if participant else 1, taken)
+        (person,) = people.strangers(campaign.protocol, [participant] if participant else 1, taken)
         if people.why_barred(db, campaign.protocol, [person], people.languages_of(db, campaign)):
             raise NotAllowed("You took part in a related study, so you cannot join this one. Thank you all the same.")
         board.people.append(person)
@@ -32,6 +33,7 @@ def join(store: Store, campaign_id: int, participant: str | None = None) -> int:
         save_board(db, campaign, board)
         db.run("UPDATE evaluators SET joined = true WHERE id = ?", person.id)
         assert person.id
+        mark_strangers(db, [person.id], "crowd")
         return person.id
 
     return store.write(admit)

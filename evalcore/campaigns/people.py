@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from evalcore import languages
 from evalcore.campaigns.assignment.board import Board, Person
 from evalcore.errors import InvalidInput, listing
+from evalcore.people import enrolment
 from evalcore.protocols.base import AnyProtocol
 from evalcore.store.records import Campaign, store_settings
 from evalcore.store.session import Session
@@ -24,8 +25,21 @@ def clean_name(name: str, what: str) -> str:
     return name
 
 
-def newcomers(protocol: AnyProtocol, evaluators: int | Sequence[str], taken: Collection[str] = ()) -> list[Person]:
-    """People by name, or so many numbered ones."""
+def newcomers(
+    db: Session, protocol: AnyProtocol, evaluators: int | Sequence[str], taken: Collection[str] = ()
+) -> list[Person]:
+    """The evaluators that a manager asked for. A known person's name stands for that person."""
+    if isinstance(evaluators, int):
+        return strangers(protocol, evaluators, taken)
+    found = enrolment.recognise(db, [name.strip() for name in evaluators])
+    added = strangers(protocol, [name for name, _ in found], taken)
+    for person, (_, person_id) in zip(added, found, strict=True):
+        person.person_id = person_id
+    return added
+
+
+def strangers(protocol: AnyProtocol, evaluators: int | Sequence[str], taken: Collection[str] = ()) -> list[Person]:
+    """Evaluators by name, or so many numbered ones, none of whom is taken for a known person."""
     count = evaluators if isinstance(evaluators, int) else len(evaluators)
     if not 0 <= count <= MOST_EVALUATORS:
         raise InvalidInput(f"A campaign takes up to {MOST_EVALUATORS:,} evaluators at a time.")

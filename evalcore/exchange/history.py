@@ -7,7 +7,7 @@ from evalcore.exchange.merging import FACTS, scored_on_fills
 from evalcore.exchange.storing import ONE_AT_A_TIME
 from evalcore.languages import UNKNOWN
 from evalcore.metrics import counts
-from evalcore.people import links
+from evalcore.people import enrolment, links
 from evalcore.store.database import Store
 from evalcore.store.measures import rescore
 from evalcore.store.session import Session
@@ -74,6 +74,7 @@ def undo_import(store: Store, import_id: int, *, with_campaigns: bool = False) -
         stale = scored_on_fills(db, import_id)
         _take_back_texts(db, import_id)
         _delete(db, int(import_id), [id_ for id_, _, _ in campaigns])
+        enrolment.forget_unused(db)
         for campaign in stale:
             rescore(db, campaign)
         counts.prune(db)

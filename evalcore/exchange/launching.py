@@ -10,6 +10,7 @@ from evalcore.campaigns.design import planning
 from evalcore.errors import InvalidInput
 from evalcore.exchange.merging import Merge
 from evalcore.formats.bundle import Bundle
+from evalcore.people.enrolment import mark_strangers
 from evalcore.store.session import Session
 
 
@@ -25,7 +26,7 @@ def launch(
     protocol = protocols.from_preset(preset, {**as_given, "judgments_per_item": count, **settings})
     if protocol.name != bundle.protocol:
         raise InvalidInput(f"This set is for {bundle.protocol}, and '{preset}' is a preset of {protocol.name}.")
-    board = Board(protocol, people.newcomers(protocol, bundle.evaluators or count))
+    board = Board(protocol, people.strangers(protocol, bundle.evaluators or count))
     tasks = []
     for t in bundle.tasks:
         segment_id = real(t.segment.id) if t.segment else None
@@ -35,4 +36,5 @@ def launch(
         closing = [Task([], kind="feedback")] if protocol.settings.feedback else []
         person.seats = [Seat(task, task.items) for task in (*tasks, *closing)]
     campaign = planning.launch(db, name, preset, [real(dataset.id)], board)
+    mark_strangers(db, [person.id for person in board.people if person.id], "imported")
     db.run("UPDATE campaigns SET import_id = ? WHERE id = ?", import_id, campaign.id)

@@ -14,6 +14,7 @@ from evalcore.exchange.staging import Staging
 from evalcore.formats.bundle import Bundle
 from evalcore.formats.columns import key
 from evalcore.formats.table import in_words
+from evalcore.people.enrolment import enrol_imported
 from evalcore.store.database import Store
 from evalcore.store.records import Campaign, load_campaign
 from evalcore.store.session import Session, now
@@ -165,6 +166,7 @@ def commit(
             raise InvalidInput(f"There is already a campaign '{target}'. Choose another name.")
         db.insert("imports", [record | {"id": id_, "imported_at": now(), "added": in_words(result.added)}])
         staging.insert(db, id_)
+        enrol_imported(db, id_)
         finish(db, id_)
         return id_
 

@@ -58,6 +58,7 @@ class Person:
     begun: bool = False  # their session's opening, with its practice, has been seated
     position: int = 0  # of their last stored assignment
     id: int | None = None
+    person_id: int | None = None  # of a newcomer who is already known
 
 
 @dataclass(eq=False)

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from datetime import timedelta
 
 from evalcore.campaigns.assignment.board import Board, Person, PlannedItem, Task
-from evalcore.people import links
+from evalcore.people import enrolment
 from evalcore.protocols.base import Segment
 from evalcore.store.records import Campaign
 from evalcore.store.session import Session, among, from_json, now, to_json
@@ -101,9 +101,13 @@ def save_board(db: Session, campaign: Campaign, board: Board) -> None:
     for person, id_ in zip(newcomers, db.new_ids(len(newcomers)), strict=True):
         person.id = id_
     db.insert(
-        "evaluators", [{"id": p.id, "campaign_id": campaign.id, "name": p.name, "status": p.status} for p in newcomers]
+        "evaluators",
+        [
+            {"id": p.id, "campaign_id": campaign.id, "name": p.name, "status": p.status, "person_id": p.person_id}
+            for p in newcomers
+        ],
     )
-    links.issue_to_evaluators(db, [person.id for person in newcomers if person.id])
+    enrolment.enrol(db, [person.id for person in newcomers if person.id])
     seated = (seat.task for person in board.people for seat in person.seats)
     _save_tasks(db, campaign.id, [t for t in dict.fromkeys((*board.extras, *board.tests, *seated)) if t.id is None])
     _save_seats(db, campaign, board)

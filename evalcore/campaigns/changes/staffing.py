@@ -20,7 +20,7 @@ def add_evaluators(store: Store, campaign: str, evaluators: int | Sequence[str],
     def add(db: Session) -> None:
         found = planned(db, campaign)
         board = load_board(db, found)
-        added = people.newcomers(found.protocol, evaluators, [person.name for person in board.people])
+        added = people.newcomers(db, found.protocol, evaluators, [person.name for person in board.people])
         if not added:
             raise InvalidInput("Name at least one evaluator.")
         if language:

@@ -146,7 +146,7 @@ class Draft:
         if not datasets:
             raise InvalidInput("Choose at least one dataset.")
         self.datasets = list(dict.fromkeys(id_ for name in datasets for id_ in dataset_ids(db, name)))
-        self.board = Board(protocol, people.newcomers(protocol, evaluators))
+        self.board = Board(protocol, people.newcomers(db, protocol, evaluators))
         self.left_out: list[str] = []
         self.obstacles = list(feasibility.in_settings(protocol)) or self._sample(db) or self._staff(db) or self._deal()
 
