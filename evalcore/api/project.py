@@ -10,6 +10,7 @@ from types import TracebackType
 from typing import Any, Self, TypeVar
 
 from evalcore.campaigns.api import CampaignOperations
+from evalcore.campaigns.session.api import SessionOperations
 from evalcore.dossier.api import DossierOperations
 from evalcore.errors import NotAllowed, NotFound, StorageFailure
 from evalcore.exchange.api import ExchangeOperations
@@ -23,17 +24,18 @@ from evalcore.sql.api import SqlOperations
 from evalcore.store import backups, door
 from evalcore.store.connection import Busy
 from evalcore.store.database import Store
-from evalcore.store.operation import action, confidential, operation
+from evalcore.store.operation import action, operation
 
 R = TypeVar("R")
 PATIENCE_SECONDS = 10
 # Whoever can open the file can do anything to it.
-_OWNER = Identity("manager", "command line or Python")
+_OWNER = Identity("owner", "command line or Python")
 
 
 class Project(
     ExchangeOperations,
     CampaignOperations,
+    SessionOperations,
     ReportOperations,
     MetricOperations,
     SqlOperations,
@@ -68,11 +70,10 @@ class Project(
         if self._closed:
             raise StorageFailure("This project has been closed.")
         actor = self._actor()
-        if isinstance(operation, confidential) and actor.role != "manager":
-            raise NotAllowed("Only a manager can do this.")
+        operation.who.require(actor)
 
         def here_or_there() -> Any:
-            if not self.store.connection.held and (line := door.knock(self.path)):
+            if self._cookie is None and not self.store.connection.held and (line := door.knock(self.path)):
                 self._met_server = True
                 return door.carry(line, door.Call(operation.name, *operation.anchored(args, kwargs)))
             try:
@@ -88,9 +89,9 @@ class Project(
     ) -> Any:
         self.store.connection.open()
         if not isinstance(operation, action):
-            return operation.function(self.store, *args, **kwargs)
+            return operation.call(self.store, actor, args, kwargs)
         with self.store.noting(audit.entry(actor.name, operation.name, operation.named(args, kwargs))):
-            return operation.function(self.store, *args, **kwargs)
+            return operation.call(self.store, actor, args, kwargs)
 
     def restore(self, backup: str | Path, *, overwrite: bool = False) -> Path | None:
         """Put a backup in the database's place, while no server runs. Returns where the replaced one is kept."""

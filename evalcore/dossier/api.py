@@ -2,7 +2,8 @@
 
 from evalcore.dossier import page
 from evalcore.store.operation import Operations, operation
+from evalcore.store.permissions import CAMPAIGN_VIEWERS
 
 
 class DossierOperations(Operations):
-    html_report = operation(page.html_report)
+    html_report = operation(page.html_report, CAMPAIGN_VIEWERS)

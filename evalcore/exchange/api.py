@@ -1,23 +1,24 @@
 """This package's part of `Project`."""
 
 from evalcore.exchange import datasets, exporting, history, importing, previews, scores
-from evalcore.store.operation import Operations, action, confidential, operation
+from evalcore.store.operation import Operations, action, operation
+from evalcore.store.permissions import MANAGERS, UNLIMITED_VIEWERS
 
 
 class ExchangeOperations(Operations):
-    preview_dataset = confidential(previews.preview_dataset)
-    preview_judgments = confidential(previews.preview_judgments)
-    import_dataset = action(importing.import_dataset)
-    import_frame = action(importing.import_frame)
-    import_judgments = action(importing.import_judgments)
-    import_scores = action(scores.import_scores)
+    preview_dataset = operation(previews.preview_dataset, MANAGERS)
+    preview_judgments = operation(previews.preview_judgments, MANAGERS)
+    import_dataset = action(importing.import_dataset, MANAGERS)
+    import_frame = action(importing.import_frame, MANAGERS)
+    import_judgments = action(importing.import_judgments, MANAGERS)
+    import_scores = action(scores.import_scores, MANAGERS)
 
-    imports = operation(history.list_imports)
-    undo_effects = confidential(history.undo_effects)
-    undo_import = action(history.undo_import)
+    imports = operation(history.list_imports, UNLIMITED_VIEWERS)
+    undo_effects = operation(history.undo_effects, MANAGERS)
+    undo_import = action(history.undo_import, MANAGERS)
 
-    dataset_rows = confidential(datasets.dataset_rows)
-    datasets = operation(datasets.list_datasets)
+    dataset_rows = operation(datasets.dataset_rows, MANAGERS)
+    datasets = operation(datasets.list_datasets, UNLIMITED_VIEWERS)
 
-    judgment_table = confidential(exporting.judgment_table)
-    export = confidential(exporting.export)
+    judgment_table = operation(exporting.judgment_table, MANAGERS)
+    export = operation(exporting.export, MANAGERS)

@@ -2,16 +2,17 @@
 
 from evalcore.metrics import human, imported, scores, side_by_side
 from evalcore.store.operation import Operations, action, operation
+from evalcore.store.permissions import MANAGERS, UNLIMITED_VIEWERS
 
 
 class MetricOperations(Operations):
-    metric_list = operation(imported.metric_list)
-    set_metric_direction = action(imported.set_metric_direction)
+    metric_list = operation(imported.metric_list, UNLIMITED_VIEWERS)
+    set_metric_direction = action(imported.set_metric_direction, MANAGERS)
 
-    metric_filters = operation(scores.metric_filters)
-    metric_scores = operation(scores.metric_scores)
-    metric_tests = operation(scores.metric_tests)
+    metric_filters = operation(scores.metric_filters, UNLIMITED_VIEWERS)
+    metric_scores = operation(scores.metric_scores, UNLIMITED_VIEWERS)
+    metric_tests = operation(scores.metric_tests, UNLIMITED_VIEWERS)
 
-    metric_correlations = operation(human.metric_correlations)
-    metric_points = operation(human.metric_points)
-    side_by_side = operation(side_by_side.side_by_side)
+    metric_correlations = operation(human.metric_correlations, UNLIMITED_VIEWERS)
+    metric_points = operation(human.metric_points, UNLIMITED_VIEWERS)
+    side_by_side = operation(side_by_side.side_by_side, UNLIMITED_VIEWERS)

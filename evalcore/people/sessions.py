@@ -19,6 +19,8 @@ class Identity:
     name: str
     evaluator_id: int | None = None
     campaign_id: int | None = None
+    # The campaigns to which a viewer is limited. None stands for all of them.
+    campaign_ids: frozenset[int] | None = None
 
 
 def _digest(cookie: str) -> str:

@@ -1,16 +1,17 @@
 """This package's part of `Project`."""
 
 from evalcore.sql import queries, saved, snapshots, views
-from evalcore.store.operation import Operations, action, confidential
+from evalcore.store.operation import Operations, action, operation
+from evalcore.store.permissions import MANAGERS
 
 
 class SqlOperations(Operations):
-    sql = confidential(queries.sql)
-    sql_schema = confidential(views.schema)
-    saved_queries = confidential(saved.saved_queries)
-    saved_query = confidential(saved.saved_query)
-    save_query = action(saved.save_query)
-    delete_query = action(saved.delete_query)
+    sql = operation(queries.sql, MANAGERS)
+    sql_schema = operation(views.schema, MANAGERS)
+    saved_queries = operation(saved.saved_queries, MANAGERS)
+    saved_query = operation(saved.saved_query, MANAGERS)
+    save_query = action(saved.save_query, MANAGERS)
+    delete_query = action(saved.delete_query, MANAGERS)
 
-    snapshot = confidential(snapshots.snapshot)
-    snapshot_bytes = confidential(snapshots.snapshot_bytes)
+    snapshot = operation(snapshots.snapshot, MANAGERS)
+    snapshot_bytes = operation(snapshots.snapshot_bytes, MANAGERS)

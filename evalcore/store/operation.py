@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast
 
 from evalcore.store.database import Store
+from evalcore.store.permissions import Caller, ConfinedCall, Permission, is_confined
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -30,8 +31,11 @@ class Operations:
 
 
 class operation(Generic[P, R]):
-    def __init__(self, function: Callable[Concatenate[Store, P], R]) -> None:
-        self.function = function
+    def __init__(self, function: Callable[Concatenate[Store, P], R], who: Permission) -> None:
+        self.function, self.who = function, who
+        self.signature = inspect.signature(function)
+        if missing := set(who.parameters).difference(self.signature.parameters):
+            raise TypeError(f"The permission of {function.__name__} reads '{min(missing)}', which it does not take.")
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
@@ -41,13 +45,25 @@ class operation(Generic[P, R]):
             return self.function
         return cast(Callable[P, R], update_wrapper(partial(project.perform, self), self.function))
 
+    def call(self, store: Store, caller: Caller, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        """Make the call, within what the caller may see."""
+        self.who.require(caller)
+        function: Callable[..., R] = self.function
+        if self.who.confine is None or not is_confined(caller):
+            return function(store, *args, **kwargs)
+        bound = self.signature.bind(store, *args, **kwargs)
+        bound.apply_defaults()
+        return self.who.confine(
+            ConfinedCall(store, caller, bound.arguments, lambda: function(*bound.args, **bound.kwargs))
+        )
+
     def named(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
-        _, *given = inspect.signature(self.function).bind(None, *args, **kwargs).arguments.items()
+        _, *given = self.signature.bind(None, *args, **kwargs).arguments.items()
         return dict(given)
 
     def anchored(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[tuple[Any, ...], dict[str, Any]]:
         """The arguments, with each string that stands for a `Path` made absolute, for use in another folder."""
-        bound = inspect.signature(self.function).bind(None, *args, **kwargs)
+        bound = self.signature.bind(None, *args, **kwargs)
         for name, value in bound.arguments.items():
             if "Path" in str(bound.signature.parameters[name].annotation):
                 bound.arguments[name] = _absolute(value)
@@ -62,9 +78,5 @@ def _absolute(value: object) -> object:
     return Path(value).absolute() if isinstance(value, str) else value
 
 
-class confidential(operation[P, R]):
-    """An operation that viewers are refused, such as one that reads links."""
-
-
-class action(confidential[P, R]):
-    """An operation by which a manager changes something. It goes into the audit log."""
+class action(operation[P, R]):
+    """An operation that changes something. It goes into the audit log."""

@@ -13,7 +13,6 @@ from starlette.middleware import Middleware
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse
-from starlette.routing import Route
 
 from evalcore.api.project import Project
 from evalcore.errors import EvalcoreError
@@ -23,6 +22,7 @@ from evalcore.store import backups
 from evalcore.web import entrance, launch
 from evalcore.web.annotation import routes as annotation
 from evalcore.web.guard import Guard
+from evalcore.web.routing import Route, Who
 from evalcore.web.state import public_url, served
 
 _M_ARENA_MAX = -8
@@ -37,7 +37,12 @@ async def plotly_script(request: Request) -> FileResponse:
     return FileResponse(str(files("plotly") / "package_data" / "plotly.min.js"), headers=annotation.KEEP)
 
 
-ROUTES = [Route("/api/health", health), Route("/plotly.js", plotly_script), *entrance.ROUTES, *annotation.ROUTES]
+ROUTES = [
+    Route("/api/health", health, Who.ANYONE),
+    Route("/plotly.js", plotly_script, Who.ANYONE),
+    *entrance.ROUTES,
+    *annotation.ROUTES,
+]
 MIDDLEWARE = [Middleware(Guard), Middleware(GZipMiddleware, compresslevel=6)]
 
 

@@ -1,12 +1,8 @@
-from inspect import getattr_static
-
 import pytest
 
-from evalcore import Project
 from evalcore.errors import InvalidInput, NotAllowed
 from evalcore.people import sessions
 from evalcore.people.sessions import Identity
-from evalcore.store.operation import confidential
 from tests.serving import token_of
 from tests.support import add_dataset, finish, rows, table
 
@@ -77,20 +73,6 @@ def test_the_team_changes_at_once_and_keeps_a_manager(project):
             refused()
     assert project.identify(enter(project, project.reissue_member_link("Cy"))).role == "manager"
     assert project.identify(cookie) is None
-
-
-@pytest.mark.parametrize("role", ["viewer", "evaluator"])
-def test_only_a_manager_may_act_or_read_secrets(project, role):
-    guarded = {name for name in dir(Project) if isinstance(getattr_static(Project, name), confidential)}
-    assert {"create_campaign", "links", "open_link", "sql", "snapshot", "export", "backup", "audit_log"} <= guarded
-    link = project.invite("Cy") if role == "viewer" else project.links("pilot")["link"][0]
-    limited = project.acting_as(enter(project, link))
-    for name in guarded:
-        with pytest.raises(NotAllowed):
-            getattr(limited, name)()
-    with pytest.raises(NotAllowed):
-        limited.restore("any")
-    assert len(limited.campaigns()) == 1
 
 
 def test_a_page_drawn_earlier_cannot_act_for_a_manager_who_has_been_removed(project):

@@ -6,13 +6,13 @@ from pydantic import BaseModel, Field, ValidationError
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
-from starlette.routing import Route
 
 from evalcore.errors import EvalcoreError, InvalidInput, NotAllowed, StorageFailure
 from evalcore.protocols.base import Json
 from evalcore.protocols.settings import parse
 from evalcore.web import auth
 from evalcore.web.annotation import assets
+from evalcore.web.routing import Route, Who
 from evalcore.web.state import served
 
 MOST_SUBMISSIONS = 100
@@ -66,7 +66,7 @@ def _route(path: str, method: str, handle: Callable[[Query, bytes], Json]) -> Ro
         except EvalcoreError as error:
             return JSONResponse({"error": str(error)}, 403 if isinstance(error, NotAllowed) else 400)
 
-    return Route(path, endpoint, methods=[method])
+    return Route(path, endpoint, Who.EVALUATORS, [method])
 
 
 async def _asset(request: Request) -> Response:
@@ -80,5 +80,5 @@ ROUTES = [
     _route("/api/work", "GET", _work),
     _route("/api/earlier", "GET", _earlier),
     _route("/api/submit", "POST", _submit),
-    Route("/screen/{version}/{name:path}", _asset),
+    Route("/screen/{version}/{name:path}", _asset, Who.ANYONE),
 ]
