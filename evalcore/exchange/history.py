@@ -24,6 +24,9 @@ SELECT name FROM imports WHERE id <> $id AND id IN (
     SELECT import_id FROM ({_ITEMS})
     UNION SELECT import_id FROM campaigns WHERE id IN (SELECT campaign_id FROM ({_ITEMS})) AND import_id > $id
     UNION SELECT import_id FROM segments WHERE dataset_id IN {_OWN["datasets"]}
+    UNION SELECT import_id FROM segment_attributes WHERE segment_id IN {_OWN["segments"]}
+    UNION SELECT import_id FROM import_fills WHERE field = 'refs' AND import_id > $id
+          AND segment_id IN (SELECT segment_id FROM import_fills WHERE import_id = $id AND field = 'refs')
     UNION SELECT import_id FROM model_outputs WHERE segment_id IN {_OWN["segments"]}
     UNION SELECT import_id FROM import_fills WHERE segment_id IN {_OWN["segments"]} OR dataset_id IN {_OWN["datasets"]}
     UNION SELECT import_id FROM (FROM outside_scores UNION ALL BY NAME FROM import_fills)
@@ -102,7 +105,7 @@ def _campaigns(db: Session, import_id: int) -> list[tuple[int, str, bool]]:
 def _take_back_texts(db: Session, import_id: int) -> None:
     filled = "FROM import_fills f WHERE f.import_id = ? AND f.field = ?"
     for column in FACTS:
-        empty = "[]" if column == "refs" else "NULL"
+        empty = "refs[1:coalesce(f.kept, 0)]" if column == "refs" else "NULL"
         db.run(f"UPDATE segments s SET {column} = {empty} {filled} AND f.segment_id = s.id", import_id, column)
     db.run(f"UPDATE datasets d SET language = ? {filled} AND f.dataset_id = d.id", UNKNOWN, import_id, "language")
     same = "f.segment_id = o.segment_id AND f.model = o.model"

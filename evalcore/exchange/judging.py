@@ -71,6 +71,18 @@ class Judging:
         numbered, bundle.judgments = [(j.row or 0, j) for j in bundle.judgments], []
         for judgment in bundle.file.drain(numbered, "Scoring"):
             self._add(judgment)
+        self._describe_evaluators(db)
+
+    def _describe_evaluators(self, db: Session) -> None:
+        query = """SELECT evaluator_id, attribute, value FROM evaluator_attributes
+                   WHERE evaluator_id IN (SELECT id FROM evaluators WHERE campaign_id = ?)"""
+        known = {(id_, attribute): value for id_, attribute, value in db.rows(query, self.campaign.id)}
+        for name, id_ in self.evaluators.items():
+            for attribute, value in self.bundle.evaluator_attributes.get(name, {}).items():
+                if (id_, attribute) not in known:
+                    self.staging.add("evaluator_attributes", id_, attribute, value)
+                elif known[id_, attribute] != value:
+                    self.bundle.unread.append(f"the {attribute} '{value}' of {name}, who already has another")
 
     def _create(self) -> list[int]:
         c = self.campaign

@@ -9,7 +9,7 @@ import pyarrow as pa
 from evalcore import languages
 from evalcore.errors import InvalidInput
 from evalcore.exchange.staging import Staging
-from evalcore.formats.bundle import Bundle, Part, Segment, excerpt
+from evalcore.formats.bundle import Bundle, Part, Segment
 from evalcore.store.measures import rescore
 from evalcore.store.records import Campaign, load_campaign
 from evalcore.store.session import Session, from_json, to_json
@@ -66,10 +66,15 @@ def stored_segments(db: Session, dataset: Dataset, part: Part) -> dict[str, Segm
            WHERE s.dataset_id = $id ORDER BY s.id""",
         id=dataset.id,
     )
-    return {
+    segments = {
         name: Segment(part, name, None, document, translator, source, from_json(layout), refs, dict(outputs or ()), id_)
         for id_, name, document, translator, source, layout, refs, outputs in rows
     }
+    query = """SELECT s.name, a.attribute, a.value FROM segment_attributes a
+               JOIN segments s ON s.id = a.segment_id WHERE s.dataset_id = ?"""
+    for name, attribute, value in db.rows(query, dataset.id):
+        segments[name].attributes[attribute] = value
+    return segments
 
 
 def check_numbering(names: Collection[object], stored: Mapping[str, Segment], dataset: Dataset) -> None:
@@ -113,7 +118,7 @@ class Merge:
                 check_numbering(names, stored[part], found)
                 if found.language == languages.UNKNOWN != part.language:
                     found = found._replace(language=part.language)
-                    staging.add("import_fills", found.id, None, None, "language")
+                    staging.add("import_fills", found.id, None, None, "language", None)
                     self.fills["language"].append({"id": found.id, "value": part.language})
             self.datasets[part] = found or self._create(name, part, parts, existing)
         numbered = [(segment.row or 0, segment) for segment in bundle.segments.values()]
@@ -143,24 +148,26 @@ class Merge:
         self.staging.add("segments", s.id, self.datasets[s.part].id, *described)
         for model, text in s.outputs.items():
             self.staging.add("model_outputs", s.id, model, text)
+        for attribute, value in s.attributes.items():
+            self.staging.add("segment_attributes", s.id, attribute, value)
 
     def _extend(self, known: Segment, new: Segment) -> None:
         lacked = [column for column, fact in FACTS.items() if getattr(new, fact) and not getattr(known, fact)]
-        had = len(known.references)
+        had, new_attributes = len(known.references), [name for name in new.attributes if name not in known.attributes]
         try:
             known.describe(document=new.document, translator=new.translator, source=new.source)
             known.add_references(new.references)
-            if 0 < had < len(known.references):
-                raise InvalidInput(
-                    f"Segment '{known.name}' already has its references, and {excerpt(known.references[had])} is not "
-                    "among them. To score against more references, import them all together as a new dataset."
-                )
+            known.add_attributes(new.attributes)
             self._add_outputs(known, new)
         except InvalidInput as error:
             raise InvalidInput(f"'{self.datasets[new.part].name}' exists and differs. {error}") from None
         for column in lacked:
             value = getattr(new, FACTS[column])
             self._fill(known, column, to_json(value) if column == "layout" else value)
+        if 0 < had < len(known.references):
+            self._fill(known, "refs", known.references, kept=had)
+        for attribute in new_attributes:
+            self.staging.add("segment_attributes", known.id, attribute, known.attributes[attribute])
         new.id, new.source, new.references, new.outputs = known.id, known.source, known.references, known.outputs
 
     def _add_outputs(self, known: Segment, new: Segment) -> None:
@@ -171,8 +178,8 @@ class Merge:
                 self._fill(known, "text", text, model)
             known.add_output(model, text)
 
-    def _fill(self, segment: Segment, field: str, value: object, model: str | None = None) -> None:
-        self.staging.add("import_fills", None, segment.id, model, field)
+    def _fill(self, segment: Segment, field: str, value: object, model: str | None = None, kept: int = 0) -> None:
+        self.staging.add("import_fills", None, segment.id, model, field, kept)
         self.fills[field].append({"id": segment.id, "model": model, "value": value})
 
     def finish(self, db: Session, import_id: int) -> None:

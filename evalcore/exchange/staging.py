@@ -20,8 +20,10 @@ _COLUMNS = {
     "assignments": "id campaign_id task_id evaluator_id position item_ids state",
     "answers": "id campaign_id assignment_id item_id evaluator_id revision latest origin answer seconds submitted_at",
     "measures": " ".join(("campaign_id", "answer_id", *Part._fields)),
-    "outside_scores": "segment_id model metric score",
-    "import_fills": "dataset_id segment_id model field",
+    "outside_scores": "segment_id model metric score higher_is_better",
+    "import_fills": "dataset_id segment_id model field kept",
+    "segment_attributes": "segment_id attribute value",
+    "evaluator_attributes": "evaluator_id attribute value",
 }
 _UNSTAMPED = ("campaign_datasets", "measures")
 _CHUNK = 50_000

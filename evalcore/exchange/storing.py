@@ -8,7 +8,7 @@ from typing import Any
 
 from evalcore import languages
 from evalcore.errors import InvalidInput, listing
-from evalcore.exchange import judging, launching
+from evalcore.exchange import judging, launching, score_matching
 from evalcore.exchange.merging import Merge
 from evalcore.exchange.staging import Staging
 from evalcore.formats.bundle import Bundle
@@ -50,12 +50,31 @@ class Imported:
 def store_dataset(store: Store, bundle: Bundle, name: str) -> Imported:
     if bundle.tasks:
         return store_ready(store, bundle, name, name, None, {})
+    if bundle.judgments:  # as a folder of WMT's does, which holds texts and their scores together
+        return store_judgments(store, bundle, name, name, None, {}, "imported")
     if not bundle.segments:
         raise InvalidInput("It holds no segments.")
     with ONE_AT_A_TIME:
         with store.read() as db:
-            merge = Merge(db, bundle, name, Staging())
+            merge = _merged(db, bundle, name)
         return commit(store, bundle, merge.staging, name, _begun(bundle, merge), merge.finish)
+
+
+def _merged(db: Session, bundle: Bundle, name: str) -> Merge:
+    merge = Merge(db, bundle, name, Staging())
+    if bundle.scores:
+        score_matching.stage(db, bundle, score_matching.own_outputs(bundle, merge), name, merge.staging)
+    return merge
+
+
+def store_scores(store: Store, bundle: Bundle, name: str) -> Imported:
+    staging = Staging()
+    with ONE_AT_A_TIME:
+        with store.read() as db:
+            outputs = score_matching.stored_outputs(db, bundle, name)
+            score_matching.stage(db, bundle, outputs, name, staging)
+        datasets = sorted(found.dataset.name for found in outputs.values())
+        return commit(store, bundle, staging, name, Imported(bundle.file.name, bundle.format, datasets, bundle.notes))
 
 
 def store_ready(
@@ -86,25 +105,34 @@ def store_judgments(
         raise InvalidInput("It holds no judgments.")
     with ONE_AT_A_TIME:
         with store.read() as db:
-            known = judging.imported_campaign(db, name)
-            if known and (settings or preset not in (None, known.preset) or bundle.protocol != known.protocol.name):
-                _refuse_other_scoring(known, bundle, preset, settings)
-            preset, protocol = judging.choose_protocol(bundle, known.preset if known else preset, settings)
-            merge = Merge(db, bundle, dataset, Staging())
-            campaign = known or Campaign(
-                merge.staging.new_id(), name, preset, "closed", protocol=protocol, created_at=now()
-            )
-            people = judging.Judging(db, bundle, merge, campaign, origin).evaluators
+            merge = _merged(db, bundle, dataset)
+            campaigns = [_judge(db, bundle, merge, name, preset, settings, origin)]
+            for label, other in bundle.other_campaigns.items():
+                campaigns.append(_judge(db, other, merge, f"{name}/{label}", None, {}, origin))
+                bundle.notes.append(f"The {label} judgments are in a campaign of their own, '{name}/{label}'.")
         result = _begun(bundle, merge)
-        result.notes += _look_alikes("evaluators", people)
-        result.campaign, result.preset = name, preset
+        result.campaign, result.preset = name, campaigns[0].preset
 
         def finish(db: Session, import_id: int) -> None:
-            if known and load_campaign(db, name).protocol.settings != known.protocol.settings:
-                raise InvalidInput("The campaign's settings were changed during the import. Import the file again.")
+            for known in (campaign for campaign in campaigns if campaign.id > 0):
+                if load_campaign(db, known.name).protocol.settings != known.protocol.settings:
+                    raise InvalidInput("The campaign's settings were changed during the import. Import the file again.")
             merge.finish(db, import_id)
 
-        return commit(store, bundle, merge.staging, name, result, finish)
+        return commit(store, bundle, merge.staging, name, result, finish, [c.name for c in campaigns if c.id < 0])
+
+
+def _judge(
+    db: Session, bundle: Bundle, merge: Merge, name: str, preset: str | None, settings: Mapping[str, Any], origin: str
+) -> Campaign:
+    """Stages the bundle's judgments for the campaign of this name, which may be new."""
+    known = judging.imported_campaign(db, name)
+    if known and (settings or preset not in (None, known.preset) or bundle.protocol != known.protocol.name):
+        _refuse_other_scoring(known, bundle, preset, settings)
+    preset, protocol = judging.choose_protocol(bundle, known.preset if known else preset, settings)
+    campaign = known or Campaign(merge.staging.new_id(), name, preset, "closed", protocol=protocol, created_at=now())
+    bundle.notes += _look_alikes("evaluators", judging.Judging(db, bundle, merge, campaign, origin).evaluators)
+    return campaign
 
 
 def _refuse_other_scoring(known: Campaign, bundle: Bundle, preset: str | None, settings: Mapping[str, Any]) -> None:
@@ -149,21 +177,27 @@ def commit(
     target: str,
     result: Imported,
     finish: Callable[[Session, int], None] = lambda db, id_: None,
+    new_campaigns: Iterable[str] = (),
 ) -> Imported:
     staging.seal()
+    if bundle.unread:
+        result.notes.append(f"Left out: {'; '.join(bundle.unread)}.")
     bundle.segments.clear()  # their texts lie all over the memory that reading took, and the database needs it now
     bundle.file.progress(1, "Saving")
     result.added = {
         noun: staging.counts[table] for table, noun in _COUNTED.items() if staging.counts[table]
     } | result.added
+    if attributes := staging.counts["segment_attributes"] + staging.counts["evaluator_attributes"]:
+        result.added = result.added or {"attribute value": attributes}
     if not result.added:
         return result
     record = {"name": result.file, "sha256": bundle.file.digest, "format": result.format, "target": target}
 
     def write(db: Session) -> int:
         (id_,) = db.new_ids(1)
-        if staging.counts["campaigns"] and db.value("SELECT 1 FROM campaigns WHERE name = ?", target):
-            raise InvalidInput(f"There is already a campaign '{target}'. Choose another name.")
+        for name in new_campaigns:
+            if db.value("SELECT 1 FROM campaigns WHERE name = ?", name):
+                raise InvalidInput(f"There is already a campaign '{name}'. Choose another name.")
         db.insert("imports", [record | {"id": id_, "imported_at": now(), "added": in_words(result.added)}])
         staging.insert(db, id_)
         enrol_imported(db, id_)

@@ -1,5 +1,6 @@
 """What every reader gives: segments with their outputs, and any judgments or scores of them."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -35,25 +36,33 @@ class Segment:
     references: list[str] = field(default_factory=list)
     outputs: dict[str, str | None] = field(default_factory=dict)
     id: int = 0
+    attributes: dict[str, str] = field(default_factory=dict)  # such as its domain or client
 
     def describe(self, **facts: Cell) -> None:
         """Set its document, translator or source. A later row may leave them out, but not change them."""
         for fact, value in facts.items():
             if value and value != (known := getattr(self, fact)):
-                if known and known.strip() != as_text(value).strip():
+                if known and comparable(known) != comparable(as_text(value)):
                     raise self.conflict(fact, known, value)
                 setattr(self, fact, known or as_text(value))
 
+    def add_attributes(self, attributes: Mapping[str, Cell]) -> None:
+        """Empty values are skipped. A later row may leave an attribute out, but not change it."""
+        for name, cell in attributes.items():
+            value = trimmed(as_text(cell or ""))
+            if value and (known := self.attributes.setdefault(name, value)) != value:
+                raise self.conflict(name, known, value)
+
     def add_references(self, texts: Iterable[Cell]) -> None:
         """Equal references given together are all kept, as BLEU's signature counts them."""
-        known = {text.strip() for text in self.references}
-        self.references += [text for text in texts if text and as_text(text).strip() and text.strip() not in known]
+        known = {"", *map(comparable, self.references)}
+        self.references += [text for text in texts if text and comparable(as_text(text)) not in known]
 
     def add_output(self, model: str, text: Cell) -> None:
         known = self.outputs.get(model)
         if known is None:
             self.outputs[model] = None if text is None else as_text(text)
-        elif text is not None and text != known:
+        elif text is not None and text != known and _composed(as_text(text)) != _composed(known):
             raise self.conflict(f"output of '{model}'", known, as_text(text))
 
     def conflict(self, what: str, earlier: str, later: str) -> InvalidInput:
@@ -92,6 +101,20 @@ class Task(NamedTuple):
     setup: Json | None = None
 
 
+class Score(NamedTuple):
+    """An outside metric's score of one output."""
+
+    row: int
+    part: Part
+    segment: str | int | None  # its name; its place in the dataset, from 0; or None, to find it by its texts
+    model: str | None  # None for whichever model has this `output`
+    metric: str
+    value: float | None
+    output: str = ""  # the text that was scored, if the file gives it
+    source: str = ""
+    higher_is_better: bool | None = None  # only where the file's format says so
+
+
 class Bundle:
     def __init__(self, file: Source, format: str) -> None:
         self.file, self.format, self.notes = file, format, file.notes
@@ -105,6 +128,17 @@ class Bundle:
         self.rates_twice = False  # whether the format lets one evaluator answer twice for one output
         self.tasks: list[Task] = []
         self.evaluators: list[str] = []
+        self.evaluator_attributes: dict[str, dict[str, str]] = {}  # by the evaluator's name
+        self.scores: list[Score] = []
+        self.unread: list[str] = []  # what the file holds and the import leaves out, each as a noun phrase
+        self.other_campaigns: dict[str, Bundle] = {}
+
+    def other_campaign(self, label: str) -> "Bundle":
+        """Holds judgments of the same segments by another method. They become the campaign `NAME/label`."""
+        if label not in self.other_campaigns:
+            other = self.other_campaigns[label] = Bundle(self.file, self.format)
+            other.segments, other.unread = self.segments, self.unread
+        return self.other_campaigns[label]
 
     def part(self, language: Cell = None, dataset: Cell = None) -> Part:
         """The file's own word on the language comes before the user's."""
@@ -145,6 +179,15 @@ def _part(language: str, dataset: str, given: str | None) -> Part:
     if found in (languages.UNKNOWN, languages.target(fallback)):
         found = fallback
     return Part(as_name(dataset, "dataset") if dataset.strip() else None, found)
+
+
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+def comparable(text: str) -> str:
+    """Two texts are the same if they differ only in the space around them, or in how their accents are encoded."""
+    return _composed(text.strip())
 
 
 def as_text(cell: Cell) -> str:

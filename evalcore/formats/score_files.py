@@ -3,25 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import PurePosixPath
-from typing import NamedTuple
 
 from evalcore.errors import InvalidInput
 from evalcore.formats import columns
-from evalcore.formats.bundle import Bundle, Part, as_name
+from evalcore.formats.bundle import Bundle, Score, as_name
 from evalcore.formats.table import Cell
 from evalcore.protocols.tables import NUMBER, is_blank, number
 
 _SPELLINGS = {**columns.USUAL} | {"metric": "metric", "score": "score value"}
-
-
-class Score(NamedTuple):
-    row: int
-    part: Part
-    segment: str | int  # its name, or its place in the dataset from 0
-    model: str
-    metric: str
-    value: float | None
-    output: str = ""  # the text that was scored, if the file gives it
 
 
 def read(bundle: Bundle, metric: str | None, model: str | None) -> list[Score]:

@@ -17,17 +17,19 @@ LABEL = f"metric || CASE WHEN lower(metric) IN {tuple(LABELS)} THEN ' (imported)
 def load(db: Session, datasets: list[int] | None = None) -> dict[str, Metric]:
     """By name in lower case: those with scores in these datasets, or in any."""
     rows = db.rows(
-        f"""SELECT name, label, higher_is_better
-            FROM (SELECT lower({LABEL}) AS name, min({LABEL}) AS label
+        f"""SELECT name, label, coalesce(d.higher_is_better, stated)
+            FROM (SELECT lower({LABEL}) AS name, min({LABEL}) AS label, bool_and(higher_is_better) AS stated
                   FROM outside_scores o JOIN segments s ON s.id = o.segment_id
                   WHERE $datasets::BIGINT[] IS NULL OR s.dataset_id IN $datasets::BIGINT[] GROUP BY 1)
             LEFT JOIN metric_directions d ON d.metric = name ORDER BY name""",
         datasets=datasets,
     )
-    return {
-        name: Metric(name, label, not _COUNTS_FAULTS.search(name) if told is None else told)
-        for name, label, told in rows
-    }
+    return {name: Metric(name, label, not counts_faults(name) if told is None else told) for name, label, told in rows}
+
+
+def counts_faults(name: str) -> bool:
+    """Whether a metric's name says that lower is better."""
+    return bool(_COUNTS_FAULTS.search(name.lower()))
 
 
 def metric_list(store: Store) -> pd.DataFrame:
@@ -39,7 +41,7 @@ def metric_list(store: Store) -> pd.DataFrame:
 
 
 def set_metric_direction(store: Store, metric: str, *, higher_is_better: bool) -> None:
-    """Say which way an imported metric is better. Until then its name decides: MetricX and WER count faults."""
+    """Say which way an imported metric is better. Until then its file's format decides, or else its name."""
 
     def change(db: Session) -> None:
         if metric.lower() not in (known := load(db)):
