@@ -1,8 +1,7 @@
 """Newcomers who arrive through a campaign's open link."""
 
 from evalcore.campaigns import people
-from evalcore.campaigns.assignment.board_store import load_board, save_board
-from evalcore.campaigns.design.sequencing import seat_candidate
+from evalcore.campaigns.changes.team import enlist
 from evalcore.errors import NotAllowed
 from evalcore.people.enrolment import mark_strangers
 from evalcore.store.database import Store
@@ -20,17 +19,14 @@ def join(store: Store, campaign_id: int, participant: str | None = None) -> int:
             raise NotAllowed("This study is not taking new people at the moment.")
         if joined >= campaign.protocol.settings.join_limit:
             raise NotAllowed("This study is full. Thank you for your interest.")
-        board = load_board(db, campaign, only=())
-        taken = [person.name for person in board.people]
+        query = "SELECT name FROM evaluators WHERE campaign_id = ? AND status NOT IN ('tester', 'key')"
+        taken = db.column(query, campaign_id)
         if participant and participant.strip().casefold() in map(str.casefold, taken):
             raise NotAllowed("You have already joined. Use the browser that you began in, or ask for your own link.")
         (person,) = people.strangers(campaign.protocol, [participant] if participant else 1, taken)
         if people.why_barred(db, campaign.protocol, [person], people.languages_of(db, campaign)):
             raise NotAllowed("You took part in a related study, so you cannot join this one. Thank you all the same.")
-        board.people.append(person)
-        if person.status == "candidate":
-            seat_candidate(board, person)
-        save_board(db, campaign, board)
+        enlist(db, campaign, [person])
         db.run("UPDATE evaluators SET joined = true WHERE id = ?", person.id)
         assert person.id
         mark_strangers(db, [person.id], "crowd")

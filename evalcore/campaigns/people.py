@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from evalcore import languages
-from evalcore.campaigns.assignment.board import Board, Person
+from evalcore.campaigns.assignment.workload import Member
 from evalcore.errors import InvalidInput, listing
 from evalcore.people import enrolment
 from evalcore.protocols.base import AnyProtocol
@@ -27,7 +27,7 @@ def clean_name(name: str, what: str) -> str:
 
 def newcomers(
     db: Session, protocol: AnyProtocol, evaluators: int | Sequence[str], taken: Collection[str] = ()
-) -> list[Person]:
+) -> list[Member]:
     """The evaluators that a manager asked for. A known person's name stands for that person."""
     if isinstance(evaluators, int):
         return strangers(protocol, evaluators, taken)
@@ -38,7 +38,7 @@ def newcomers(
     return added
 
 
-def strangers(protocol: AnyProtocol, evaluators: int | Sequence[str], taken: Collection[str] = ()) -> list[Person]:
+def strangers(protocol: AnyProtocol, evaluators: int | Sequence[str], taken: Collection[str] = ()) -> list[Member]:
     """Evaluators by name, or so many numbered ones, none of whom is taken for a known person."""
     count = evaluators if isinstance(evaluators, int) else len(evaluators)
     if not 0 <= count <= MOST_EVALUATORS:
@@ -56,7 +56,7 @@ def strangers(protocol: AnyProtocol, evaluators: int | Sequence[str], taken: Col
             raise InvalidInput(f"Two evaluators would be called '{name}'. Give each a name of their own.")
         used.add(fold(name))
     status = "candidate" if protocol.settings.qualification else "active"
-    return [Person(name, status) for name in names]
+    return [Member(name, status) for name in names]
 
 
 def languages_of(db: Session, campaign: Campaign) -> list[str]:
@@ -64,7 +64,7 @@ def languages_of(db: Session, campaign: Campaign) -> list[str]:
     return sorted(db.column(query, campaign.id))
 
 
-def confine(db: Session, campaign: Campaign, people: list[Person], language: str) -> Campaign:
+def confine(db: Session, campaign: Campaign, people: list[Member], language: str) -> Campaign:
     """Keep these people to one language."""
     language, known = languages.normalise(language), languages_of(db, campaign)
     if language not in known:
@@ -73,7 +73,7 @@ def confine(db: Session, campaign: Campaign, people: list[Person], language: str
     return store_settings(db, campaign, {"evaluator_languages": campaign.protocol.settings.evaluator_languages | own})
 
 
-def why_barred(db: Session, protocol: AnyProtocol, people: list[Person], spoken: Collection[str]) -> str | None:
+def why_barred(db: Session, protocol: AnyProtocol, people: list[Member], spoken: Collection[str]) -> str | None:
     """Names those whom work elsewhere, on one of these language pairs in either direction, rules out.
 
     A name stands for the same person in every campaign, unless it was only a number.
@@ -108,6 +108,6 @@ def why_barred(db: Session, protocol: AnyProtocol, people: list[Person], spoken:
     return None
 
 
-def refuse_barred(db: Session, board: Board, people: list[Person]) -> None:
-    if reason := why_barred(db, board.protocol, people, {task.language for task in board.tests}):
+def refuse_barred(db: Session, protocol: AnyProtocol, people: list[Member], spoken: Collection[str]) -> None:
+    if reason := why_barred(db, protocol, people, spoken):
         raise InvalidInput(reason)

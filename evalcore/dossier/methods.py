@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from importlib.metadata import version
 
-from evalcore.campaigns.assignment.refilling import has_plan
+from evalcore.campaigns.assignment.ledger import has_plan
 from evalcore.dossier.blocks import Block, Text
 from evalcore.errors import listing
 from evalcore.protocols.base import Measure

@@ -5,7 +5,7 @@ from typing import Any
 
 from evalcore import protocols
 from evalcore.campaigns import people
-from evalcore.campaigns.assignment.board import Board, PlannedItem, Seat, Task
+from evalcore.campaigns.assignment.workload import PlannedItem, Screen, Task, Workload
 from evalcore.campaigns.design import planning
 from evalcore.errors import InvalidInput
 from evalcore.exchange.merging import Merge
@@ -26,15 +26,15 @@ def launch(
     protocol = protocols.from_preset(preset, {**as_given, "judgments_per_item": count, **settings})
     if protocol.name != bundle.protocol:
         raise InvalidInput(f"This set is for {bundle.protocol}, and '{preset}' is a preset of {protocol.name}.")
-    board = Board(protocol, people.strangers(protocol, bundle.evaluators or count))
+    work = Workload(protocol, people.strangers(protocol, bundle.evaluators or count))
     tasks = []
     for t in bundle.tasks:
         segment_id = real(t.segment.id) if t.segment else None
         tasks.append(Task([PlannedItem(real(dataset.id), segment_id, t.model, t.purpose, None, t.texts, t.setup)]))
-        (board.tests if t.purpose == "test" else board.extras).append(tasks[-1])
-    for person in board.people:
+        (work.tests if t.purpose == "test" else work.extras).append(tasks[-1])
+    for person in work.people:
         closing = [Task([], kind="feedback")] if protocol.settings.feedback else []
-        person.seats = [Seat(task, task.items) for task in (*tasks, *closing)]
-    campaign = planning.launch(db, name, preset, [real(dataset.id)], board)
-    mark_strangers(db, [person.id for person in board.people if person.id], "imported")
+        person.screens = [Screen(task, task.items) for task in (*tasks, *closing)]
+    campaign = planning.launch(db, name, preset, [real(dataset.id)], work)
+    mark_strangers(db, [person.id for person in work.people if person.id], "imported")
     db.run("UPDATE campaigns SET import_id = ? WHERE id = ?", import_id, campaign.id)

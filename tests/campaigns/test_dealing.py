@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evalcore import protocols
-from evalcore.campaigns.assignment.board import Board, Person
+from evalcore.campaigns.assignment.workload import Member, Workload
 from evalcore.campaigns.design.sampling import tasks_of
 from evalcore.campaigns.design.sequencing import hand_out
 from evalcore.demo.simulation import simulate
@@ -21,14 +21,14 @@ from tests.support import add_dataset, finish, frame, rows, sentence
 
 def dealt(preset, segments, models, people, **changes):
     protocol, rng = protocols.from_preset(preset, changes), Random(0)
-    board = Board(protocol, [Person(f"e{n}") for n in range(people)])
+    work = Workload(protocol, [Member(f"e{n}") for n in range(people)])
     for n in range(segments):
         outputs = {f"m{m}": sentence(rng) for m in range(models)}
-        board.tests += tasks_of(
+        work.tests += tasks_of(
             protocol, Segment(n + 1, 1, f"s{n}", "de-en", f"d{n // 4}", "Quelle", [sentence(rng)], None, outputs)
         )
-    hand_out(board)
-    return board
+    hand_out(work)
+    return work
 
 
 def spread(counts):
@@ -47,9 +47,9 @@ sizes = {
 @given(**sizes, wanted=st.integers(1, 4))
 def test_every_item_gets_its_judgments_and_loads_and_models_are_even(segments, models, people, seed, wanted):
     wanted = min(wanted, people)
-    board = dealt("da", segments, models, people, judgments_per_item=wanted, seed=seed)
-    seen = [[seat.task for seat in person.seats] for person in board.people]
-    assert Counter(task for tasks in seen for task in set(tasks)) == dict.fromkeys(board.tests, wanted)
+    work = dealt("da", segments, models, people, judgments_per_item=wanted, seed=seed)
+    seen = [[seat.task for seat in person.screens] for person in work.people]
+    assert Counter(task for tasks in seen for task in set(tasks)) == dict.fromkeys(work.tests, wanted)
     assert spread([len(tasks) for tasks in seen]) <= 1
     shares = [Counter(task.items[0].model for task in tasks) for tasks in seen]
     assert all(spread([own[f"m{m}"] for own in shares]) <= 1 for m in range(models))
@@ -59,21 +59,21 @@ def test_every_item_gets_its_judgments_and_loads_and_models_are_even(segments, m
 @settings(max_examples=100)
 @given(**sizes)
 def test_gap_filling_rotates_the_conditions(segments, models, people, seed):
-    board = dealt("gf", segments, models, people, judgments_per_item=3, seed=seed)
+    work = dealt("gf", segments, models, people, judgments_per_item=3, seed=seed)
     conditions = [None, *(f"m{m}" for m in range(models))]
-    for person in board.people:
-        assert sorted(seat.task.segment.id for seat in person.seats) == list(range(1, segments + 1))
-        shares = Counter(seat.items[0].model for seat in person.seats)
+    for person in work.people:
+        assert sorted(seat.task.segment.id for seat in person.screens) == list(range(1, segments + 1))
+        shares = Counter(seat.items[0].model for seat in person.screens)
         assert spread([shares[condition] for condition in conditions]) <= 1
-    assert spread([task.holders for task in board.tests]) <= 1
+    assert spread([task.holders for task in work.tests]) <= 1
 
 
 @given(**sizes)
 def test_a_document_goes_whole_and_in_order_to_each_of_its_evaluators(segments, models, people, seed):
-    board = dealt("da", segments, models, people, judgments_per_item=1, context=2, seed=seed)
+    work = dealt("da", segments, models, people, judgments_per_item=1, context=2, seed=seed)
     holders = Counter()
-    for person in board.people:
-        shown = [(seat.task.segment, seat.items[0].model) for seat in person.seats]
+    for person in work.people:
+        shown = [(seat.task.segment, seat.items[0].model) for seat in person.screens]
         holders.update({segment.document for segment, _ in shown})
         for (before, model_before), (segment, model) in zip([(None, None), *shown], shown, strict=False):
             assert segment.id % 4 == 1 or (before.id, model_before) == (segment.id - 1, model)
@@ -84,7 +84,7 @@ def test_a_document_goes_whole_and_in_order_to_each_of_its_evaluators(segments, 
 def test_every_model_takes_every_place_on_a_shared_screen(segments, models):
     (person,) = dealt("mqm-wmt21", segments, models, 1, judgments_per_item=1).people
     for place in range(models):
-        shares = Counter(seat.items[place].model for seat in person.seats)
+        shares = Counter(seat.items[place].model for seat in person.screens)
         assert spread([shares[f"m{m}"] for m in range(models)]) <= 1
 
 

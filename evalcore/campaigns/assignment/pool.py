@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import timedelta
 
-from evalcore.campaigns.assignment.board import Board, Person, Seat, Task
-from evalcore.campaigns.assignment.board_store import EXCLUDED_EVALUATORS, load_board, save_board, withdraw
 from evalcore.campaigns.assignment.dealing import units
+from evalcore.campaigns.assignment.ledger import EXCLUDED_EVALUATORS, renew_leases, withdraw
+from evalcore.campaigns.assignment.snapshot import load_workload, save_workload
+from evalcore.campaigns.assignment.workload import Member, Screen, Task, Workload
 from evalcore.campaigns.design.sequencing import seat
 from evalcore.store.database import Store
 from evalcore.store.records import Campaign, load_campaign
@@ -65,19 +66,9 @@ def _lease_all(db: Session, asking: Sequence[tuple[int, int]]) -> list[None]:
     return [None] * len(asking)
 
 
-def renew(db: Session, campaign: Campaign, evaluator_id: int) -> None:
-    until = now() + timedelta(minutes=campaign.protocol.settings.lease_minutes)
-    db.run(
-        """UPDATE assignments SET leased_until = ?
-           WHERE evaluator_id = ? AND state = 'open' AND leased_until IS NOT NULL""",
-        until,
-        evaluator_id,
-    )
-
-
 def _lease(db: Session, campaign: Campaign, evaluator_id: int) -> None:
     settings = campaign.protocol.settings
-    renew(db, campaign, evaluator_id)
+    renew_leases(db, campaign, evaluator_id)
     name, status, waiting, taken, closed = db.rows(
         """SELECT any_value(e.name), any_value(e.status), count(a.id) FILTER (a.state = 'open'),
                   count(a.leased_until) FILTER (a.state <> 'withdrawn'), count(t.id) > 0
@@ -100,13 +91,13 @@ def _lease(db: Session, campaign: Campaign, evaluator_id: int) -> None:
     )  # fmt: skip
     order = [task_id for unit in wanted for task_id in unit]
     expired = _expired(db, order)
-    board = load_board(db, campaign, only=order)
-    person = next(person for person in board.people if person.id == evaluator_id)
+    work = load_workload(db, campaign, only=order)
+    person = next(person for person in work.people if person.id == evaluator_id)
     rank = {task_id: index for index, task_id in enumerate(order)}
-    board.tests.sort(key=lambda task: rank[task.id or 0])
-    for task in board.tests:
+    work.tests.sort(key=lambda task: rank[task.id or 0])
+    for task in work.tests:
         task.holders -= len(expired.get(task.id or 0, ()))
-    hand = _choose(board, person, room, _conditions_met(db, evaluator_id)) if person.status == "active" else []
+    hand = _choose(work, person, room, _conditions_met(db, evaluator_id)) if person.status == "active" else []
     overtaken = [
         assignment
         for task in hand
@@ -114,12 +105,12 @@ def _lease(db: Session, campaign: Campaign, evaluator_id: int) -> None:
     ]
     withdraw(db, overtaken)
     if hand:
-        seat(board, person, hand, closing=False)
+        seat(work, person, hand, closing=False)
     elif settings.feedback and taken and not closed:
-        person.seats.append(Seat(Task([], kind="feedback"), []))
-    ended = not waiting and not person.seats
+        person.screens.append(Screen(Task([], kind="feedback"), []))
+    ended = not waiting and not person.screens
     db.run("UPDATE evaluators SET reached_end = $1 WHERE id = $2 AND reached_end <> $1", ended, evaluator_id)
-    save_board(db, campaign, board)
+    save_workload(db, campaign, work)
 
 
 def _expired(db: Session, task_ids: list[int]) -> dict[int, list[int]]:
@@ -135,15 +126,15 @@ def _conditions_met(db: Session, evaluator_id: int) -> Counter[str | None]:
     return Counter(dict(db.rows(query, evaluator_id)))
 
 
-def _choose(board: Board, person: Person, room: int, met: Counter[str | None]) -> list[Task]:
-    settings, held = board.protocol.settings, set(person.held)
+def _choose(work: Workload, person: Member, room: int, met: Counter[str | None]) -> list[Task]:
+    settings, held = work.protocol.settings, set(person.held)
     hand: list[Task] = []
-    for unit in units(board, board.tests):
+    for unit in units(work, work.tests):
         free = [
-            t for t in unit if t.holders < settings.judgments_per_item and t not in held and board.may_judge(person, t)
+            t for t in unit if t.holders < settings.judgments_per_item and t not in held and work.may_judge(person, t)
         ]
         free.sort(key=lambda task: (met[task.items[0].model], task.holders))
-        if board.protocol.once_per_segment:
+        if work.protocol.once_per_segment:
             free = [task for task in free if task.condition == free[0].condition]
         # A segment or document is taken whole, unless that would pass the cap on one person's work.
         free = free[: room - len(hand)]

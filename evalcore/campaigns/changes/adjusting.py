@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from evalcore.campaigns.assignment.board_store import load_board
 from evalcore.campaigns.assignment.refilling import planned, refill
+from evalcore.campaigns.assignment.snapshot import load_workload
 from evalcore.campaigns.design import feasibility
 from evalcore.errors import InvalidInput, listing
 from evalcore.protocols.settings import Settings
@@ -65,7 +65,7 @@ def _judge_more(db: Session, campaign: Campaign, before: int) -> None:
     """This is how a round goes on from one level to the next."""
     if (campaign.protocol.settings.judgments_per_item or 0) < before:
         raise InvalidInput(f"Evaluators per item can only rise after the launch, and it is {before} now.")
-    refill(db, campaign, load_board(db, campaign))
+    refill(db, campaign, load_workload(db, campaign))
 
 
 def _forget_preview(db: Session, campaign_id: int) -> None:

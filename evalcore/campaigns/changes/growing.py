@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from evalcore.campaigns import people
-from evalcore.campaigns.assignment.board_store import load_board, load_segments, save_board
 from evalcore.campaigns.assignment.refilling import draw_from_reserve, planned, refill
+from evalcore.campaigns.assignment.snapshot import load_segments, load_workload, save_workload
 from evalcore.campaigns.design import sampling
 from evalcore.campaigns.design.suggestions import attach_suggestions
 from evalcore.campaigns.review.excluding import extend_exclusions
@@ -23,15 +23,15 @@ def add_segments(store: Store, campaign: str, dataset: str, count: int | None = 
 
     def add(db: Session) -> int:
         found = planned(db, campaign)
-        board, added = load_board(db, found), 0
+        work, added = load_workload(db, found), 0
         for id_ in dataset_ids(db, dataset):
-            added += draw_from_reserve(db, found, board, id_, count)
+            added += draw_from_reserve(db, found, work, id_, count)
             if not db.value("SELECT 1 FROM campaign_datasets WHERE campaign_id = ? AND dataset_id = ?", found.id, id_):
                 db.run("INSERT INTO campaign_datasets VALUES (?, ?)", found.id, id_)
         if not added:
             raise InvalidInput(f"'{dataset}' has no usable segments that this campaign has not used.")
-        people.refuse_barred(db, board, board.active())
-        refill(db, found, board)
+        people.refuse_barred(db, work.protocol, work.active(), {task.language for task in work.tests})
+        refill(db, found, work)
         return added
 
     return store.write(add)
@@ -54,10 +54,10 @@ def add_models(store: Store, campaign: str, models: Sequence[str]) -> None:
                    AND task_id IN (SELECT task_id FROM items WHERE campaign_id = $id AND purpose = 'test')""",
                 id=found.id,
             )
-        board = load_board(db, found)
+        work = load_workload(db, found)
         query = "SELECT segment_id, any_value(setup) FROM items WHERE campaign_id = ? AND purpose = 'test' GROUP BY ALL"
         setups = dict(db.rows(query, found.id))
-        standing, tasks = {task.items[0].segment_id for task in board.tests}, []
+        standing, tasks = {task.items[0].segment_id for task in work.tests}, []
         for segment in load_segments(db, "id", setups, protocol.settings.models):
             if (reason := protocol.unfit(segment)) and not protocol.unfit(_showing(segment, present)):
                 if segment.id in standing:
@@ -71,10 +71,10 @@ def add_models(store: Store, campaign: str, models: Sequence[str]) -> None:
         for task in tasks if protocol.once_per_segment else ():
             task.items[0].setup = from_json(setups[task.items[0].segment_id])  # the same gaps in every condition
         attach_suggestions(db, protocol, tasks)
-        board.tests += [task for task in tasks if task.items[0].segment_id in standing]
-        refill(db, found, board)
-        board.tests += tasks  # an excluded segment's are stored too, to be dealt if it comes back
-        save_board(db, found, board)
+        work.tests += [task for task in tasks if task.items[0].segment_id in standing]
+        refill(db, found, work)
+        work.tests += tasks  # an excluded segment's are stored too, to be dealt if it comes back
+        save_workload(db, found, work)
         extend_exclusions(db, found)
 
     store.write(add)

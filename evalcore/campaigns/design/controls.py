@@ -4,15 +4,15 @@ from collections import defaultdict
 from random import Random
 
 from evalcore import text
-from evalcore.campaigns.assignment.board import Board, PlannedItem, Task
+from evalcore.campaigns.assignment.workload import PlannedItem, Task, Workload
 
 
-def controls_for(board: Board, tasks: list[Task], rng: Random) -> list[tuple[Task, Task]]:
+def controls_for(work: Workload, tasks: list[Task], rng: Random) -> list[tuple[Task, Task]]:
     """(original, control) pairs for one evaluator's tasks."""
-    settings, pairs = board.protocol.settings, []
+    settings, pairs = work.protocol.settings, []
     tasks = [task for task in tasks if not task.excluded]  # a repeat would bring it back into the scores
     by_language: dict[str, list[Task]] = defaultdict(list)
-    for task in board.tests if settings.damaged_share else ():
+    for task in work.tests if settings.damaged_share else ():
         by_language[task.language].append(task)
     for control, share in (("damaged", settings.damaged_share), ("repeat", settings.repeat_share)):
         # Rounded by chance, so that a pool's small batches get their share too.

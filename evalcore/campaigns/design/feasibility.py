@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from math import inf
 from typing import NamedTuple
 
-from evalcore.campaigns.assignment.board import Board, Task
+from evalcore.campaigns.assignment.workload import Task, Workload
 from evalcore.campaigns.design.sampling import unfit
 from evalcore.errors import InvalidInput, listing
 from evalcore.protocols.base import AnyProtocol, Json, Segment
@@ -85,87 +85,87 @@ def needed_evaluators(protocol: AnyProtocol, conditions: int, judgments: int) ->
     return judgments * conditions if protocol.once_per_segment else judgments
 
 
-def usual_judgments(board: Board) -> int:
+def usual_judgments(work: Workload) -> int:
     """Judgments per item where the settings leave it open: the level's, else two if there are the people."""
-    settings = board.protocol.settings
-    able = settings.join_limit + min(_able(board, tasks) for tasks in _by_language(board).values())
-    conditions = conditions_of(board.tests)
+    settings = work.protocol.settings
+    able = settings.join_limit + min(_able(work, tasks) for tasks in _by_language(work).values())
+    conditions = conditions_of(work.tests)
     lowest = next(iter(settings.levels), None)
     if not settings.level:
         usual = settings.levels[lowest].judgments if lowest else 2
-        return int(max(1, min(usual, able // needed_evaluators(board.protocol, conditions, 1))))
+        return int(max(1, min(usual, able // needed_evaluators(work.protocol, conditions, 1))))
     # The lowest level is exact. Above it, each further evaluator takes a full share, if the team is known.
     known = not settings.join_limit and not settings.qualification
     further = able // conditions if known and settings.level != lowest else 0
     return int(max(settings.levels[settings.level].judgments, further))
 
 
-def _by_language(board: Board) -> dict[str, list[Task]]:
+def _by_language(work: Workload) -> dict[str, list[Task]]:
     tasks = defaultdict(list)
-    for task in board.tests:
+    for task in work.tests:
         tasks[task.language].append(task)
     return tasks
 
 
-def _able(board: Board, tasks: list[Task]) -> int:
+def _able(work: Workload, tasks: list[Task]) -> int:
     """The fewest people who may judge any one of these tasks, which share a language."""
     by_translator = {task.segment.translator: task for task in tasks if task.segment}
-    return min(sum(board.may_judge(person, task) for person in board.people) for task in by_translator.values())
+    return min(sum(work.may_judge(person, task) for person in work.people) for task in by_translator.values())
 
 
-def in_people(board: Board, chosen: int | None) -> Iterator[Obstacle]:
+def in_people(work: Workload, chosen: int | None) -> Iterator[Obstacle]:
     """`chosen` is the judgments per item that the settings ask for in so many words."""
-    protocol, settings = board.protocol, board.protocol.settings
+    protocol, settings = work.protocol, work.protocol.settings
     level = settings.levels.get(settings.level or "")
     wanted = max(chosen or 0, level.judgments if level else 0)
     if level and chosen and chosen < level.judgments:
         yield Obstacle(f"The {settings.level} level takes {level.judgments} judgments of each item.", {"level": None})
-    names, spoken = {person.name for person in board.people}, settings.evaluator_languages
+    names, spoken = {person.name for person in work.people}, settings.evaluator_languages
     if strangers := [name for name in spoken if name not in names]:  # misspelt, they would get every language
         yield Obstacle(f"Languages are set for people who are not among the evaluators: {listing(strangers)}.")
-    by_language = _by_language(board)
+    by_language = _by_language(work)
     for language, tasks in by_language.items():
         models = sorted({item.model for task in tasks for item in task.items if item.model})
         if level and len(models) < level.models:
             yield Obstacle(
                 f"The {settings.level} level compares {level.models} models, and {language} has {len(models)}.",
-                _lower_level(board),
+                _lower_level(work),
             )
         conditions = conditions_of(tasks)
-        able = settings.join_limit + _able(board, tasks)
+        able = settings.join_limit + _able(work, tasks)
         if able < (needed := max(1, needed_evaluators(protocol, conditions, wanted))):
-            named = settings.join_limit + sum(board.speaks(person, language) for person in board.people)
+            named = settings.join_limit + sum(work.speaks(person, language) for person in work.people)
             barred = " (nobody judges a reference that they wrote)" if able < named else ""
             which = f" for {language}" * (len(by_language) > 1)
             message = f"This design needs {needed} evaluator{'s' * (needed > 1)}{which} and has {able}{barred}."
-            yield Obstacle(message, _fewer(board, able, conditions, models) if able else None)
+            yield Obstacle(message, _fewer(work, able, conditions, models) if able else None)
 
 
-def _lower_level(board: Board) -> Json:
-    names = [None, *board.protocol.settings.levels]
-    return {"level": names[names.index(board.protocol.settings.level) - 1]}
+def _lower_level(work: Workload) -> Json:
+    names = [None, *work.protocol.settings.levels]
+    return {"level": names[names.index(work.protocol.settings.level) - 1]}
 
 
-def _fewer(board: Board, able: int, conditions: int, models: list[str]) -> Json:
-    settings = board.protocol.settings
+def _fewer(work: Workload, able: int, conditions: int, models: list[str]) -> Json:
+    settings = work.protocol.settings
     if not settings.level:
-        return {"judgments_per_item": None if board.protocol.once_per_segment else able}
+        return {"judgments_per_item": None if work.protocol.once_per_segment else able}
     level = settings.levels[settings.level]
     room = able // level.judgments - (conditions - len(models))
-    if board.protocol.once_per_segment and level.models <= room < len(models):
+    if work.protocol.once_per_segment and level.models <= room < len(models):
         return {"models": models[:room]}
-    return _lower_level(board)
+    return _lower_level(work)
 
 
-def in_plan(board: Board) -> Iterator[Obstacle]:
-    settings = board.protocol.settings
+def in_plan(work: Workload) -> Iterator[Obstacle]:
+    settings = work.protocol.settings
     dealt = settings.assignment == "fixed" and not settings.qualification
-    if not dealt or all(task.holders >= settings.judgments_per_item for task in board.tests):
+    if not dealt or all(task.holders >= settings.judgments_per_item for task in work.tests):
         return
     if settings.work_limit:
         yield Obstacle(
             f"At {settings.work_limit} screens each, the evaluators cannot cover the work.", {"work_limit": None}
         )
-    elif settings.context and not board.protocol.once_per_segment:
+    elif settings.context and not work.protocol.once_per_segment:
         message = "A whole document goes to one evaluator, and too few of them wrote none of its references."
         yield Obstacle(message, {"context": 0})

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from evalcore.campaigns.assignment.board import Board, Condition, Person, Task
+from evalcore.campaigns.assignment.workload import Condition, Member, Task, Workload
 
 _PASSES = 5
 
@@ -16,17 +16,17 @@ class _Row:
             self.tasks[task.condition].append(task)
         self.conditions = list(self.tasks)
         self.holders = {condition: min(task.holders for task in own) for condition, own in self.tasks.items()}
-        self.picks: dict[Person, Condition] = {}
+        self.picks: dict[Member, Condition] = {}
         # Whoever began a document has read its next segments in that condition, and so stays in it.
-        self.begun: dict[Person, Condition] = {}
+        self.begun: dict[Member, Condition] = {}
 
-    def movable(self) -> dict[Person, Condition]:
+    def movable(self) -> dict[Member, Condition]:
         return {person: condition for person, condition in self.picks.items() if person not in self.begun}
 
 
 class LatinSquare:
-    def __init__(self, board: Board, units: list[list[Task]], people: list[Person]) -> None:
-        self.board, self.rows = board, list(map(_Row, units))
+    def __init__(self, work: Workload, units: list[list[Task]], people: list[Member]) -> None:
+        self.work, self.rows = work, list(map(_Row, units))
         self.conditions = {condition for row in self.rows for condition in row.conditions}
         self.shares = {person: Counter(task.condition for task in person.held) for person in people}
         row_of = {task: row for row, unit in zip(self.rows, units, strict=True) for task in unit}
@@ -34,7 +34,7 @@ class LatinSquare:
             for task in filter(row_of.__contains__, person.held):
                 row_of[task].begun[person] = task.condition
 
-    def deal(self) -> dict[Person, list[Task]]:
+    def deal(self) -> dict[Member, list[Task]]:
         for person in self.shares:
             self._start(person)
         # A barred translator or a missing output puts the rotations out of step. Every condition of every
@@ -44,20 +44,20 @@ class LatinSquare:
         for _ in range(_PASSES):
             if not sum(self._even_shares(person) for person in self.shares):
                 break
-        hands: dict[Person, list[Task]] = {person: [] for person in self.shares}
+        hands: dict[Member, list[Task]] = {person: [] for person in self.shares}
         for row in self.rows:
             for person, condition in row.picks.items():
                 hands[person] += self._unmet(person, row.tasks[condition])
         return {person: hand[: self._room(person)] for person, hand in hands.items()}
 
-    def _unmet(self, person: Person, tasks: list[Task]) -> list[Task]:
-        return [t for t in tasks if t.segment and t.segment.id not in person.met and self.board.may_judge(person, t)]
+    def _unmet(self, person: Member, tasks: list[Task]) -> list[Task]:
+        return [t for t in tasks if t.segment and t.segment.id not in person.met and self.work.may_judge(person, t)]
 
-    def _room(self, person: Person) -> int | None:
-        limit = self.board.protocol.settings.work_limit
+    def _room(self, person: Member) -> int | None:
+        limit = self.work.protocol.settings.work_limit
         return None if limit is None else max(0, limit - len(person.held))
 
-    def _start(self, person: Person) -> None:
+    def _start(self, person: Member) -> None:
         """Give them the rotation that keeps their shares even and is the least taken."""
 
         def cost(picks: list[tuple[_Row, Condition]]) -> tuple[int, int]:
@@ -68,10 +68,10 @@ class LatinSquare:
         for row, condition in min((self._rotation(person, rows, s) for s in range(len(self.conditions))), key=cost):
             self._pick(row, person, condition)
 
-    def _may_judge(self, person: Person, row: _Row) -> bool:
-        return any(self.board.may_judge(person, task) for tasks in row.tasks.values() for task in tasks)
+    def _may_judge(self, person: Member, row: _Row) -> bool:
+        return any(self.work.may_judge(person, task) for tasks in row.tasks.values() for task in tasks)
 
-    def _rotation(self, person: Person, rows: list[_Row], start: int) -> list[tuple[_Row, Condition]]:
+    def _rotation(self, person: Member, rows: list[_Row], start: int) -> list[tuple[_Row, Condition]]:
         turns = (
             (row, row.begun.get(person, row.conditions[turn % len(row.conditions)]))
             for turn, row in enumerate(rows, start)
@@ -91,7 +91,7 @@ class LatinSquare:
         counts = [shares[condition] for condition in self.conditions]
         return max(counts) - min(counts)
 
-    def _pick(self, row: _Row, person: Person, condition: Condition) -> None:
+    def _pick(self, row: _Row, person: Member, condition: Condition) -> None:
         if person in row.picks:
             row.holders[row.picks[person]] -= 1
             self.shares[person][row.picks[person]] -= 1
@@ -99,7 +99,7 @@ class LatinSquare:
         row.holders[condition] += 1
         self.shares[person][condition] += 1
 
-    def _surplus(self, person: Person, of: Condition, over: Condition) -> int:
+    def _surplus(self, person: Member, of: Condition, over: Condition) -> int:
         return self.shares[person][of] - self.shares[person][over]
 
     def _cover(self, row: _Row) -> None:
@@ -110,7 +110,7 @@ class LatinSquare:
                 return
             self._pick(row, max(spare, key=lambda person: self._surplus(person, row.picks[person], short)), short)
 
-    def _even_shares(self, person: Person) -> int:
+    def _even_shares(self, person: Member) -> int:
         """Move or swap them out of conditions that they have too often, and say how many times that was."""
         changes = 0
         for row in self.rows if self._spread(self.shares[person]) > 1 else ():

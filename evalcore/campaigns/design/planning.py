@@ -9,11 +9,11 @@ import pandas as pd
 
 from evalcore import protocols
 from evalcore.campaigns import people
-from evalcore.campaigns.assignment.board import Board, Person, Task
-from evalcore.campaigns.assignment.board_store import load_segments, save_board
+from evalcore.campaigns.assignment.snapshot import load_segments, save_workload
+from evalcore.campaigns.assignment.workload import Member, Task, Workload
 from evalcore.campaigns.design import feasibility, sampling
 from evalcore.campaigns.design.feasibility import Obstacle, Unmet
-from evalcore.campaigns.design.sequencing import hand_out, seat_candidate
+from evalcore.campaigns.design.sequencing import hand_out, queue_test
 from evalcore.campaigns.design.suggestions import attach_suggestions
 from evalcore.errors import InvalidInput, listing
 from evalcore.protocols.base import AnyProtocol, Item, Json
@@ -67,23 +67,23 @@ def create_campaign(
     with store.read() as db:
         draft = fit(db, datasets, preset, evaluators, dict(settings or {}))
     plan = draft.summary()
-    store.write(lambda db: launch(db, name, preset, draft.datasets, draft.board))
+    store.write(lambda db: launch(db, name, preset, draft.datasets, draft.work))
     return plan
 
 
-def launch(db: Session, name: str, preset: str, datasets: list[int], board: Board) -> Campaign:
-    """Store a planned board as an open campaign."""
+def launch(db: Session, name: str, preset: str, datasets: list[int], work: Workload) -> Campaign:
+    """Store a planned work as an open campaign."""
     name = people.clean_name(name, "campaign")
     if db.value("SELECT 1 FROM campaigns WHERE name = ?", name):
         raise InvalidInput(f"There is already a campaign '{name}'. Choose another name.")
     if db.value("SELECT count(*) FROM datasets WHERE list_contains(?, id)", datasets) < len(datasets):
         raise InvalidInput("A dataset was removed while the campaign was being planned.")
     (id_,) = db.new_ids(1)
-    row = {"id": id_, "name": name, "protocol": board.protocol.name, "preset": preset, "state": "open"}
-    db.insert("campaigns", [row | {"settings": board.protocol.settings.model_dump_json(), "created_at": now()}])
+    row = {"id": id_, "name": name, "protocol": work.protocol.name, "preset": preset, "state": "open"}
+    db.insert("campaigns", [row | {"settings": work.protocol.settings.model_dump_json(), "created_at": now()}])
     db.insert("campaign_datasets", [{"campaign_id": id_, "dataset_id": dataset} for dataset in datasets])
     campaign = load_campaign(db, id_)
-    save_board(db, campaign, board)
+    save_workload(db, campaign, work)
     return campaign
 
 
@@ -95,7 +95,7 @@ def level_needs(
     """How many evaluators (for each language), judgments and models each of a preset's levels takes."""
     protocol = protocols.from_preset(preset, settings)
     with store.read() as db:
-        tests = Draft(db, datasets, protocol, 0).board.tests
+        tests = Draft(db, datasets, protocol, 0).work.tests
     conditions, items = feasibility.conditions_of(tests), sum(len(task.items) for task in tests)
     rows = [
         (
@@ -146,12 +146,12 @@ class Draft:
         if not datasets:
             raise InvalidInput("Choose at least one dataset.")
         self.datasets = list(dict.fromkeys(id_ for name in datasets for id_ in dataset_ids(db, name)))
-        self.board = Board(protocol, people.newcomers(db, protocol, evaluators))
+        self.work = Workload(protocol, people.newcomers(db, protocol, evaluators))
         self.left_out: list[str] = []
         self.obstacles = list(feasibility.in_settings(protocol)) or self._sample(db) or self._staff(db) or self._deal()
 
     def _sample(self, db: Session) -> list[Obstacle]:
-        protocol, settings = self.board.protocol, self.board.protocol.settings
+        protocol, settings = self.work.protocol, self.work.protocol.settings
         obstacles: list[Obstacle] = []
         spoken: set[str] = set()
         models: set[str] = set()
@@ -166,58 +166,58 @@ class Draft:
             if len(usable) < len(segments):
                 self.left_out += feasibility.reasons_left_out(protocol, name, segments)
             tests, spare = usable[: max(0, len(usable) - aside)], usable[max(0, len(usable) - aside) :]
-            self.board.extras += sampling.set_aside(protocol, spare[: settings.practice], "practice")
-            self.board.extras += sampling.set_aside(protocol, spare[settings.practice :], "qualification")
+            self.work.extras += sampling.set_aside(protocol, spare[: settings.practice], "practice")
+            self.work.extras += sampling.set_aside(protocol, spare[settings.practice :], "qualification")
             if not spoken:
-                self.board.extras += sampling.calibration_tasks(settings, id_, language)
-            self.board.tests += [task for s in tests[: settings.segments] for task in sampling.tasks_of(protocol, s)]
+                self.work.extras += sampling.calibration_tasks(settings, id_, language)
+            self.work.tests += [task for s in tests[: settings.segments] for task in sampling.tasks_of(protocol, s)]
             spoken.add(language)
         if missing := [model for model in settings.models or () if model not in models]:
             raise InvalidInput(f"These datasets have no outputs from: {listing(missing)}.")
         if settings.calibration and len(spoken) > 1:
             obstacles.append(Obstacle("Calibration pairs are in one language. Run one campaign for each language."))
-        if settings.suggestions_from and not attach_suggestions(db, protocol, self.board.tests):
+        if settings.suggestions_from and not attach_suggestions(db, protocol, self.work.tests):
             message = f"'{settings.suggestions_from}' has no answers for these outputs, so it has nothing to suggest."
             obstacles.append(Obstacle(message, {"suggestions_from": None}))
         return obstacles
 
     def _staff(self, db: Session) -> list[Obstacle]:
-        board, settings = self.board, self.board.protocol.settings
-        obstacles = list(feasibility.in_people(board, settings.judgments_per_item))
-        if reason := people.why_barred(db, board.protocol, board.people, {task.language for task in board.tests}):
+        work, settings = self.work, self.work.protocol.settings
+        obstacles = list(feasibility.in_people(work, settings.judgments_per_item))
+        if reason := people.why_barred(db, work.protocol, work.people, {task.language for task in work.tests}):
             obstacles.append(Obstacle(reason, {"bar_protocols": []}))
         return obstacles
 
     def _deal(self) -> list[Obstacle]:
-        board = self.board
-        settings = board.protocol.settings
-        judgments = settings.judgments_per_item or feasibility.usual_judgments(board)
-        if sum(len(task.items) for task in board.tests) * judgments > MOST_JUDGMENTS:
+        work = self.work
+        settings = work.protocol.settings
+        judgments = settings.judgments_per_item or feasibility.usual_judgments(work)
+        if sum(len(task.items) for task in work.tests) * judgments > MOST_JUDGMENTS:
             raise InvalidInput(f"A campaign holds up to {MOST_JUDGMENTS:,} judgments. Sample fewer segments.")
-        board.protocol = type(board.protocol)(settings.model_copy(update={"judgments_per_item": judgments}))
-        for person in board.people:
+        work.protocol = type(work.protocol)(settings.model_copy(update={"judgments_per_item": judgments}))
+        for person in work.people:
             if person.status == "candidate":
-                seat_candidate(board, person)
-        hand_out(board)
-        return list(feasibility.in_plan(board))
+                queue_test(work, person)
+        hand_out(work)
+        return list(feasibility.in_plan(work))
 
     def summary(self) -> Plan:
-        board = self.board
-        dealt = sum(task.holders * len(task.items) for task in board.tests)
-        by_segment = {task.items[0].segment_id: task for task in board.tests}
+        work = self.work
+        dealt = sum(task.holders * len(task.items) for task in work.tests)
+        by_segment = {task.items[0].segment_id: task for task in work.tests}
         return Plan(
-            settings=board.protocol.settings.model_dump(),
-            shares=pd.DataFrame(map(_share, board.people), columns=["evaluator", "screens", "judgments", "other"]),
+            settings=work.protocol.settings.model_dump(),
+            shares=pd.DataFrame(map(_share, work.people), columns=["evaluator", "screens", "judgments", "other"]),
             segments=len(by_segment),
-            models=sorted({item.model for task in board.tests for item in task.items if item.model}),
-            judgments=dealt or board.protocol.settings.judgments_per_item * sum(len(t.items) for t in board.tests),
+            models=sorted({item.model for task in work.tests for item in task.items if item.model}),
+            judgments=dealt or work.protocol.settings.judgments_per_item * sum(len(t.items) for t in work.tests),
             examples=[_example(task) for task in list(by_segment.values())[:_PREVIEWS]],
             left_out=self.left_out,
         )
 
 
-def _share(person: Person) -> tuple[str, int, int, int]:
-    screens = [seat for seat in person.seats if seat.items]
+def _share(person: Member) -> tuple[str, int, int, int]:
+    screens = [seat for seat in person.screens if seat.items]
     tests = sum(len(task.items) for task in person.held)
     return person.name, len(screens), tests, sum(len(seat.items) for seat in screens) - tests
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from random import Random
 
-from evalcore.campaigns.assignment.board import PlannedItem, Task
+from evalcore.campaigns.assignment.workload import PlannedItem, Task
 from evalcore.protocols.base import AnyProtocol, Segment
 from evalcore.protocols.settings import Settings
 

@@ -1,6 +1,6 @@
 """Starts items from another campaign's answers, such as imported model-labelled spans."""
 
-from evalcore.campaigns.assignment.board import Task
+from evalcore.campaigns.assignment.workload import Task
 from evalcore.protocols.base import AnyProtocol
 from evalcore.store.records import load_campaign
 from evalcore.store.session import Session, from_json

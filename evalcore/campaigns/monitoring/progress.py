@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from evalcore.campaigns.assignment.board_store import EXCLUDED_EVALUATORS
+from evalcore.campaigns.assignment.ledger import EXCLUDED_EVALUATORS
 from evalcore.campaigns.assignment.refilling import has_plan
 from evalcore.errors import InvalidInput
 from evalcore.store.cache import cached

@@ -2,9 +2,10 @@
 
 import pandas as pd
 
-from evalcore.campaigns.assignment.board_store import EXCLUDED_EVALUATORS, load_board, withdraw
-from evalcore.campaigns.assignment.discarding import are_excluded, discard, record_exclusion
+from evalcore.campaigns.assignment.ledger import EXCLUDED_EVALUATORS, withdraw
 from evalcore.campaigns.assignment.refilling import has_plan, is_given_set, planned, refill
+from evalcore.campaigns.assignment.snapshot import load_workload
+from evalcore.campaigns.changes.skips import are_excluded, discard, record_exclusion
 from evalcore.errors import InvalidInput, NotFound, listing
 from evalcore.store.database import Store
 from evalcore.store.records import Campaign, find_evaluator, load_campaign
@@ -73,7 +74,7 @@ def lift_exclusion(store: Store, campaign: str, exclusion: int) -> None:
         if has_plan(db, found) and not item_id:
             if evaluator_id:
                 _relieve_stand_ins(db, found, evaluator_id)
-            refill(db, found, load_board(db, found))
+            refill(db, found, load_workload(db, found))
 
     store.write(lift)
 

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from evalcore.campaigns.assignment import pool
-from evalcore.campaigns.assignment.board_store import EXCLUDED_EVALUATORS
-from evalcore.campaigns.assignment.discarding import discard
+from evalcore.campaigns.assignment import ledger
+from evalcore.campaigns.changes.skips import replace_skipped
 from evalcore.campaigns.session.checking import Checked, check_all, refusal
 from evalcore.campaigns.session.lateness import why_late
 from evalcore.campaigns.session.work import load_evaluator
@@ -29,8 +28,7 @@ def _record(db: Session, group: Sequence[Checked]) -> list[Json]:
     acknowledgements = [batch.add(checked) for checked in group]
     batch.flush()
     for evaluator in {checked.evaluator.id: checked.evaluator for checked in group}.values():
-        if evaluator.campaign.protocol.settings.assignment == "pool":
-            pool.renew(db, evaluator.campaign, evaluator.id)
+        ledger.renew_leases(db, evaluator.campaign, evaluator.id)
     return acknowledgements
 
 
@@ -93,11 +91,8 @@ class _Batch:
             db.run("UPDATE answers SET latest = false WHERE assignment_id = ? AND latest", sent.assignment)
         acknowledgement = self._gather(checked, count + 1, late, spent)
         self.flush()
-        if sent.abandon and not late and evaluator.status == "active":
-            query = f"""SELECT DISTINCT i.segment_id FROM assignments a JOIN items i ON i.task_id = a.task_id
-                       WHERE a.id = ? AND i.purpose = 'test' AND a.evaluator_id NOT IN {EXCLUDED_EVALUATORS}"""
-            for segment_id in db.column(query, sent.assignment):
-                discard(db, campaign, segment_id, f"Skipped: {sent.note or 'no reason given'}")
+        if sent.abandon and not late:
+            replace_skipped(db, campaign, sent.assignment, sent.note)
         return acknowledgement
 
     def _gather(self, checked: Checked, revision: int, late: str | None, spent_before: float) -> Json:
@@ -135,10 +130,7 @@ class _Batch:
         self.db.insert("answers", self.answers)
         store_parts(self.db, self.parts)
         for state, ids in self.states.items():
-            chosen = among("id", ids)
-            self.db.run(
-                f"UPDATE assignments SET revisions = revisions + 1, state = coalesce(?, state) WHERE {chosen}", state
-            )
+            ledger.record_submissions(self.db, ids, state)
         self.submissions, self.answers, self.parts, self.states = [], [], [], {}
 
 

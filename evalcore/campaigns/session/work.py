@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from evalcore.campaigns.assignment import pool
+from evalcore.campaigns.assignment import ledger
+from evalcore.campaigns.assignment.reconcile import top_up
 from evalcore.campaigns.session import handed
 from evalcore.campaigns.session.context import neighbours
 from evalcore.campaigns.session.skipping import MAY_SKIP
@@ -48,8 +49,7 @@ def _remembered(store: Store, edition: int, evaluator_id: int) -> Evaluator:
 def next_tasks(store: Store, evaluator_id: int, after: int = 0) -> Json:
     """An evaluator's standing, and their next open tasks past position `after`."""
     evaluator = load_evaluator(store, evaluator_id)
-    if evaluator.campaign.protocol.settings.assignment == "pool":
-        pool.top_up(store, evaluator.campaign, evaluator_id)
+    top_up(store, evaluator.campaign, evaluator_id)
     with store.read() as db:
         campaign, settings = evaluator.campaign, evaluator.campaign.protocol.settings
         total, done, left, may_skip = db.rows(
@@ -62,7 +62,7 @@ def next_tasks(store: Store, evaluator_id: int, after: int = 0) -> Json:
         state = _state(db, evaluator, left)
         earned = state == "finished" and done and evaluator.status != "left"
         ahead = f"state = 'open' AND position > ? ORDER BY position LIMIT {AHEAD}"
-        return {
+        standing: Json = {
             "evaluator": {
                 "id": evaluator_id,
                 # Unique across databases: a browser's outbox may outlive the one served at this address.
@@ -84,6 +84,8 @@ def next_tasks(store: Store, evaluator_id: int, after: int = 0) -> Json:
             "completion_code": settings.completion_code if earned else None,
             "tasks": _tasks(store, db, evaluator, ahead, after) if state == "working" else [],
         }
+    ledger.record_sent(store, campaign, [task["assignment"] for task in standing["tasks"]])
+    return standing
 
 
 def earlier_tasks(store: Store, evaluator_id: int, before: int) -> list[Json]:

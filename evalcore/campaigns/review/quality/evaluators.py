@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from evalcore.campaigns.assignment.board_store import EXCLUDED_EVALUATORS
+from evalcore.campaigns.assignment.ledger import EXCLUDED_EVALUATORS
 from evalcore.campaigns.review.quality import checks, flags
 from evalcore.campaigns.review.quality.scores import judgment_scores, raw_measures
 from evalcore.store.cache import cached

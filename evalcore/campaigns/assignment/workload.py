@@ -41,7 +41,7 @@ class Task:
         return tuple(item.model for item in self.items)
 
 
-class Seat(NamedTuple):
+class Screen(NamedTuple):
     """A task as one evaluator will meet it."""
 
     task: Task
@@ -49,12 +49,12 @@ class Seat(NamedTuple):
 
 
 @dataclass(slots=True, eq=False)
-class Person:
+class Member:
     name: str
     status: str = "active"
     held: list[Task] = field(default_factory=list)  # test tasks, done or due
     met: set[int] = field(default_factory=set)  # segments that they cannot be given (again)
-    seats: list[Seat] = field(default_factory=list)  # to be stored, in order
+    screens: list[Screen] = field(default_factory=list)  # to be stored, in order
     begun: bool = False  # their session's opening, with its practice, has been seated
     position: int = 0  # of their last stored assignment
     id: int | None = None
@@ -62,30 +62,30 @@ class Person:
 
 
 @dataclass(eq=False)
-class Board:
+class Workload:
     protocol: AnyProtocol
-    people: list[Person]
+    people: list[Member]
     tests: list[Task] = field(default_factory=list)
     extras: list[Task] = field(default_factory=list)  # practice, calibration and qualification
 
-    def active(self) -> list[Person]:
+    def active(self) -> list[Member]:
         return [person for person in self.people if person.status == "active"]
 
-    def speaks(self, person: Person, language: str) -> bool:
+    def speaks(self, person: Member, language: str) -> bool:
         spoken = self.protocol.settings.evaluator_languages.get(person.name)
         return spoken is None or language in spoken
 
-    def may_judge(self, person: Person, task: Task) -> bool:
+    def may_judge(self, person: Member, task: Task) -> bool:
         segment = task.segment
         wrote_it = segment and segment.translator and fold(segment.translator) == fold(person.name)
         return self.speaks(person, task.language) and not (self.protocol.settings.bar_translators and wrote_it)
 
-    def give(self, person: Person, tasks: list[Task]) -> None:
+    def give(self, person: Member, tasks: list[Task]) -> None:
         person.held += tasks
         for task in tasks:
             task.holders += 1
         self.meet(person, tasks)
 
-    def meet(self, person: Person, tasks: list[Task]) -> None:
+    def meet(self, person: Member, tasks: list[Task]) -> None:
         if self.protocol.once_per_segment:
             person.met.update(task.segment.id for task in tasks if task.segment)

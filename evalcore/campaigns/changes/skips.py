@@ -2,10 +2,20 @@
 
 from datetime import datetime
 
-from evalcore.campaigns.assignment.board_store import load_board
+from evalcore.campaigns.assignment.ledger import EXCLUDED_EVALUATORS
 from evalcore.campaigns.assignment.refilling import draw_from_reserve, refill
+from evalcore.campaigns.assignment.snapshot import load_workload
 from evalcore.store.records import Campaign
 from evalcore.store.session import Session, among, now
+
+
+def replace_skipped(db: Session, campaign: Campaign, assignment: int, note: str | None) -> None:
+    """A skip discards an input for everyone, unless it came from someone whose answers do not count."""
+    query = f"""SELECT DISTINCT i.segment_id FROM assignments a JOIN items i ON i.task_id = a.task_id
+               JOIN evaluators e ON e.id = a.evaluator_id
+               WHERE a.id = ? AND i.purpose = 'test' AND e.status = 'active' AND e.id NOT IN {EXCLUDED_EVALUATORS}"""
+    for segment_id in db.column(query, assignment):
+        discard(db, campaign, segment_id, f"Skipped: {note or 'no reason given'}")
 
 
 def discard(db: Session, campaign: Campaign, segment_id: int, reason: str) -> bool:
@@ -19,11 +29,11 @@ def discard(db: Session, campaign: Campaign, segment_id: int, reason: str) -> bo
         id=campaign.id,
         segment=segment_id,
     )
-    board = load_board(db, campaign)
+    work = load_workload(db, campaign)
     added = draw_from_reserve(
-        db, campaign, board, db.value("SELECT dataset_id FROM segments WHERE id = ?", segment_id), 1
+        db, campaign, work, db.value("SELECT dataset_id FROM segments WHERE id = ?", segment_id), 1
     )
-    refill(db, campaign, board)
+    refill(db, campaign, work)
     return added > 0
 
 

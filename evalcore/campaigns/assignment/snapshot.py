@@ -1,15 +1,14 @@
-"""Reads a board from the database, and stores what planning added to it."""
+"""Reads a work from the database, and stores what planning added to it."""
 
 from collections.abc import Collection
 from datetime import timedelta
 
-from evalcore.campaigns.assignment.board import Board, Person, PlannedItem, Task
+from evalcore.campaigns.assignment.ledger import EXCLUDED_EVALUATORS
+from evalcore.campaigns.assignment.workload import Member, PlannedItem, Task, Workload
 from evalcore.people import enrolment
 from evalcore.protocols.base import Segment
 from evalcore.store.records import Campaign
 from evalcore.store.session import Session, among, from_json, now, to_json
-
-EXCLUDED_EVALUATORS = "(SELECT evaluator_id FROM exclusions WHERE evaluator_id IS NOT NULL AND lifted_at IS NULL)"
 
 
 def load_segments(db: Session, column: str, ids: Collection[int], models: list[str] | None) -> list[Segment]:
@@ -34,8 +33,8 @@ def load_segments(db: Session, column: str, ids: Collection[int], models: list[s
     ]  # fmt: skip
 
 
-def load_board(db: Session, campaign: Campaign, *, only: Collection[int] | None = None) -> Board:
-    """The whole board, or of its test tasks `only` those. Replaced and excluded segments are left out."""
+def load_workload(db: Session, campaign: Campaign, *, only: Collection[int] | None = None) -> Workload:
+    """The whole work, or of its test tasks `only` those. Replaced and excluded segments are left out."""
     rows = db.rows(
         f"""SELECT i.task_id, d.language, i.dataset_id, i.segment_id, i.model, i.purpose, i.setup, i.id,
                   i.id IN (SELECT item_id FROM exclusions WHERE item_id IS NOT NULL AND lifted_at IS NULL)
@@ -54,12 +53,12 @@ def load_board(db: Session, campaign: Campaign, *, only: Collection[int] | None 
         task = tasks.setdefault(task_id, Task([], language, segments.get(segment_id), excluded=excluded, id=task_id))
         task.items.append(PlannedItem(dataset_id, segment_id, model, purpose, setup=from_json(setup), id=item_id))
     tests = {task_id: task for task_id, task in tasks.items() if task.purpose == "test"}
-    board = Board(campaign.protocol, [], list(tests.values()), [t for t in tasks.values() if t.purpose != "test"])
-    _load_people(db, campaign, board, tests)
-    return board
+    work = Workload(campaign.protocol, [], list(tests.values()), [t for t in tasks.values() if t.purpose != "test"])
+    _load_people(db, campaign, work, tests)
+    return work
 
 
-def _load_people(db: Session, campaign: Campaign, board: Board, tests: dict[int, Task]) -> None:
+def _load_people(db: Session, campaign: Campaign, work: Workload, tests: dict[int, Task]) -> None:
     rows = db.rows(
         f"""SELECT e.id, e.name, e.status, coalesce(max(a.position), 0),
                   list(a.task_id ORDER BY a.position)
@@ -74,30 +73,16 @@ def _load_people(db: Session, campaign: Campaign, board: Board, tests: dict[int,
         id=campaign.id,
     )
     for id_, name, status, position, held, skipped, begun, excluded in rows:
-        person = Person(name, "excluded" if excluded else status, begun=begun, position=position, id=id_)
-        board.people.append(person)
-        board.meet(person, [tests[task_id] for task_id in skipped or ()])
+        person = Member(name, "excluded" if excluded else status, begun=begun, position=position, id=id_)
+        work.people.append(person)
+        work.meet(person, [tests[task_id] for task_id in skipped or ()])
         if not excluded:  # their judgments do not count, so their tasks need someone else
-            board.give(person, [tests[task_id] for task_id in held or ()])
+            work.give(person, [tests[task_id] for task_id in held or ()])
 
 
-def withdraw(db: Session, assignment_ids: Collection[int]) -> None:
-    """Take tasks away from their evaluators, with the controls that would have checked them."""
-    if assignment_ids:
-        db.run(
-            f"""UPDATE assignments a SET state = 'withdrawn'
-               FROM (SELECT DISTINCT w.evaluator_id, i.task_id FROM assignments w
-                     JOIN items own ON own.task_id = w.task_id
-                     JOIN items i ON i.campaign_id = own.campaign_id AND i.segment_id = own.segment_id
-                                 AND (i.id = own.id OR i.purpose = 'control' AND i.model = own.model)
-                     WHERE {among("w.id", assignment_ids)}) gone
-               WHERE a.evaluator_id = gone.evaluator_id AND a.task_id = gone.task_id AND a.state = 'open'"""
-        )
-
-
-def save_board(db: Session, campaign: Campaign, board: Board) -> None:
+def save_workload(db: Session, campaign: Campaign, work: Workload) -> None:
     """Store the people, tasks and seats that are new."""
-    newcomers = [person for person in board.people if person.id is None]
+    newcomers = [person for person in work.people if person.id is None]
     for person, id_ in zip(newcomers, db.new_ids(len(newcomers)), strict=True):
         person.id = id_
     db.insert(
@@ -108,9 +93,9 @@ def save_board(db: Session, campaign: Campaign, board: Board) -> None:
         ],
     )
     enrolment.enrol(db, [person.id for person in newcomers if person.id])
-    seated = (seat.task for person in board.people for seat in person.seats)
-    _save_tasks(db, campaign.id, [t for t in dict.fromkeys((*board.extras, *board.tests, *seated)) if t.id is None])
-    _save_seats(db, campaign, board)
+    seated = (seat.task for person in work.people for seat in person.screens)
+    _save_tasks(db, campaign.id, [t for t in dict.fromkeys((*work.extras, *work.tests, *seated)) if t.id is None])
+    _save_seats(db, campaign, work)
 
 
 def _save_tasks(db: Session, campaign_id: int, tasks: list[Task]) -> None:
@@ -135,10 +120,10 @@ def _save_tasks(db: Session, campaign_id: int, tasks: list[Task]) -> None:
     )  # fmt: skip
 
 
-def _save_seats(db: Session, campaign: Campaign, board: Board) -> None:
+def _save_seats(db: Session, campaign: Campaign, work: Workload) -> None:
     settings = campaign.protocol.settings
     lease = now() + timedelta(minutes=settings.lease_minutes) if settings.assignment == "pool" else None
-    ids = iter(db.new_ids(sum(len(person.seats) for person in board.people)))
+    ids = iter(db.new_ids(sum(len(person.screens) for person in work.people)))
     db.insert(
         "assignments",
         [
@@ -148,10 +133,10 @@ def _save_seats(db: Session, campaign: Campaign, board: Board) -> None:
                 "item_ids": [item.id for item in seat.items],
                 "leased_until": lease if seat.task.purpose == "test" and person.status == "active" else None,
             }
-            for person in board.people
-            for position, seat in enumerate(person.seats, person.position + 1)
+            for person in work.people
+            for position, seat in enumerate(person.screens, person.position + 1)
         ],
     )  # fmt: skip
-    for person in board.people:
-        person.position += len(person.seats)
-        person.seats = []
+    for person in work.people:
+        person.position += len(person.screens)
+        person.screens = []
