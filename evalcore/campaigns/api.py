@@ -1,38 +1,38 @@
 """This package's part of `Project`."""
 
 from evalcore.campaigns import crowd
-from evalcore.campaigns.changes import adjusting, growing, staffing
-from evalcore.campaigns.design import planning, rehearsing
-from evalcore.campaigns.monitoring import levels, listing, progress
-from evalcore.campaigns.review import edit_review, excluding, reviewing
+from evalcore.campaigns.changes import settings, staffing, texts
+from evalcore.campaigns.design import plans, rehearsal
+from evalcore.campaigns.monitoring import catalogue, levels, progress
+from evalcore.campaigns.review import edit_review, exclusions, queues
 from evalcore.campaigns.review.quality import agreement, evaluators, qualification
 from evalcore.store.operation import Operations, action, operation
 from evalcore.store.permissions import CAMPAIGN_VIEWERS, MANAGERS, OWNER, viewers_by_row
 
 
 class CampaignOperations(Operations):
-    plan_campaign = operation(planning.plan_campaign, MANAGERS)
-    create_campaign = action(planning.create_campaign, MANAGERS)
-    campaigns = operation(listing.campaigns, viewers_by_row("campaign"))
-    protocol = operation(listing.protocol, CAMPAIGN_VIEWERS)
-    example = operation(listing.example, CAMPAIGN_VIEWERS)
-    level_needs = operation(planning.level_needs, MANAGERS)
-    dataset_example = operation(planning.dataset_example, MANAGERS)
-    campaign_datasets = operation(listing.campaign_datasets, CAMPAIGN_VIEWERS)
-    unjudged_models = operation(listing.unjudged_models, CAMPAIGN_VIEWERS)
-    settings_toml = operation(listing.settings_toml, MANAGERS)
-    links = operation(listing.evaluator_links, MANAGERS)
-    preview_link = action(rehearsing.preview_link, MANAGERS)
-    key_link = action(rehearsing.key_link, MANAGERS)
+    plan_campaign = operation(plans.plan_campaign, MANAGERS)
+    create_campaign = action(plans.create_campaign, MANAGERS)
+    campaigns = operation(catalogue.campaigns, viewers_by_row("campaign"))
+    protocol = operation(catalogue.protocol, CAMPAIGN_VIEWERS)
+    example = operation(catalogue.example, CAMPAIGN_VIEWERS)
+    level_needs = operation(plans.level_needs, MANAGERS)
+    dataset_example = operation(plans.dataset_example, MANAGERS)
+    campaign_datasets = operation(catalogue.campaign_datasets, CAMPAIGN_VIEWERS)
+    unjudged_models = operation(catalogue.unjudged_models, CAMPAIGN_VIEWERS)
+    settings_toml = operation(catalogue.settings_toml, MANAGERS)
+    links = operation(catalogue.evaluator_links, MANAGERS)
+    preview_link = action(rehearsal.preview_link, MANAGERS)
+    key_link = action(rehearsal.key_link, MANAGERS)
 
-    set_state = action(adjusting.set_state, MANAGERS)
-    update_settings = action(adjusting.update_settings, MANAGERS)
+    set_state = action(settings.set_state, MANAGERS)
+    update_settings = action(settings.update_settings, MANAGERS)
     add_evaluators = action(staffing.add_evaluators, MANAGERS)
     admit = action(staffing.admit, MANAGERS)
     reassign = action(staffing.reassign, MANAGERS)
     deal_missing = action(staffing.deal_missing, MANAGERS)
-    add_segments = action(growing.add_segments, MANAGERS)
-    add_models = action(growing.add_models, MANAGERS)
+    add_segments = action(texts.add_segments, MANAGERS)
+    add_models = action(texts.add_models, MANAGERS)
 
     join = operation(crowd.join, OWNER)
 
@@ -47,13 +47,13 @@ class CampaignOperations(Operations):
     candidates = operation(qualification.candidates, CAMPAIGN_VIEWERS)
     candidate_errors = operation(qualification.candidate_errors, MANAGERS)
 
-    disagreements = operation(reviewing.disagreements, CAMPAIGN_VIEWERS)
-    keep_item = action(reviewing.keep_item, MANAGERS)
-    gap_answers = operation(reviewing.gap_answers, CAMPAIGN_VIEWERS)
-    decide_gap_answers = action(reviewing.decide_gap_answers, MANAGERS)
-    comments = operation(reviewing.comments, CAMPAIGN_VIEWERS)
+    disagreements = operation(queues.disagreements, CAMPAIGN_VIEWERS)
+    keep_item = action(queues.keep_item, MANAGERS)
+    gap_answers = operation(queues.gap_answers, CAMPAIGN_VIEWERS)
+    decide_gap_answers = action(queues.decide_gap_answers, MANAGERS)
+    comments = operation(queues.comments, CAMPAIGN_VIEWERS)
     review_post_edits = action(edit_review.review_post_edits, MANAGERS)
-    exclude = action(excluding.exclude, MANAGERS)
-    replace_segment = action(excluding.replace_segment, MANAGERS)
-    lift_exclusion = action(excluding.lift_exclusion, MANAGERS)
-    exclusions = operation(excluding.exclusions, CAMPAIGN_VIEWERS)
+    exclude = action(exclusions.exclude, MANAGERS)
+    replace_segment = action(exclusions.replace_segment, MANAGERS)
+    lift_exclusion = action(exclusions.lift_exclusion, MANAGERS)
+    exclusions = operation(exclusions.exclusions, CAMPAIGN_VIEWERS)

@@ -12,7 +12,7 @@ from evalcore.cli.shared import AsCsv, AsJson, Db, open_project, say, show
 from evalcore.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from evalcore.campaigns.design.planning import Plan
+    from evalcore.campaigns.design.plans import Plan
 
 app = typer.Typer()
 campaign = typer.Typer(help="Set up and run a round.", no_args_is_help=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from evalcore.campaigns.review.excluding import exclusions
+from evalcore.campaigns.review.exclusions import exclusions
 from evalcore.campaigns.review.quality.agreement import agreement
 from evalcore.campaigns.review.quality.evaluators import flagged_evaluators
 from evalcore.dossier import blocks

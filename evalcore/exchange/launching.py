@@ -6,7 +6,7 @@ from typing import Any
 from evalcore import protocols
 from evalcore.campaigns import people
 from evalcore.campaigns.assignment.workload import PlannedItem, Screen, Task, Workload
-from evalcore.campaigns.design import planning
+from evalcore.campaigns.design import plans
 from evalcore.errors import InvalidInput
 from evalcore.exchange.merging import Merge
 from evalcore.formats.bundle import Bundle
@@ -35,6 +35,6 @@ def launch(
     for person in work.people:
         closing = [Task([], kind="feedback")] if protocol.settings.feedback else []
         person.screens = [Screen(task, task.items) for task in (*tasks, *closing)]
-    campaign = planning.launch(db, name, preset, [real(dataset.id)], work)
+    campaign = plans.launch(db, name, preset, [real(dataset.id)], work)
     mark_strangers(db, [person.id for person in work.people if person.id], "imported")
     db.run("UPDATE campaigns SET import_id = ? WHERE id = ?", import_id, campaign.id)

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from evalcore import protocols
 from evalcore.campaigns.assignment.workload import Member, Workload
-from evalcore.campaigns.design.sampling import tasks_of
-from evalcore.campaigns.design.sequencing import hand_out
+from evalcore.campaigns.design.order import hand_out
+from evalcore.campaigns.design.samples import tasks_of
 from evalcore.demo.simulation import simulate
 from evalcore.errors import InvalidInput
 from evalcore.protocols.base import Segment

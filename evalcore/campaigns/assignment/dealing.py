@@ -9,7 +9,7 @@ import numpy as np
 
 from evalcore.campaigns.assignment.workload import Member, Task, Workload
 from evalcore.campaigns.design.latin_square import LatinSquare
-from evalcore.campaigns.design.sampling import document_of
+from evalcore.campaigns.design.samples import document_of
 
 Hands = dict[Member, list[Task]]
 

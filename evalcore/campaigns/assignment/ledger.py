@@ -43,17 +43,19 @@ def delete(db: Session, condition: str) -> None:
     db.run(f"DELETE FROM assignments WHERE {condition}")
 
 
-def withdraw(db: Session, assignment_ids: Collection[int]) -> None:
+def withdraw(db: Session, assignment_ids: Collection[int], reason: str = "moved") -> None:
     """Take tasks away from their evaluators, with the controls that would have checked them."""
     if assignment_ids:
         db.run(
-            f"""UPDATE assignments a SET state = 'withdrawn'
+            f"""UPDATE assignments a SET state = 'withdrawn', withdrawn_for = ?, withdrawn_at = ?
                FROM (SELECT DISTINCT w.evaluator_id, i.task_id FROM assignments w
                      JOIN items own ON own.task_id = w.task_id
                      JOIN items i ON i.campaign_id = own.campaign_id AND i.segment_id = own.segment_id
                                  AND (i.id = own.id OR i.purpose = 'control' AND i.model = own.model)
                      WHERE {among("w.id", assignment_ids)}) gone
-               WHERE a.evaluator_id = gone.evaluator_id AND a.task_id = gone.task_id AND a.state = 'open'"""
+               WHERE a.evaluator_id = gone.evaluator_id AND a.task_id = gone.task_id AND a.state = 'open'""",
+            reason,
+            now(),
         )
 
 

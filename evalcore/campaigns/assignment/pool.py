@@ -9,7 +9,7 @@ from evalcore.campaigns.assignment.dealing import units
 from evalcore.campaigns.assignment.ledger import EXCLUDED_EVALUATORS, renew_leases, withdraw
 from evalcore.campaigns.assignment.snapshot import load_workload, save_workload
 from evalcore.campaigns.assignment.workload import Member, Screen, Task, Workload
-from evalcore.campaigns.design.sequencing import seat
+from evalcore.campaigns.design.order import seat
 from evalcore.store.database import Store
 from evalcore.store.records import Campaign, load_campaign
 from evalcore.store.session import Session, among, now
@@ -103,7 +103,7 @@ def _lease(db: Session, campaign: Campaign, evaluator_id: int) -> None:
         for task in hand
         for assignment in expired.get(task.id or 0, [])[max(0, settings.judgments_per_item - task.holders - 1) :][:1]
     ]
-    withdraw(db, overtaken)
+    withdraw(db, overtaken, "expired")
     if hand:
         seat(work, person, hand, closing=False)
     elif settings.feedback and taken and not closed:

@@ -3,8 +3,8 @@
 from evalcore.campaigns.assignment.ledger import has_plan as has_plan
 from evalcore.campaigns.assignment.snapshot import load_segments, save_workload
 from evalcore.campaigns.assignment.workload import Workload
-from evalcore.campaigns.design import sampling
-from evalcore.campaigns.design.sequencing import hand_out
+from evalcore.campaigns.design import samples
+from evalcore.campaigns.design.order import hand_out
 from evalcore.campaigns.design.suggestions import attach_suggestions
 from evalcore.errors import InvalidInput
 from evalcore.store.records import Campaign, load_campaign
@@ -31,9 +31,9 @@ def draw_from_reserve(db: Session, campaign: Campaign, work: Workload, dataset_i
     # A model imported since the launch is no part of the campaign until it is added.
     query = "SELECT DISTINCT model FROM items WHERE campaign_id = ? AND dataset_id = ? AND model IS NOT NULL"
     models = protocol.settings.models or db.column(query, campaign.id, dataset_id) or None
-    order = sampling.draw(protocol, load_segments(db, "dataset_id", [dataset_id], models))
+    order = samples.draw(protocol, load_segments(db, "dataset_id", [dataset_id], models))
     fresh = [segment for segment in order if segment.id not in used][:count]
-    tasks = [task for segment in fresh for task in sampling.tasks_of(protocol, segment)]
+    tasks = [task for segment in fresh for task in samples.tasks_of(protocol, segment)]
     attach_suggestions(db, protocol, tasks)
     work.tests += tasks
     return len(fresh)

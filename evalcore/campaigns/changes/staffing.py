@@ -8,7 +8,7 @@ from evalcore.campaigns.assignment.ledger import withdraw
 from evalcore.campaigns.assignment.refilling import is_given_set, planned, refill
 from evalcore.campaigns.assignment.snapshot import load_workload
 from evalcore.campaigns.assignment.workload import Member, Screen, Task, Workload
-from evalcore.campaigns.design.sequencing import queue_test
+from evalcore.campaigns.design.order import queue_test
 from evalcore.errors import InvalidInput
 from evalcore.store.database import Store
 from evalcore.store.records import Campaign, find_evaluator

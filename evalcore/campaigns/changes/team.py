@@ -3,7 +3,7 @@
 from evalcore.campaigns.assignment.reconcile import reconcile
 from evalcore.campaigns.assignment.snapshot import load_workload, save_workload
 from evalcore.campaigns.assignment.workload import Member
-from evalcore.campaigns.design.sequencing import queue_test
+from evalcore.campaigns.design.order import queue_test
 from evalcore.store.records import Campaign
 from evalcore.store.session import Session
 

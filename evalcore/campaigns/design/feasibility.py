@@ -6,7 +6,7 @@ from math import inf
 from typing import NamedTuple
 
 from evalcore.campaigns.assignment.workload import Task, Workload
-from evalcore.campaigns.design.sampling import unfit
+from evalcore.campaigns.design.samples import unfit
 from evalcore.errors import InvalidInput, listing
 from evalcore.protocols.base import AnyProtocol, Json, Segment
 

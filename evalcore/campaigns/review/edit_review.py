@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from evalcore.campaigns.design.planning import fit, launch
+from evalcore.campaigns.design.plans import fit, launch
 from evalcore.errors import InvalidInput
 from evalcore.store.database import Store
 from evalcore.store.records import Campaign, load_campaign

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from evalcore.api.project import Project
-from evalcore.campaigns.changes.adjusting import ADJUSTABLE
+from evalcore.campaigns.changes.settings import ADJUSTABLE
 from evalcore.errors import listing
 from evalcore.web.scheme import scheme_editor
 from evalcore.web.setup.choices import typed_names

@@ -8,7 +8,7 @@ import streamlit as st
 from evalcore import text
 from evalcore.api.project import Project
 from evalcore.campaigns.design.feasibility import Unmet
-from evalcore.campaigns.design.planning import Plan
+from evalcore.campaigns.design.plans import Plan
 from evalcore.protocols.base import Item, Json
 from evalcore.protocols.settings import Settings
 from evalcore.web.setup.design import UNSET

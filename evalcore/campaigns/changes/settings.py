@@ -11,7 +11,7 @@ from evalcore.protocols.settings import Settings
 from evalcore.store.database import Store
 from evalcore.store.measures import rescore
 from evalcore.store.records import Campaign, load_campaign, store_settings
-from evalcore.store.session import Session
+from evalcore.store.session import Session, now
 
 STATES = ("open", "paused", "closed", "archived")
 
@@ -27,7 +27,10 @@ def set_state(store: Store, campaign: str, state: str) -> None:
     """Open, pause, close or archive. Any of them can be undone by opening again."""
     if state not in STATES:
         raise InvalidInput(f"A campaign is one of: {listing(STATES)}.")
-    store.write(lambda db: db.run("UPDATE campaigns SET state = ? WHERE id = ?", state, load_campaign(db, campaign).id))
+    query = (
+        "UPDATE campaigns SET state = $1, stopped_at = if($1 = 'open', NULL, coalesce(stopped_at, $2)) WHERE id = $3"
+    )
+    store.write(lambda db: db.run(query, state, now(), load_campaign(db, campaign).id))
 
 
 def update_settings(store: Store, campaign: str, changes: Mapping[str, Any]) -> None:

@@ -11,9 +11,9 @@ from evalcore import protocols
 from evalcore.campaigns import people
 from evalcore.campaigns.assignment.snapshot import load_segments, save_workload
 from evalcore.campaigns.assignment.workload import Member, Task, Workload
-from evalcore.campaigns.design import feasibility, sampling
+from evalcore.campaigns.design import feasibility, samples
 from evalcore.campaigns.design.feasibility import Obstacle, Unmet
-from evalcore.campaigns.design.sequencing import hand_out, queue_test
+from evalcore.campaigns.design.order import hand_out, queue_test
 from evalcore.campaigns.design.suggestions import attach_suggestions
 from evalcore.errors import InvalidInput, listing
 from evalcore.protocols.base import AnyProtocol, Item, Json
@@ -117,8 +117,8 @@ def dataset_example(store: Store, dataset: str, preset: str) -> list[Item]:
         first = db.column(
             "SELECT id FROM segments WHERE dataset_id = ? ORDER BY id LIMIT 50", dataset_ids(db, dataset)[0]
         )
-        for segment in sampling.draw(protocol, load_segments(db, "id", first, None)):
-            return _example(sampling.tasks_of(protocol, segment)[-1])
+        for segment in samples.draw(protocol, load_segments(db, "id", first, None)):
+            return _example(samples.tasks_of(protocol, segment)[-1])
     return []
 
 
@@ -159,18 +159,18 @@ class Draft:
             name, language = db.rows("SELECT name, language FROM datasets WHERE id = ?", id_)[0]
             segments = load_segments(db, "dataset_id", [id_], settings.models)
             models.update(*(segment.outputs for segment in segments))
-            usable = sampling.draw(protocol, segments)
+            usable = samples.draw(protocol, segments)
             # The first dataset of each language also supplies the segments to practise on.
             aside = 0 if language in spoken else settings.practice + settings.qualification
             obstacles += feasibility.in_dataset(protocol, name, segments, usable, aside)
             if len(usable) < len(segments):
                 self.left_out += feasibility.reasons_left_out(protocol, name, segments)
             tests, spare = usable[: max(0, len(usable) - aside)], usable[max(0, len(usable) - aside) :]
-            self.work.extras += sampling.set_aside(protocol, spare[: settings.practice], "practice")
-            self.work.extras += sampling.set_aside(protocol, spare[settings.practice :], "qualification")
+            self.work.extras += samples.set_aside(protocol, spare[: settings.practice], "practice")
+            self.work.extras += samples.set_aside(protocol, spare[settings.practice :], "qualification")
             if not spoken:
-                self.work.extras += sampling.calibration_tasks(settings, id_, language)
-            self.work.tests += [task for s in tests[: settings.segments] for task in sampling.tasks_of(protocol, s)]
+                self.work.extras += samples.calibration_tasks(settings, id_, language)
+            self.work.tests += [task for s in tests[: settings.segments] for task in samples.tasks_of(protocol, s)]
             spoken.add(language)
         if missing := [model for model in settings.models or () if model not in models]:
             raise InvalidInput(f"These datasets have no outputs from: {listing(missing)}.")

@@ -8,7 +8,7 @@ from evalcore.campaigns.assignment.refilling import planned
 from evalcore.campaigns.assignment.snapshot import load_workload, save_workload
 from evalcore.campaigns.assignment.workload import Member, Workload
 from evalcore.campaigns.design.latin_square import LatinSquare
-from evalcore.campaigns.design.sequencing import queue_test, seat
+from evalcore.campaigns.design.order import queue_test, seat
 from evalcore.errors import InvalidInput
 from evalcore.people import links
 from evalcore.store.database import Store

@@ -6,9 +6,9 @@ from dataclasses import replace
 from evalcore.campaigns import people
 from evalcore.campaigns.assignment.refilling import draw_from_reserve, planned, refill
 from evalcore.campaigns.assignment.snapshot import load_segments, load_workload, save_workload
-from evalcore.campaigns.design import sampling
+from evalcore.campaigns.design import samples
 from evalcore.campaigns.design.suggestions import attach_suggestions
-from evalcore.campaigns.review.excluding import extend_exclusions
+from evalcore.campaigns.review.exclusions import extend_exclusions
 from evalcore.errors import InvalidInput, listing
 from evalcore.protocols.base import Segment
 from evalcore.store.database import Store
@@ -65,7 +65,7 @@ def add_models(store: Store, campaign: str, models: Sequence[str]) -> None:
                 continue
             if protocol.settings.together:
                 segment = _showing(segment, models)
-            tasks += [task for task in sampling.tasks_of(protocol, segment) if set(task.condition) & set(models)]
+            tasks += [task for task in samples.tasks_of(protocol, segment) if set(task.condition) & set(models)]
         if missing := set(models) - {model for task in tasks for model in task.condition}:
             raise InvalidInput(f"Import their outputs for this campaign's segments first: {listing(missing)}.")
         for task in tasks if protocol.once_per_segment else ():

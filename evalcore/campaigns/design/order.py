@@ -6,7 +6,7 @@ from random import Random
 from evalcore.campaigns.assignment.dealing import deal, units
 from evalcore.campaigns.assignment.workload import Member, PlannedItem, Screen, Task, Workload
 from evalcore.campaigns.design.controls import controls_for
-from evalcore.campaigns.design.sampling import seeded
+from evalcore.campaigns.design.samples import seeded
 
 
 def hand_out(work: Workload) -> None:
