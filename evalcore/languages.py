@@ -1,14 +1,22 @@
 """Language codes: `en-de` for a pair, `en` for data-to-text, and `pt_BR-en` where a side has a variant."""
 
 import re
+import unicodedata
+from collections import Counter
 from functools import lru_cache
 
 import langcodes
+from langcodes.data_dicts import LIKELY_SUBTAGS, MACROLANGUAGES
 
 from evalcore.errors import InvalidInput
 
 UNKNOWN = "und"
-_RIGHT_TO_LEFT = {"Adlm", "Arab", "Hebr", "Mand", "Nkoo", "Rohg", "Samr", "Syrc", "Thaa"}
+_RIGHT_TO_LEFT = {
+    "Adlm", "Arab", "Aran", "Armi", "Hebr", "Mand", "Mend", "Nkoo", "Rohg", "Samr", "Syrc", "Syre", "Syrj", "Syrn",
+    "Thaa", "Yezi",
+}  # fmt: skip
+# Languages that langcodes has no script for, and whose macrolanguage has another or does not exist.
+_SCRIPTS = {"azb": "Arab", "uzs": "Arab", "hbo": "Hebr", "jpr": "Hebr", "sam": "Samr", "syc": "Syrc"}
 
 
 @lru_cache(maxsize=1024)
@@ -47,8 +55,24 @@ def is_pair(language: str) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def direction(tag: str) -> str:
-    """The HTML `dir` of one language. The browser's own guess fails when Arabic opens with a Latin name."""
-    if tag == UNKNOWN:
-        return "auto"
-    return "rtl" if langcodes.Language.get(tag).maximize().script in _RIGHT_TO_LEFT else "ltr"
+def _script(tag: str) -> str | None:
+    language = langcodes.Language.get(tag)
+    code = language.language or UNKNOWN
+    if language.script or code in LIKELY_SUBTAGS:
+        return language.maximize().script
+    # langcodes would say Latin for any language that it has no data on, such as Iraqi Arabic.
+    return _SCRIPTS.get(code) or langcodes.Language.get(MACROLANGUAGES.get(code, code)).maximize().script
+
+
+def direction(tag: str, text: str = "") -> str:
+    """The HTML `dir` of a text: right to left if its language usually is, or if most of its letters are.
+
+    The browser's own guess goes by the first letter, and fails when Arabic opens with a Latin name. The letters
+    count because a code need not say which of a language's scripts is used, as with Kurdish or Kanuri.
+    """
+    if _script(tag) in _RIGHT_TO_LEFT:
+        return "rtl"
+    letters = Counter(() if text.isascii() else map(unicodedata.bidirectional, text))
+    if letters["R"] + letters["AL"] > letters["L"]:
+        return "rtl"
+    return "auto" if tag == UNKNOWN else "ltr"

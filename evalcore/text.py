@@ -10,6 +10,9 @@ from evalcore import languages
 
 Span = tuple[int, int]
 
+# Letters and marks with no shape: the grapheme joiner, Hangul fillers and variation selectors.
+_INVISIBLE = frozenset("\u034f\u115f\u1160\u3164\uffa0") | frozenset(map(chr, range(0xFE00, 0xFE10)))
+
 
 def _spans(pieces: Iterable[str]) -> Iterator[Span]:
     # ICU's own offsets count UTF-16 units, so they drift after an emoji.
@@ -19,13 +22,22 @@ def _spans(pieces: Iterable[str]) -> Iterator[Span]:
         start += len(piece)
 
 
+def _is_drawn(character: str) -> bool:
+    return not (character.isspace() or unicodedata.category(character) in ("Cc", "Cf") or character in _INVISIBLE)
+
+
+def is_blank(text: str) -> bool:
+    """Whether a text shows nothing: it holds only white space, zero-width characters and direction marks."""
+    return not any(map(_is_drawn, text))
+
+
 def tokens(text: str) -> list[Span]:
-    """What an evaluator can select: words, punctuation and emoji, but not white space."""
-    return [(start, end) for start, end in _spans(WordBreaker(text, "und")) if not text[start:end].isspace()]
+    """What an evaluator can select: words, punctuation and emoji, but nothing that is blank."""
+    return [(start, end) for start, end in _spans(WordBreaker(text, "und")) if not is_blank(text[start:end])]
 
 
 def _is_word(piece: str) -> bool:
-    return any(map(str.isalnum, piece))
+    return any(character.isalnum() and character not in _INVISIBLE for character in piece)
 
 
 def words(text: str) -> list[Span]:
@@ -58,7 +70,7 @@ def fold(text: str) -> str:
 
 def passage(text: str, tag: str, *, selectable: bool = False) -> dict[str, Any]:
     """A text as the browser receives it. The browser finds no boundaries of its own."""
-    shown: dict[str, Any] = {"text": text, "lang": tag, "dir": languages.direction(tag)}
+    shown: dict[str, Any] = {"text": text, "lang": tag, "dir": languages.direction(tag, text)}
     if selectable:
         shown["tokens"] = tokens(text)
         shown["clusters"] = [(start, end) for start, end in graphemes(text) if end - start > 1]

@@ -59,3 +59,22 @@ def test_direction_follows_the_script():
         "rtl",
         "auto",
     ]
+
+
+@pytest.mark.parametrize("tag", ["pbt", "azb", "acm", "acq", "ajp", "ayl", "uzs", "aii", "ur-Aran", "acm-IQ"])
+def test_a_regional_language_runs_from_right_to_left_like_its_script(tag):
+    assert languages.direction(tag) == "rtl"
+
+
+def test_the_letters_decide_where_the_code_does_not_say_the_script():
+    assert languages.direction("ku", "BBC ئەمڕۆ پردەکە داخرا") == languages.direction("und", "BBC قالت إن") == "rtl"
+    assert languages.direction("ku", "Pir îro hat girtin") == languages.direction("en", "He said مرحبا twice") == "ltr"
+    assert languages.direction("acm-Latn") == "ltr"
+
+
+@pytest.mark.parametrize("unseen", "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\u00ad\u202b\u3164\ufe0f\x00")
+def test_a_zero_width_character_is_no_word(unseen):
+    sentence = f"{unseen} one {unseen} two {unseen}{unseen}"
+    assert [sentence[start:end] for start, end in text.tokens(sentence)] == ["one", "two"]
+    assert text.word_count(sentence) == 2
+    assert text.is_blank(f" {unseen}\n")

@@ -68,9 +68,9 @@ class GapFilling(Protocol[GfSettings, GfAnswer]):
 
     def show(self, items: Sequence[Item]) -> Json:
         (item,) = items
-        tag = languages.target(item.language)
+        tag, pieces = languages.target(item.language), item.setup["pieces"]
         return {
-            "sentence": {"pieces": item.setup["pieces"], "lang": tag, "dir": languages.direction(tag)},
+            "sentence": {"pieces": pieces, "lang": tag, "dir": languages.direction(tag, "".join(pieces))},
             "hint": None if item.output is None else self.output(item),
         }
 

@@ -24,7 +24,7 @@ def card(judgments: Sequence[Row], protocol: AnyProtocol) -> str:
     on_source = [(start, end, "") for judgment in judgments for start, end, _ in _spans(judgment, "source")]
     texts = [("Source", source, on_source), ("Reference", target, []), *[("Output", target, [])] * (not marked)]
     shown = "".join(
-        f"<dt>{name}</dt><dd>{_passage(highlight(first[name.lower()], spans), tag)}</dd>"
+        f"<dt>{name}</dt><dd>{_passage(first[name.lower()], tag, highlight(first[name.lower()], spans))}</dd>"
         for name, tag, spans in texts
         if first[name.lower()]
     )
@@ -39,8 +39,8 @@ def card(judgments: Sequence[Row], protocol: AnyProtocol) -> str:
     )
 
 
-def _passage(html: str, tag: str) -> str:
-    return f'<p class="passage" lang="{escape(tag)}" dir="{languages.direction(tag)}">{html}</p>'
+def _passage(words: str, tag: str, html: str) -> str:
+    return f'<p class="passage" lang="{escape(tag)}" dir="{languages.direction(tag, words)}">{html}</p>'
 
 
 def _errors(judgment: Row) -> list[Row]:
@@ -71,7 +71,8 @@ def _judgment(judgment: Row, protocol: AnyProtocol, marked: bool) -> str:
     purpose = judgment["control"] if isinstance(judgment["control"], str) else judgment["purpose"]
     tags = [purpose] * (purpose != "test") + ["excluded"] * judgment["excluded"]
     tags += [judgment["origin"]] * (judgment["origin"] not in ("collected", "imported"))
-    body = [_passage(highlight(judgment["output"] or "", _spans(judgment, "output")), target)] if marked else []
+    output = judgment["output"] or ""
+    body = [_passage(output, target, highlight(output, _spans(judgment, "output")))] if marked else []
     body += [_edit(part["detail"], judgment["output"], target) for part in judgment["parts"] if part["kind"] == "edit"]
     items = "".join(f"<li>{line}</li>" for line in _lines(judgment))
     beside = judgment["beside"]
@@ -105,12 +106,12 @@ def _edit(detail: Row, output: str | None, tag: str) -> str:
     edited = detail["post_edit"]
     before, after = (_pieces(words) for words in (output or "", edited))
     if not output or len(before) + len(after) > _MOST_COMPARED_TOKENS:
-        return _passage(escape(edited), tag)
+        return _passage(edited, tag, escape(edited))
     html = []
     for change, *edges in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
         old, new = escape("".join(before[edges[0] : edges[1]])), escape("".join(after[edges[2] : edges[3]]))
         html.append(new if change == "equal" else f"<del>{old}</del><ins>{new}</ins>")
-    return _passage("".join(html), tag)
+    return _passage(edited, tag, "".join(html))
 
 
 def _pieces(words: str) -> list[str]:
