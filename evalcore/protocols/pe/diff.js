@@ -12,13 +12,19 @@ export function changes(before, after) {
     const sharedSpace = (end) => removed.length && removed.at(end) === added.at(end);
     const leading = sharedSpace(0) ? removed.shift() && added.shift() : "";
     const trailing = sharedSpace(-1) ? removed.pop() && added.pop() : "";
-    runs.push(["same", leading], ["removed", removed.join("")], ["added", added.join("")], ["same", trailing + (a[nextI] ?? "")]);
+    runs.push(
+      ["same", leading],
+      ["removed", removed.join("")],
+      ["added", added.join("")],
+      ["same", trailing + (a[nextI] ?? "")],
+    );
     [i, j] = [nextI + 1, nextJ + 1];
   }
   return runs.filter(([, text]) => text).map(([kind, text]) => ({ kind, text }));
 }
 
-const pieces = (text) => Array.from(new Intl.Segmenter(undefined, { granularity: "word" }).segment(text), (piece) => piece.segment);
+const pieces = (text) =>
+  Array.from(new Intl.Segmenter(undefined, { granularity: "word" }).segment(text), (piece) => piece.segment);
 
 // The index pairs of a longest common subsequence. Spaces never match, as they would chop up a rewritten phrase.
 function sharedWords(a, b) {

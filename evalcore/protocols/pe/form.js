@@ -13,11 +13,23 @@ export default function mount(root, { form, content, answers, changed, seconds, 
   let keystrokes = earlier?.keystrokes ?? 0;
 
   const label = content.from_scratch ? t("Your translation") : t("Translation to correct");
-  const box = el("textarea", { class: "text", lang, dir, translate: "no", "aria-label": label, maxlength: form.most_characters, readonly: readOnly });
+  const box = el("textarea", {
+    class: "text",
+    lang,
+    dir,
+    translate: "no",
+    "aria-label": label,
+    maxlength: form.most_characters,
+    readonly: readOnly,
+  });
   box.value = output;
   const original = box.value; // as a text box holds it, with its own line endings
   box.value = earlier?.text ?? original;
-  const editor = ui.card(label, content.from_scratch && el("p", { class: "muted" }, t("Translate the source yourself, without a machine's help.")), box);
+  const editor = ui.card(
+    label,
+    content.from_scratch && el("p", { class: "muted" }, t("Translate the source yourself, without a machine's help.")),
+    box,
+  );
   editor.classList.add("judged");
 
   const view = el("div", { class: "text", lang, dir, translate: "no" });

@@ -37,7 +37,9 @@ export class Errors {
   }
 
   declareClean(outputs, clean) {
-    this.#change(() => outputs.forEach((output) => (this.lists[output] = clean ? [] : null)));
+    this.#change(() => {
+      for (const output of outputs) this.lists[output] = clean ? [] : null;
+    });
   }
 
   undo() {

@@ -7,7 +7,9 @@ import { t } from "./words.js";
 const split = (name) => (name.match(/^(.+?)\/(.+)$/s)?.slice(1) ?? ["", name]).map((part) => part && t(part));
 export const typeLabel = (name) => split(name)[1];
 const describe = (named) =>
-  named.map(({ name, description }) => [typeLabel(name), description && t(description)].filter(Boolean).join(": ")).join("\n");
+  named
+    .map(({ name, description }) => [typeLabel(name), description && t(description)].filter(Boolean).join(": "))
+    .join("\n");
 
 // Which of three looks a severity has, the mildest first.
 export function level(severities, name) {

@@ -99,7 +99,9 @@ function likert({ choices }, id, set, readOnly) {
   return {
     element: el("div", { class: "likert", role: "radiogroup", "aria-labelledby": id }, labels),
     focus: () => (radios.find((radio) => radio.checked) ?? radios[0]).focus({ preventScroll: true }),
-    show: (value) => radios.forEach((radio, index) => (radio.checked = index + 1 === value)),
+    show: (value) => {
+      for (const [index, radio] of radios.entries()) radio.checked = index + 1 === value;
+    },
     keyed(event) {
       const radio = radios[digit(event) - 1];
       radio?.focus();
