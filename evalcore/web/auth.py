@@ -51,12 +51,15 @@ def account() -> None:
             st.switch_page("pages/welcome.py")
 
 
-def page_evaluator() -> Identity | None:
-    """The evaluator of `?campaign=ID`; without it, of any campaign that this browser is signed in to."""
-    wanted = evaluator_cookie(st.query_params.get("campaign", ""))
-    cookies = st.context.cookies
-    names = [wanted] if "campaign" in st.query_params else [name for name in cookies if name.startswith(wanted)]
+def campaign_evaluator(cookies: Mapping[str, str], campaign_id: str | None) -> Identity | None:
+    """The evaluator of one campaign; with None, of any campaign that this browser is signed in to."""
+    wanted = evaluator_cookie(campaign_id or "")
+    names = [name for name in cookies if name.startswith(wanted)] if campaign_id is None else [wanted]
     return next(filter(None, (evaluator_in(cookies, name) for name in reversed(names))), None)
+
+
+def page_evaluator() -> Identity | None:
+    return campaign_evaluator(st.context.cookies, st.query_params.get("campaign"))
 
 
 def route_evaluator(request: Request) -> Identity:

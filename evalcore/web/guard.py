@@ -99,8 +99,6 @@ def _with_headers(path: str, send: Send) -> Send:
         if message["type"] == "http.response.start":
             headers = MutableHeaders(scope=message)
             headers.update(_HEADERS)
-            if path == "/annotate":  # it uses system fonts, and Streamlit would preload 546 kB of its own
-                headers["Content-Security-Policy"] += "; font-src 'none'"
             if public_url().startswith("https:"):
                 headers["Strict-Transport-Security"] = "max-age=15552000"
             if path.startswith("/media/") or "cache-control" not in headers:

@@ -39,7 +39,7 @@ PAGES = [
 def run() -> None:
     st.set_page_config(page_title="Evalcore", page_icon="✅", layout="wide")
     identity = auth.staff()
-    sections = {"": [_hidden("welcome", default=True), _hidden("annotate", url_path="annotate")]}
+    sections = {"": [_hidden("welcome", default=True), _hidden("annotate", url_path="try")]}
     for entry in PAGES:
         if identity and identity.role in entry.roles and (ROOT / f"pages/{entry.script}.py").exists():
             page = st.Page(ROOT / f"pages/{entry.script}.py", title=entry.title, icon=f":material/{entry.icon}:")
@@ -47,7 +47,7 @@ def run() -> None:
         else:  # its address leads to the welcome page, so the script cannot run
             sections[""].append(_hidden("welcome", url_path=entry.script))
     # A manager who previews the evaluators' screen sees it as they do.
-    bare = identity is None or (st.context.url or "").endswith("/annotate")
+    bare = identity is None or (st.context.url or "").endswith("/try")
     chosen = st.navigation(sections, position="hidden" if bare else "sidebar", expanded=True)
     if not bare:
         st.logo(PACKAGE / "web/logo.svg", size="large")

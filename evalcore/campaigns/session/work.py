@@ -26,6 +26,11 @@ class Evaluator:
     campaign: Campaign
 
     @property
+    def key(self) -> str:
+        """Unique across databases: what a browser keeps may outlive the database served at this address."""
+        return f"{self.id}-{self.campaign.created_at:%Y%m%d%H%M%S%f}"
+
+    @property
     def trains(self) -> bool:
         """Whether each practice answer is followed by the key."""
         return bool(self.campaign.protocol.settings.qualification) and self.status != "key"
@@ -65,8 +70,7 @@ def next_tasks(store: Store, evaluator_id: int, after: int = 0) -> Json:
         standing: Json = {
             "evaluator": {
                 "id": evaluator_id,
-                # Unique across databases: a browser's outbox may outlive the one served at this address.
-                "key": f"{evaluator_id}-{campaign.created_at:%Y%m%d%H%M%S%f}",
+                "key": evaluator.key,
                 "name": evaluator.name,
                 "preview": evaluator.status == "tester",
             },

@@ -1,4 +1,7 @@
-"""The browser code: the shared frame, and each protocol's form."""
+"""The browser code as one file: the shared frame, each protocol's form, and their styles.
+
+On a slow line, thirty small requests take longer than everything in them.
+"""
 
 import json
 import re
@@ -8,36 +11,31 @@ from pathlib import Path
 
 from evalcore import protocols
 
-FRAME = Path(__file__).with_name("frame")
-MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css"}
-_TRANSLATED = re.compile(r'\bt\(\s*("(?:[^"\\]|\\.)*")')
-# Nearly every evaluator meets these.
-_EVERYDAY = (
-    "Submit", "Back", "Continue", "Instructions", "Sign out", "{done} of {total} done", "Saved", "Saving…", "Source",
-    "Reference", "You have finished", "Thank you. All your answers are saved, and you can close this page.",
-    "Not saved yet: {n}", "Save correction", "Discard changes", "You answered this earlier. You can correct it.",
-)  # fmt: skip
-_MARKING = {"marking.js", "picker.js", "row.js"}  # seen only in a form that marks errors
+HERE = Path(__file__).parent
+# Only comments that start a line are removed, and their line breaks stay, so that line numbers in errors are right.
+_COMMENT = re.compile(r"^[ \t]*(?://[^\n]*|/\*.*?\*/)", re.MULTILINE | re.DOTALL)
 
 
 @cache
-def files() -> dict[str, Path]:
-    """By the name in their URL, such as `frame/outbox.js` or `mqm/form.js`. Nothing else is served."""
-    found = [*sorted(FRAME.iterdir()), *sorted(protocols.FOLDER.glob("*/*"))]
-    return {f"{path.parent.name}/{path.name}": path for path in found if path.suffix in MEDIA_TYPES}
+def sources(suffix: str) -> dict[str, str]:
+    """The scripts or the style sheets, by names such as `frame/outbox.js` or `mqm/form.css`."""
+    found = [*sorted(HERE.glob(f"frame/*{suffix}")), *sorted(protocols.FOLDER.glob(f"*/*{suffix}"))]
+    return {f"{path.parent.name}/{path.name}": _without_comments(path) for path in found}
+
+
+def _without_comments(path: Path) -> str:
+    return _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), path.read_text(encoding="utf-8"))
 
 
 @cache
-def version() -> str:
-    """Part of every URL, so that browsers can keep the files for good and still see an upgrade."""
-    return sha256(b"".join(path.read_bytes() for path in files().values())).hexdigest()[:12]
+def bundle() -> str:
+    """A module whose default export is `start(entry, parent, data)`. See loader.js."""
+    styles = "".join(line.strip() + "\n" for sheet in sources(".css").values() for line in sheet.splitlines())
+    contents = json.dumps({"scripts": sources(".js"), "styles": styles}, ensure_ascii=False)
+    return f"{_without_comments(HERE / 'loader.js')}\nexport default starter({contents});\n"
 
 
-def interface_strings(protocol: str | None = None) -> list[str]:
-    """What the setting `wording` can translate: the frame's strings, and one protocol's or all. Commonest first."""
-    scripts = [path for name, path in files().items() if protocol is None or name.split("/")[0] in ("frame", protocol)]
-    if not any("ui.Marking" in path.read_text(encoding="utf-8") for path in scripts):
-        scripts = [path for path in scripts if path.name not in _MARKING]
-    scripts.sort(key=lambda path: path.parent == FRAME)
-    quoted = (found for path in scripts for found in _TRANSLATED.findall(path.read_text(encoding="utf-8")))
-    return list(dict.fromkeys([*_EVERYDAY, *map(json.loads, quoted)]))
+@cache
+def address() -> str:
+    """Relative, so that it works under a sub-path. It changes with the code, so browsers can keep the file for good."""
+    return f"screen/{sha256(bundle().encode()).hexdigest()[:12]}/screen.js"

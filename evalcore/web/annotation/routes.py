@@ -5,13 +5,13 @@ from collections.abc import Callable
 from pydantic import BaseModel, Field, ValidationError
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.responses import JSONResponse, Response
 
 from evalcore.errors import EvalcoreError, InvalidInput, NotAllowed, StorageFailure
 from evalcore.protocols.base import Json
 from evalcore.protocols.settings import parse
 from evalcore.web import auth
-from evalcore.web.annotation import assets
+from evalcore.web.annotation import assets, page
 from evalcore.web.routing import Route, Who
 from evalcore.web.state import served
 
@@ -69,16 +69,16 @@ def _route(path: str, method: str, handle: Callable[[Query, bytes], Json]) -> Ro
     return Route(path, endpoint, Who.EVALUATORS, [method])
 
 
-async def _asset(request: Request) -> Response:
-    path = assets.files().get(request.path_params["name"])
-    if path is None:
-        return JSONResponse({"error": "There is no such file."}, 404)
-    return FileResponse(path, headers=KEEP, media_type=assets.MEDIA_TYPES[path.suffix])
+async def _code(request: Request) -> Response:
+    """A page from before an upgrade gets today's code too, but must not keep it under the old address."""
+    current = request.url.path.endswith(assets.address())
+    return Response(assets.bundle(), headers=KEEP if current else None, media_type="text/javascript")
 
 
 ROUTES = [
     _route("/api/work", "GET", _work),
     _route("/api/earlier", "GET", _earlier),
     _route("/api/submit", "POST", _submit),
-    Route("/screen/{version}/{name:path}", _asset, Who.ANYONE),
+    Route("/screen/{version}/screen.js", _code, Who.ANYONE),
+    Route("/annotate", page.annotate, Who.ANYONE),
 ]

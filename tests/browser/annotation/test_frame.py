@@ -87,12 +87,11 @@ def test_no_model_name_reaches_the_browser_and_the_first_load_is_small(start, vi
     data = table(8, models=["secret-alpha", "secret-beta"], documents=1)
     round_ = start("mqm-wmt23", data, context=2)
     page = visit("about:blank")
-    requests, frames = [], []
-    page.on("requestfinished", lambda request: requests.append(request))
-    page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: frames.append(frame)))
+    requests = []
+    page.on("requestfinished", lambda request: request.url.startswith("http") and requests.append(request))
     page.goto(round_.links["Ana"])
     shown(page)
-    assert sum(r.sizes()["responseBodySize"] + r.sizes()["responseHeadersSize"] for r in requests) < 1_200_000
+    assert sum(r.sizes()["responseBodySize"] + r.sizes()["responseHeadersSize"] for r in requests) < 75_000
 
     mark(page, "near", "Grammar", "Minor")
     no_errors(page, 1)
@@ -102,8 +101,7 @@ def test_no_model_name_reaches_the_browser_and_the_first_load_is_small(start, vi
     assert serious_findings(page) == []
     ours = [request.response().body() for request in requests if re.search("/api/(work|submit|earlier)", request.url)]
     assert ours
-    assert frames
-    for seen in [page.content().encode(), page.evaluate("JSON.stringify(localStorage)").encode(), *ours, *frames]:
+    for seen in [page.content().encode(), page.evaluate("JSON.stringify(localStorage)").encode(), *ours]:
         assert not re.search(rb"secret-|purpose|damaged", seen)
 
 

@@ -44,13 +44,12 @@ def test_bad_requests_get_a_json_reason_and_change_nothing(ana):
     assert ana.get("/api/work").json()["done"] == 0
 
 
-def test_only_browser_code_is_served(server):
-    def get(name):
-        return httpx.get(f"{server.url}/screen/{assets.version()}/{name}", trust_env=False)
-
-    assert get("frame/outbox.js").headers["content-type"].startswith("text/javascript")
-    assert "immutable" in get("mqm/form.css").headers["cache-control"]
-    assert [get(name).status_code for name in ("mqm/protocol.py", "mqm/presets/mqm-wmt21.toml")] == [404, 404]
+def test_the_code_is_kept_for_good_only_under_its_own_address(server):
+    with server.client() as client:
+        current, outdated = client.get(f"/{assets.address()}"), client.get("/screen/0123456789ab/screen.js")
+    assert current.headers["content-type"].startswith("text/javascript")
+    assert "immutable" in current.headers["cache-control"]
+    assert (outdated.text, outdated.headers["cache-control"]) == (current.text, "no-store")
 
 
 def test_interface_strings_come_from_the_scripts():

@@ -57,11 +57,8 @@ def test_work_goes_on_undisturbed_while_the_server_is_down(start, server):
     gap.press_sequentially("rc")
     server.kill()
     try:
-        page.get_by_text("Connection error").wait_for(state="attached")
         page.keyboard.type("rc")
         expect(gap).to_have_value("rcrc")
-        expect(page.get_by_text("Connection error")).to_be_hidden()
-        assert page.evaluate("!document.querySelector('.screen').closest('[inert], [aria-hidden=true]')")
         for other in page.locator(".form input").all()[1:]:
             other.fill("word")
         submit(page)

@@ -1,6 +1,5 @@
 // One task inside a manager's page. It can be answered, and nothing is sent or kept.
 
-import { loadForm, loadStyles } from "./assets.js";
 import { instructions } from "./chrome.js";
 import { el, fill } from "./dom.js";
 import { showTask } from "./task.js";
@@ -8,19 +7,14 @@ import { speak, t } from "./words.js";
 
 const drawn = new WeakMap();
 
-export default async function preview(parent, data) {
+export default function preview(parent, data, mount, styles) {
   // A rerun that changes nothing must not wipe what the manager is trying out.
   const wanted = JSON.stringify(data);
   if (drawn.get(parent) === wanted) return;
   drawn.set(parent, wanted);
-  const holder = el("div", { hidden: true });
-  parent.append(holder);
-  const [mount] = await Promise.all([
-    loadForm(holder, data, data.campaign.protocol),
-    loadStyles(holder, data, "frame"),
-  ]);
-  if (drawn.get(parent) !== wanted) return holder.remove();
   for (const old of parent.querySelectorAll(".evalcore")) old.parentElement.remove();
+  const holder = el("div", {}, el("style", {}, styles));
+  parent.append(holder);
 
   // Streamlit's hotkeys cannot see that a key was typed into a field in here.
   const host = el("div", { class: "evalcore preview", onkeydown: (event) => event.stopPropagation() });
@@ -41,7 +35,6 @@ export default async function preview(parent, data) {
       el("div", { class: "actions" }, said, button),
     ),
   );
-  holder.hidden = false;
   const form = showTask(body, { ...data.campaign, mount }, data.task, { submit, changed: () => fill(said) });
   fill(help, instructions(data.campaign, form.keys ?? []));
 }
