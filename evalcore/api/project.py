@@ -18,13 +18,16 @@ from evalcore.metrics.api import MetricOperations
 from evalcore.paths import database_path
 from evalcore.people import audit
 from evalcore.people.api import AccessOperations
+from evalcore.people.restoring import revoke_again
 from evalcore.people.sessions import Identity, identify
 from evalcore.reports.api import ReportOperations
 from evalcore.sql.api import SqlOperations
-from evalcore.store import backups, door
+from evalcore.store import door, restoring
 from evalcore.store.connection import Busy
 from evalcore.store.database import Store
 from evalcore.store.operation import action, operation
+from evalcore.store.revocations import Revocations
+from evalcore.store.session import Session
 
 R = TypeVar("R")
 PATIENCE_SECONDS = 10
@@ -95,14 +98,26 @@ class Project(
 
     def restore(self, backup: str | Path, *, overwrite: bool = False) -> Path | None:
         """Put a backup in the database's place, while no server runs. Returns where the replaced one is kept."""
+        source = Path(backup).expanduser().resolve()
+        return restoring.restore(source, self.path, self._replacing("restore", backup=source), overwrite=overwrite)
+
+    def recover(self) -> Path:
+        """Carry on with a database whose write-ahead log is lost. Returns where it is kept as it was."""
+        return restoring.recover(self.path, self._replacing("recover"))
+
+    def _replacing(self, name: str, **details: object) -> restoring.Amend:
+        """Lets go of the file, and returns what must be done to the one that takes its place."""
         if self._cookie is not None:
             raise NotAllowed("A backup can only be restored on the server's machine.")
         self.store.connection.release()
         if self.store.connection.held:
             raise StorageFailure("A backup can only be restored while nothing else uses the database.")
-        kept = backups.restore(Path(backup).resolve(), self.path, overwrite=overwrite)
-        self.store.write(audit.entry(_OWNER.name, "restore", {"backup": Path(backup)}))
-        return kept
+
+        def amend(db: Session, revocations: Revocations) -> None:
+            revoke_again(db, revocations)
+            audit.entry(_OWNER.name, name, details)(db)
+
+        return amend
 
     @contextmanager
     def serving(self) -> Iterator[None]:

@@ -1,13 +1,14 @@
 """Serving, and looking after the database."""
 
 import os
+import shlex
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from evalcore.cli.shared import Db, choose_database, open_project, say
-from evalcore.errors import NotFound
+from evalcore.errors import InvalidInput, NotFound
 
 app = typer.Typer()
 
@@ -61,5 +62,27 @@ def restore(
 ) -> None:
     """Put a backup in the database's place. Stop the server first."""
     with open_project(db) as project:
-        kept = project.restore(path, overwrite=force)
-        say(f"Restored {project.path}." + (f" What it replaced is kept as {kept}." if kept else ""))
+        if not db and not os.environ.get("EVALCORE_DB"):
+            _refuse_stray_restore(path.resolve(), project.path)
+        if kept := project.restore(path, overwrite=force):
+            say(f"Restored {project.path}. What it replaced is kept as {kept}.")
+        else:
+            say(f"Restored the backup as a new database, {project.path}. There was none there to replace.")
+        say("Links that were revoked since the backup stay revoked, and names that were erased stay erased.")
+
+
+def _refuse_stray_restore(backup: Path, database: Path) -> None:
+    """The default database depends on the current folder, and may not be the one that the backup was made of."""
+    if backup.parent.suffix == ".backups" and (origin := backup.parent.with_suffix("")) != database:
+        raise InvalidInput(
+            f"This backup does not seem to be of {database}, so nothing was restored. Name the database to replace, "
+            f"for example: --db {shlex.quote(str(origin))}"
+        )
+
+
+@app.command()
+def recover(db: Db = None) -> None:
+    """Carry on with what a database holds after its write-ahead log was lost or damaged."""
+    with open_project(db) as project:
+        kept = project.recover()
+        say(f"{project.path} can be used again. A copy of it as it was is kept as {kept}.")

@@ -1,74 +1,41 @@
 """The life of the file: opened when first used, created when first written, and reopened after a fatal error."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from threading import Condition
+from threading import Condition, RLock
 
 import duckdb
 
 from evalcore.errors import StorageFailure
 from evalcore.store import migrations
-from evalcore.store.copying import OWNER_ONLY, copy_database, log_of, new_backup
+from evalcore.store.failures import Busy as Busy
+from evalcore.store.failures import explained, explanation, is_of_storage
+from evalcore.store.files import commit_count_of, log_of
+from evalcore.store.health import Health
+from evalcore.store.opening import connect, open_database
 from evalcore.store.session import Session
+from evalcore.store.swapping import finish_swap
+from evalcore.store.wal import Log, refuse_stranded_log
 
 # No two states share a number, whatever their database, so a version is a safe key for a cache.
 _versions = count(1)
 _DRAIN_SECONDS = 5
 
 
-class Busy(StorageFailure):
-    """Another process holds the file."""
-
-
-def connect(path: Path | None, *, read_only: bool = False) -> duckdb.DuckDBPyConnection:
-    # Larger work spills to disk. The limit leaves room for Python within 1.5 GB.
-    memory = os.environ.get("EVALCORE_MEMORY") or "768MiB"
-    try:
-        return duckdb.connect(
-            path or ":memory:", read_only, {"autoinstall_known_extensions": False, "memory_limit": memory}
-        )
-    except duckdb.Error as error:
-        if "Could not set lock" in str(error):
-            raise Busy(
-                f"{path} is in use by another command or notebook. Let that finish, or run `evalcore serve`, "
-                "through which any number can work at once."
-            ) from None
-        raise StorageFailure(f"{path} cannot be opened: {error}") from None
-
-
-def _open(path: Path) -> tuple[duckdb.DuckDBPyConnection, bool]:
-    """An up-to-date database, and whether it is new."""
-    connection = connect(path)
-    db = Session(connection)
-    try:
-        versions = migrations.applied(db, path)
-        if not versions:
-            path.chmod(OWNER_ONLY)
-        elif migrations.pending(versions):
-            copy_database(db, new_backup(path, "before-upgrade"))
-        migrations.migrate(db, versions)
-    except BaseException as error:
-        with suppress(duckdb.Error):  # a file that we refuse stays as it is
-            db.run("PRAGMA disable_checkpoint_on_shutdown")
-        connection.close()
-        if isinstance(error, duckdb.Error | OSError):
-            raise StorageFailure(f"{path} could not be brought up to date, and is unchanged: {error}") from None
-        raise
-    return connection, not versions
-
-
 class Connection:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.version = self.opened = next(_versions)
+        self.health = Health(path)
+        self._log = Log(path)
         self._file: duckdb.DuckDBPyConnection | None = None
         self._empty: duckdb.DuckDBPyConnection | None = None
         self._creating = self._suspect = False
         self._cursors = 0
         self._change = Condition()
+        self._writing = RLock()  # always taken before `_change`
 
     @property
     def held(self) -> bool:
@@ -82,18 +49,28 @@ class Connection:
                 if not self._change.wait_for(lambda: not self._cursors or not self._suspect, _DRAIN_SECONDS):
                     raise StorageFailure("The database is recovering from a failed write. Try again in a moment.")
                 if self._suspect:
-                    self.release()
+                    self._let_go()
             self._suspect = False
-            if not self._file and not self._creating and self.path.exists():
-                self._file, _ = _open(self.path)
-                self.version = self.opened = next(_versions)
+            if not self._file and not self._creating:
+                with explained(self.path, "cannot be opened"):
+                    finish_swap(self.path)
+                    refuse_stranded_log(self.path)
+                if self.path.exists():
+                    self._file, _ = open_database(self.path, self._log)
+                    self.version = self.opened = next(_versions)
 
     def release(self) -> None:
         """Let go of the file until it is next used, unless a thread is using it now."""
-        with self._change:
-            if self._file and not self._cursors:
-                self._file.close()
-                self._file = None
+        with self._writing:
+            self.settle()
+            with self._change:
+                self._let_go()
+                self._log.in_use &= self.held
+
+    def _let_go(self) -> None:
+        if self._file and not self._cursors:
+            self._file.close()
+            self._file = None
 
     @contextmanager
     def cursor(self) -> Iterator[Session]:
@@ -117,29 +94,49 @@ class Connection:
     @contextmanager
     def transaction(self) -> Iterator[Session]:
         """For the writer thread alone. Closing a cursor rolls back what it has not committed."""
-        with self._change:
-            self.open()
-            self._creating = not self._file
-        with self._first_cursor() if self._creating else self.cursor() as db:
-            db.run("BEGIN")
-            yield db
-            db.run("COMMIT")
-        self.version = next(_versions)
-        with suppress(OSError):  # DuckDB makes a new log after each checkpoint
-            log_of(self.path).chmod(OWNER_ONLY)
+        with self._writing, self.health.watching():
+            with self._change:
+                self.open()
+                self._creating = not self._file
+            with self._first_cursor() if self._creating else self.cursor() as db, self._committed(db):
+                yield db
+            self.version = next(_versions)
+
+    @contextmanager
+    def _committed(self, db: Session) -> Iterator[None]:
+        if not self.path.exists():
+            raise StorageFailure(
+                f"{self.path} was moved or deleted while in use, so nothing more can be saved. Put it back, or make a "
+                "backup before stopping the server."
+            )
+        number = self._log.begin(db)
+        yield
+        db.run("COMMIT")
+        self._log.acknowledge(number)
+
+    def settle(self) -> None:
+        """Move the log into the database file. After a failed write, also find out whether writing works again."""
+        with self._writing:
+            if self._log.in_use or (self.held and self.health.failing):
+                with suppress(StorageFailure, OSError), self.health.watching(), self.cursor() as db:
+                    if self.health.failing:
+                        with self._committed(db):
+                            pass
+                    self._log.empty(db)
 
     @contextmanager
     def _first_cursor(self) -> Iterator[Session]:
         """Readers see the new file only once it holds a commit, so it can be removed if there is none."""
         try:
-            connection, new = _open(self.path)
+            connection, new = open_database(self.path, self._log)
             try:
                 with self._reported(), connection.cursor() as cursor:
                     yield Session(cursor)
             except BaseException:
                 if new:
-                    self.path.unlink()
-                    log_of(self.path).unlink(missing_ok=True)
+                    for file in (commit_count_of(self.path), log_of(self.path), self.path):
+                        file.unlink(missing_ok=True)
+                self._log.in_use = False
                 connection.close()
                 raise
             self._file = connection
@@ -154,9 +151,11 @@ class Connection:
             raise StorageFailure(
                 "The database ran out of memory or of disk space. Free some space, or set EVALCORE_MEMORY=2GB."
             ) from None
-        except (duckdb.OperationalError, duckdb.FatalException, duckdb.InternalException) as error:
+        except duckdb.Error as error:
+            if not is_of_storage(error):
+                raise
             self._suspect = True
-            raise StorageFailure(f"The database could not be read or written: {error}") from None
+            raise explanation(self.path, error, "could not be read or written") from None
 
     def _invalidated(self) -> bool:
         try:

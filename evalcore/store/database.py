@@ -11,6 +11,7 @@ from threading import Lock
 from typing import ClassVar, TypeVar
 
 from evalcore.errors import StorageFailure
+from evalcore.store import files, revocations
 from evalcore.store.connection import Connection
 from evalcore.store.session import Session
 from evalcore.store.writer import Writer
@@ -31,7 +32,9 @@ class Store:
         self.path = path
         self.connection = Connection(path)
         self._writer = Writer(self.connection)
+        self._revocations = revocations.Mirror(path, self.read)
         self._users = self._edited = 0
+        files.live.add(path)
         # A writer that is still inside DuckDB when Python exits aborts the process.
         atexit.register(self._writer.close)
 
@@ -72,6 +75,7 @@ class Store:
         result = self._writer.submit(noted, None).result()
         notes.clear()
         self._edited = self.version
+        self._revocations.update()
         return result
 
     def write_grouped(self, handler: Callable[[Session, Sequence[T]], Sequence[R]], payload: T) -> Future[R]:
@@ -100,3 +104,4 @@ class Store:
                 atexit.unregister(self._writer.close)
                 self._writer.close()
                 self.connection.close()
+                files.live.discard(self.path)

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from itertools import groupby
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from threading import Lock, Thread
 from typing import Any, NamedTuple, TypeVar
 
 from evalcore.errors import StorageFailure
+from evalcore.store import wal
 from evalcore.store.connection import Connection
 from evalcore.store.session import Session
 
@@ -50,13 +51,21 @@ class Writer:
 
     def _serve(self) -> None:
         while True:
-            waiting = [self._queue.get()]
+            waiting = [self._next()]
             while len(waiting) < _LARGEST_GROUP and not self._queue.empty():
                 waiting.append(self._queue.get())
             for _, group in groupby(filter(None, waiting), key=lambda job: job.handler):
                 self._commit(list(group))
             if None in waiting:
+                self._connection.settle()
                 return
+
+    def _next(self) -> _Job | None:
+        while True:
+            try:
+                return self._queue.get(timeout=wal.QUIET_SECONDS)
+            except Empty:
+                self._connection.settle()
 
     def _commit(self, jobs: list[_Job]) -> None:
         try:

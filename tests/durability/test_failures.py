@@ -6,7 +6,7 @@ import pytest
 
 from evalcore import Project
 from evalcore.errors import StorageFailure
-from evalcore.store.copying import log_of
+from evalcore.store.files import log_of
 from tests.durability import kills
 from tests.serving import Server
 from tests.support import add_dataset

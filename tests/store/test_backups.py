@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from evalcore import Project
 from evalcore.errors import EvalcoreError, InvalidInput, StorageFailure
 from evalcore.store import backups
-from evalcore.store.copying import log_of
+from evalcore.store.files import log_of
 from tests.serving import token_of
 from tests.support import add_dataset, finish, rows
 

@@ -1,0 +1,78 @@
+"""Opens a database file: within the memory limit, whole, and up to date."""
+
+import logging
+import os
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import duckdb
+from pydantic import ByteSize, TypeAdapter
+
+from evalcore.errors import InvalidInput
+from evalcore.store import migrations
+from evalcore.store.copying import OWNER_ONLY, copy_database
+from evalcore.store.failures import explained, how_to_restore
+from evalcore.store.files import backup_files, commit_count_of, kind_of, new_backup, remove_leftovers
+from evalcore.store.session import Session
+from evalcore.store.wal import Log
+
+_BYTES_A_THREAD = 125 * 10**6  # DuckDB's documented minimum
+
+
+def connect(path: Path | None) -> duckdb.DuckDBPyConnection:
+    # Larger work spills to disk. The default leaves room for Python within 1.5 GB.
+    memory = os.environ.get("EVALCORE_MEMORY") or "768MiB"
+    limits = {"memory_limit": memory, "threads": _threads(memory)}
+    return duckdb.connect(path or ":memory:", config={"autoinstall_known_extensions": False, **limits})
+
+
+@cache
+def _threads(memory: str) -> str:
+    """Left to itself, DuckDB starts a thread for each core, however little memory they have to share."""
+    try:
+        with duckdb.connect(config={"memory_limit": memory}) as probe:
+            [(limit, cores)] = Session(probe).rows("SELECT current_setting('memory_limit'), current_setting('threads')")
+        affordable = TypeAdapter(ByteSize).validate_python(limit) // _BYTES_A_THREAD
+    except (duckdb.Error, ValueError):
+        raise InvalidInput(f"EVALCORE_MEMORY is '{memory}'. Give an amount of memory, such as 2GB or 768MiB.") from None
+    return str(max(1, min(affordable, cores)))
+
+
+def open_database(path: Path, log: Log) -> tuple[duckdb.DuckDBPyConnection, bool]:
+    """An up-to-date database, and whether it is new."""
+    with explained(path, "cannot be opened"):
+        if not path.exists():
+            commit_count_of(path).unlink(missing_ok=True)
+        connection = connect(path)
+    db = Session(connection)
+    try:
+        with explained(path, "cannot be opened"):
+            versions = migrations.applied(db, path)
+            log.verify(db)
+            remove_leftovers(path)
+        with explained(path, "could not be brought up to date, and is unchanged"):
+            if not versions:
+                path.chmod(OWNER_ONLY)
+                _spare_earlier_backups(path)
+            elif migrations.pending(versions):
+                copy_database(db, new_backup(path, "before-upgrade"), path)
+            migrations.migrate(db, versions)
+    except BaseException:
+        with suppress(duckdb.Error):  # a file that we refuse stays as it is, and so does its log
+            db.run("PRAGMA disable_checkpoint_on_shutdown")
+        connection.close()
+        raise
+    return connection, not versions
+
+
+def _spare_earlier_backups(path: Path) -> None:
+    """A new database beside backups may mean that the old one was lost. Its last backup must not be rotated away."""
+    if backups := backup_files(path):
+        if kind_of(backups[0]) == "automatic":
+            backups[0].rename(backups[0].with_name(backups[0].name.replace(".automatic.", ".earlier-database.")))
+        logging.getLogger(__name__).warning(
+            "There was no database at %s, so an empty one was made, but there are backups of an earlier one. %s",
+            path,
+            how_to_restore(path),
+        )
