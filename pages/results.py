@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from evalcore.reports.findings import has_findings
 from evalcore.web import auth
-from evalcore.web.dossier import report_button
+from evalcore.web.downloads.report import report_button
 from evalcore.web.results import scores, studies
 from evalcore.web.results.view import choose, tabs, warn_of_flags
 from evalcore.web.widgets import heading, live

@@ -94,7 +94,9 @@ class Settings(Strict):
     )
 
     # Statistics
-    resample: Literal["segment", "document"] = _setting("segment", "Resample by", "The unit behind each interval")
+    resample: Literal["auto", "segment", "document"] = _setting(
+        "auto", "Resample by", "The unit of intervals and tests. Auto takes documents where there are ten or more"
+    )
     ranking_test: Literal["permutation", "wmt"] = _setting(
         "permutation", "Ranking test", "A paired permutation test, or WMT's rank-sum test and clusters"
     )

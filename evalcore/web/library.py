@@ -9,9 +9,9 @@ from evalcore.exchange.exporting import export_formats
 from evalcore.formats import table_writers
 from evalcore.formats.readers import LABELS
 from evalcore.web import grid
-from evalcore.web.downloads import download_table
+from evalcore.web.downloads import File, download_file, download_table
 from evalcore.web.upload_parts import show_texts
-from evalcore.web.widgets import done, explained, language_label, pick_campaign, plain, progress_bar
+from evalcore.web.widgets import done, explained, language_label, pick_campaign, plain
 
 _SHOWN = 200
 
@@ -42,11 +42,12 @@ def show_export(project: Project) -> None:
     pseudonyms = st.checkbox("Replace the evaluators' names with pseudonyms")
     counted_only = st.checkbox("Leave out practice and control items", help="Otherwise a column marks them.")
     st.caption("The file has each evaluator's latest answers. Judgments that you have excluded are not in it.")
-    if st.button("Make the file", type="primary"):
-        with explained(), progress_bar() as progress:
-            file = project.export(campaign, format, pseudonyms=pseudonyms, counted_only=counted_only, progress=progress)
-            name = table_writers.file_name(file.name)
-            st.download_button(f"Save {plain(name)}", file.data, name, on_click="ignore", icon=":material/download:")
+
+    def make() -> File:
+        file = project.export(campaign, format, pseudonyms=pseudonyms, counted_only=counted_only)
+        return File(table_writers.file_name(file.name), file.data)
+
+    download_file("Download the judgments", make)
 
 
 def show_imports(project: Project) -> None:

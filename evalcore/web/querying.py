@@ -12,7 +12,7 @@ from evalcore.sql.queries import LIMITS
 from evalcore.sql.saved import NAME_LENGTH, examples
 from evalcore.sql.views import VIEWS
 from evalcore.web import widgets
-from evalcore.web.downloads import download_table
+from evalcore.web.downloads import File, download_file, download_table
 from evalcore.web.query_chart import chart_of, is_scale
 
 _SHOWN_ROWS = 5_000
@@ -37,13 +37,7 @@ def schema_browser(project: Project) -> None:
 def snapshot_button(project: Project) -> None:
     st.divider()
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.download_button(
-            "Download a snapshot",
-            lambda: project.snapshot_bytes(),
-            "evalcore-snapshot.duckdb",
-            icon=":material/database:",
-            on_click="ignore",
-        )
+        download_file("Download a snapshot", lambda: File("evalcore-snapshot.duckdb", project.snapshot_bytes()))
         st.caption("Everything that you can query, as one DuckDB file for a notebook. It holds no sign-in links.")
 
 

@@ -21,6 +21,7 @@ from evalcore.people.team import setup_link
 from evalcore.store import backups
 from evalcore.web import entrance, launch
 from evalcore.web.annotation import routes as annotation
+from evalcore.web.downloads import offers
 from evalcore.web.guard import Guard
 from evalcore.web.routing import Route, Who
 from evalcore.web.state import public_url, served
@@ -40,6 +41,7 @@ async def plotly_script(request: Request) -> FileResponse:
 ROUTES = [
     Route("/api/health", health, Who.ANYONE),
     Route("/plotly.js", plotly_script, Who.ANYONE),
+    offers.ROUTE,
     *entrance.ROUTES,
     *annotation.ROUTES,
 ]

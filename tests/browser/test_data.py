@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from evalcore import Project
-from tests.browser.managing import choose
+from tests.browser.managing import choose, settle
 from tests.exchange.files import RATINGS
 from tests.serving import Server
 
@@ -35,9 +35,9 @@ def test_from_a_spreadsheet_with_its_own_headings_to_an_export_and_back(tmp_path
 
         page.get_by_role("tab", name="Export").click()
         page.get_by_text("CSV", exact=True).click()
-        page.get_by_role("button", name="Make the file").click()
+        settle(page)
         with page.expect_download() as download:
-            page.get_by_role("button", name="Save ratings.csv").click()
+            page.get_by_role("button", name="Download the judgments").click()
         assert "Nice tag" in download.value.path().read_text()
 
         page.get_by_role("tab", name="History").click()

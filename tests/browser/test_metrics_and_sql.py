@@ -76,6 +76,5 @@ def test_the_metrics_page_shows_the_apis_figures(server, open_page):
 
 def test_the_report_downloads_from_results(open_page):
     page = open_page("results")
-    page.get_by_role("button", name="Make a report").click()
     report = download(page, "Download the report").read_text(encoding="utf-8")
     assert "2 evaluators gave 72 judgments of 3 models" in report

@@ -34,6 +34,7 @@ ROUTES = {
     **dict.fromkeys(["GET /oidc", "GET /oidc-callback"], NOBODY),  # not configured here
     **dict.fromkeys(["GET /api/work", "GET /api/earlier", "POST /api/submit"], EVALUATOR),
     "GET /plotly.js": ANYONE,
+    "GET /api/download/{token}": NOBODY,  # but the browser to which a page gave it
     "GET /media/{file_id}": STAFF,
     "GET /_stcore/metrics": MANAGER,
     **dict.fromkeys([f"{verb} /_stcore/upload_file/{{session_id}}/{{file_id}}" for verb in ("PUT", "DELETE")], MANAGER),
@@ -46,13 +47,6 @@ ROUTES = {
     # Streamlit's own, which hold no data.
     **dict.fromkeys(["GET /_stcore/health", "GET /_stcore/host-config", "GET /_stcore/stream"], ANYONE),
     **dict.fromkeys(["GET /component/{path}", "GET /_stcore/bidi-components/{path}"], ANYONE),
-}
-# The modules under evalcore/web that offer a download. Each goes through /media, and inherits its page's roles.
-DOWNLOADS = {
-    *("admin", "dossier", "downloads", "library", "querying", "setup/changes", "setup/links"),
-    *("automatic/agreement", "automatic/beside", "automatic/scores"),
-    *("oversight/evaluators", "oversight/progress", "oversight/queues"),
-    *("results/comparing", "results/scores", "results/studies"),
 }
 
 MARKUP = "=1+1 <b>a b</b> **a b** [a b](/pwn) ![](/pwn) <img src=/pwn> $a b$ :red[a b] %{x} '\"; DROP TABLE items--"
@@ -123,9 +117,9 @@ def test_every_page_route_and_download_is_listed():
         for method in (getattr(route, "methods", None) or {"GET"}) - {"HEAD", "OPTIONS"}
     }
     assert routes == set(ROUTES)
+    # Streamlit's own download button would give its file to anyone who has the address.
     sources = [*ROOT.glob("evalcore/web/**/*.py"), *ROOT.glob("pages/*.py")]
-    offering = [file for file in sources if re.search(r"download_(button|table)\(", file.read_text())]
-    assert {re.sub(r".*/evalcore/web/|\.py", "", file.as_posix()) for file in offering} == DOWNLOADS
+    assert [file.name for file in sources if ".download_button(" in file.read_text()] in ([], ["changes.py"])
 
 
 @pytest.mark.parametrize("role", ["stranger", "evaluator", "viewer"])
@@ -168,18 +162,19 @@ def check_literal(page, place):
 
 
 def download_all(page):
-    """Takes the first format of every download in view."""
+    """Takes the first format of every download in view, and yields the file and its address."""
+
+    def take(button):
+        with page.expect_download() as download:
+            button.click()
+        return download.value, button.get_attribute("data-address")
+
     for menu in page.get_by_test_id("stPopoverButton").filter(has_text="Download", visible=True).all():
         menu.click()
-        with page.expect_download() as download:
-            page.get_by_test_id("stPopoverBody").get_by_test_id("stDownloadButton").first.click()
+        yield take(page.get_by_test_id("stPopoverBody").locator("button[data-address]").first)
         page.keyboard.press("Escape")
-        expect(page.get_by_test_id("stPopoverBody")).to_have_count(0)
-        yield download.value
-    for button in page.get_by_test_id("stDownloadButton").filter(visible=True).all():
-        with page.expect_download() as download:
-            button.get_by_role("button").click()
-        yield download.value
+        expect(page.get_by_test_id("stPopoverBody")).to_be_hidden()
+    yield from map(take, page.locator("button[data-address]").filter(visible=True).all())
 
 
 def walk(page, names):
@@ -206,16 +201,16 @@ def look_at(server, page, preset):
 @pytest.mark.parametrize(("role", "preset"), [("manager", "mqm-wmt23"), ("viewer", "da")])
 def test_staff_see_their_pages_as_plain_text_and_keep_their_downloads(server, enter, role, preset):
     page, taken = enter(role), Counter()
-    outsiders = [server.client(server.links[other]) for other in ("evaluator", "stranger")]
+    outsiders = [server.client(server.links[other]) for other in ("evaluator", "stranger", "viewer")]
     look_at(server, page, preset)
     names = [name for name, roles in PAGES.items() if role in roles]
     expect(page.get_by_test_id("stSidebarNav").get_by_role("link")).to_have_count(len(names))
     expect(page.get_by_text(f"{MARKUP} {role} ({role})")).to_be_visible()
     for name in walk(page, names):
-        for download in download_all(page):
+        for download, address in download_all(page):
             taken[name] += 1
             assert download.path().stat().st_size > 0
-            assert [outsider.get(download.url).status_code for outsider in outsiders] == [403, 403]
+            assert {outsider.get(address).status_code for outsider in outsiders} == {403}
     assert {"progress", "evaluators", "results", "ranking"} <= set(taken)
 
 

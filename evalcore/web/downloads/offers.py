@@ -1,0 +1,59 @@
+"""The files that open pages offer, and the route that makes one when its button is pressed."""
+
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+from urllib.parse import quote
+from weakref import WeakValueDictionary
+
+import streamlit as st
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+
+from evalcore.errors import EvalcoreError
+from evalcore.people.sessions import Identity
+from evalcore.web import auth
+from evalcore.web.routing import Route, Who
+
+
+class File(NamedTuple):
+    name: str
+    data: bytes
+
+
+@dataclass
+class _Offer:
+    token: str
+    cookie: str | None
+    identity: Identity | None
+    make: Callable[[], File]
+
+
+# Each offer is held by its page's session, and ends with it.
+_offers: WeakValueDictionary[str, _Offer] = WeakValueDictionary()
+
+
+def offer(key: str, make: Callable[[], File]) -> str:
+    """The file's address. It stays the same while a live page is redrawn, and gives what was drawn last."""
+    own: dict[str, _Offer] = st.session_state.setdefault("offered files", {})
+    token = own[key].token if key in own else secrets.token_urlsafe()
+    own[key] = _offers[token] = _Offer(token, st.context.cookies.get(auth.STAFF_COOKIE), auth.staff(), make)
+    return f"api/download/{token}"
+
+
+def _download(request: Request) -> Response:
+    found = _offers.get(request.path_params["token"])
+    # The identity is compared too, since a role or a viewer's campaigns may have been narrowed meanwhile.
+    asker = (request.cookies.get(auth.STAFF_COOKIE), auth.staff_in(request.cookies))
+    if found is None or (found.cookie, found.identity) != asker:
+        return JSONResponse({"error": "This download is not open to you. Reload the page and try again."}, 403)
+    try:
+        name, data = found.make()
+    except EvalcoreError as error:
+        return JSONResponse({"error": str(error)}, 400)
+    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}
+    return Response(data, headers=headers, media_type="application/octet-stream")
+
+
+ROUTE = Route("/api/download/{token}", _download, Who.STAFF)
