@@ -7,7 +7,6 @@ import sys
 from collections.abc import Callable
 from decimal import Decimal
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from threading import BoundedSemaphore
 from typing import Any
 
@@ -16,15 +15,16 @@ import pyarrow as pa
 
 from evalcore.errors import InvalidInput, StorageFailure
 from evalcore.sql import sandbox, views
+from evalcore.sql.memory import ALLOWED
 from evalcore.store.database import Store
+from evalcore.store.files import scratch
 
 CHARACTERS = 100_000
-AT_ONCE = 2
 LIMITS = (
-    f"A query may take {sandbox.SECONDS} seconds and {sandbox.MEMORY_MB:,} MB of memory, and return "
-    f"{sandbox.ROWS:,} rows or {sandbox.RESULT_MB} MB. {AT_ONCE} run at once."
+    f"A query may take {sandbox.SECONDS} seconds and {ALLOWED.memory_mb:,} MB of memory, and return "
+    f"{sandbox.ROWS:,} rows or {ALLOWED.result_mb} MB. They run {ALLOWED.at_once} at a time."
 )
-_turns = BoundedSemaphore(AT_ONCE)
+_turns = BoundedSemaphore(ALLOWED.at_once)
 
 
 def check_length(query: str) -> None:
@@ -39,11 +39,11 @@ def sql(store: Store, query: str) -> pd.DataFrame:
     """
     check_length(query)
     if not _turns.acquire(timeout=sandbox.SECONDS):
-        raise StorageFailure(f"{AT_ONCE} other queries are still running. Try again in a moment.")
+        raise StorageFailure("The server is still busy with other queries. Try again in a moment.")
     try:
-        with TemporaryDirectory(prefix="evalcore-") as folder:
-            result = Path(folder, "result.parquet")
-            reply = _ask(_job(store, query, Path(folder)) | {"result": str(result)})
+        with scratch(store.path) as folder:
+            result = folder / "result.parquet"
+            reply = _ask(_job(store, query, folder) | {"result": str(result)})
             return _frame(result, reply["names"], reply["kinds"])
     finally:
         _turns.release()
@@ -55,7 +55,8 @@ def _job(store: Store, query: str, folder: Path) -> dict[str, Any]:
         view: ", ".join(f'NULL::{kind} AS "{column}"' for _, column, kind in rows.to_numpy())
         for view, rows in views.schema(store).groupby("view")
     }
-    return {"query": query, "columns": columns, "files": views.export(store, named, folder)}
+    limits = {"memory_mb": ALLOWED.memory_mb, "result_mb": ALLOWED.result_mb}
+    return {"query": query, "columns": columns, "files": views.export(store, named, folder), **limits}
 
 
 def _ask(job: dict[str, Any]) -> dict[str, Any]:
@@ -65,7 +66,7 @@ def _ask(job: dict[str, Any]) -> dict[str, Any]:
     except subprocess.TimeoutExpired:
         raise InvalidInput(sandbox.TOO_SLOW) from None
     if done.returncode:
-        raise InvalidInput(f"The query crashed, most likely by needing more than {sandbox.MEMORY_MB:,} MB of memory.")
+        raise InvalidInput(f"The query crashed, most likely by needing more than {ALLOWED.memory_mb:,} MB of memory.")
     reply: dict[str, Any] = json.loads(done.stdout)
     if "error" in reply:
         raise InvalidInput(reply["error"])

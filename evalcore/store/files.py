@@ -63,7 +63,7 @@ def refuse_live_database(path: Path) -> None:
         for own in (database, log_of(database), commit_count_of(database)):
             with suppress(OSError):
                 if path.resolve() == own or path.samefile(own):
-                    raise InvalidInput(f"{path} is the database itself, or a part of it. Choose another file.")
+                    raise InvalidInput(f"{path} is the live database itself, or a part of it. Choose another file.")
 
 
 @contextmanager

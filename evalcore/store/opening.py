@@ -1,42 +1,22 @@
 """Opens a database file: within the memory limit, whole, and up to date."""
 
 import logging
-import os
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
 import duckdb
-from pydantic import ByteSize, TypeAdapter
 
-from evalcore.errors import InvalidInput
 from evalcore.store import migrations
 from evalcore.store.copying import OWNER_ONLY, copy_database
 from evalcore.store.failures import explained, how_to_restore
 from evalcore.store.files import backup_files, commit_count_of, kind_of, new_backup, remove_leftovers
+from evalcore.store.memory import duckdb_settings
 from evalcore.store.session import Session
 from evalcore.store.wal import Log
 
-_BYTES_A_THREAD = 125 * 10**6  # DuckDB's documented minimum
-
 
 def connect(path: Path | None) -> duckdb.DuckDBPyConnection:
-    # Larger work spills to disk. The default leaves room for Python within 1.5 GB.
-    memory = os.environ.get("EVALCORE_MEMORY") or "768MiB"
-    limits = {"memory_limit": memory, "threads": _threads(memory)}
-    return duckdb.connect(path or ":memory:", config={"autoinstall_known_extensions": False, **limits})
-
-
-@cache
-def _threads(memory: str) -> str:
-    """Left to itself, DuckDB starts a thread for each core, however little memory they have to share."""
-    try:
-        with duckdb.connect(config={"memory_limit": memory}) as probe:
-            [(limit, cores)] = Session(probe).rows("SELECT current_setting('memory_limit'), current_setting('threads')")
-        affordable = TypeAdapter(ByteSize).validate_python(limit) // _BYTES_A_THREAD
-    except (duckdb.Error, ValueError):
-        raise InvalidInput(f"EVALCORE_MEMORY is '{memory}'. Give an amount of memory, such as 2GB or 768MiB.") from None
-    return str(max(1, min(affordable, cores)))
+    return duckdb.connect(path or ":memory:", config={"autoinstall_known_extensions": False, **duckdb_settings()})
 
 
 def open_database(path: Path, log: Log) -> tuple[duckdb.DuckDBPyConnection, bool]:

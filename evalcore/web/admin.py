@@ -8,6 +8,7 @@ import streamlit as st
 
 from evalcore.api.project import Project
 from evalcore.store.backups import EVERY, KEPT_DAYS, KEPT_LATEST
+from evalcore.store.failures import command
 from evalcore.store.session import from_json
 from evalcore.web import auth, grid
 from evalcore.web.downloads import download_table
@@ -20,6 +21,7 @@ _KINDS = {
     "manual": "On request",
     "before-upgrade": "Before an upgrade",
     "before-restore": "Replaced by a restore",
+    "earlier-database": "Last backup of an earlier database",
 }
 
 
@@ -99,7 +101,14 @@ def show_backups(project: Project) -> None:
     grid.show(shown, "backups", labels={"time": "Time (UTC)", "megabytes": "Size (MB)"}, decimals=1)
     st.write("Backups hold everyone's links, so they cannot be downloaded here. Copy this folder to another machine:")
     st.code(files[0].parent, language=None, wrap_lines=True)
-    st.write("To go back to one, stop the server and run `evalcore restore FILE --force`.")
+    st.subheader("Go back to a backup", anchor=False)
+    labels = {file: f"{time} UTC, {kind.lower()}" for file, time, kind in zip(files, shown["time"], kinds, strict=True)}
+    chosen = st.selectbox("Backup", files, format_func=labels.__getitem__, width=420)
+    st.write(
+        "Stop the server, run this command on its machine, and start it again. The present database is kept among the "
+        "backups. Links that were revoked since the backup stay revoked, and names that were erased stay erased."
+    )
+    st.code(command(project.path, "restore", chosen, "--force"), language=None, wrap_lines=True)
 
 
 def show_activity(project: Project) -> None:

@@ -9,6 +9,7 @@ from evalcore.web import auth
 
 MANAGER = ("manager",)
 STAFF = ("manager", "viewer")
+_CLIPBOARD = (PACKAGE / "web/clipboard.js").read_text(encoding="utf-8")
 
 
 class Entry(NamedTuple):
@@ -54,6 +55,7 @@ def run() -> None:
         st.html(PACKAGE / "web/staff.css")
         with st.sidebar:
             auth.account()
+            st.html(f"<script>{_CLIPBOARD}</script>", unsafe_allow_javascript=True)
     chosen.run()
 
 

@@ -1,6 +1,8 @@
 import json
+import sys
 from datetime import date
 from decimal import Decimal
+from threading import Semaphore
 
 import pandas as pd
 import pytest
@@ -8,6 +10,7 @@ import pytest
 from evalcore import Project
 from evalcore.errors import InvalidInput, NotFound, StorageFailure
 from evalcore.sql import queries, sandbox
+from evalcore.sql.memory import allowance
 from evalcore.sql.saved import examples
 from evalcore.sql.views import VIEWS
 from tests.support import add_dataset, finish, rows
@@ -117,8 +120,22 @@ def test_a_slow_query_is_stopped(judged, monkeypatch):
 
 def test_a_query_waits_its_turn_and_then_gives_up(judged, monkeypatch):
     monkeypatch.setattr(sandbox, "SECONDS", 0.01)
-    with queries._turns, queries._turns, pytest.raises(StorageFailure, match="other queries"):
+    monkeypatch.setattr(queries, "_turns", Semaphore(0))
+    with pytest.raises(StorageFailure, match="other queries"):
         judged.sql("select 1")
+
+
+@pytest.mark.parametrize(("machine_mb", "allowed"), [(1950, (350, 1)), (3900, (1024, 2)), (64_000, (1024, 2))])
+def test_queries_and_the_server_fit_in_the_machine(machine_mb, allowed):
+    assert allowance(machine_mb, 768) == allowed
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux caps the whole process")
+def test_memory_that_duckdb_does_not_count_is_capped_too(judged, monkeypatch):
+    monkeypatch.setattr(queries, "ALLOWED", allowance(1950, 768))
+    assert judged.sql("select count(distinct range::VARCHAR) n from range(1000000)")["n"][0] == 1_000_000
+    with pytest.raises(InvalidInput, match="more than 350 MB"):
+        judged.sql("select length(repeat('x', 700000000))")
 
 
 def test_saving_never_replaces_a_query_unasked(project):

@@ -16,6 +16,9 @@ from tests.support import add_dataset
 ACCOUNTS = [
     User(sub="invited", claims={"email": "Ana@example.org", "email_verified": True}),
     User(sub="unconfirmed", claims={"email": "ana@example.org", "email_verified": False}),
+    User(sub="entra", claims={"email": "cy@example.org", "xms_edov": True}),
+    User(sub="entra-unconfirmed", claims={"email": "cy@example.org", "xms_edov": False}),
+    User(sub="entra-unconfigured", claims={"email": "cy@example.org"}),
     User(sub="stranger", claims={"email": "bo@example.org", "email_verified": True}),
 ]
 OTHER_SITE = "https://elsewhere.example"
@@ -160,6 +163,15 @@ def through_provider(client, account):
     form = client.get("/oidc").headers["location"]
     assert "code_challenge=" in form
     return httpx.post(form, data={"sub": account}, trust_env=False).headers["location"]
+
+
+def test_microsoft_entra_confirms_an_address_by_a_claim_of_its_own(server, project, client):
+    project.invite("cy@example.org", "viewer")
+    for account in ("entra-unconfirmed", "entra-unconfigured"):
+        assert "not confirmed" in client.get(through_provider(client, account)).text
+    assert "add the optional claims email and xms_edov" in server.log.read_text()
+    assert client.get(through_provider(client, "entra")).status_code == 303
+    assert who(project, client).name == "cy@example.org"
 
 
 def test_oidc_admits_an_invited_and_confirmed_address_only(server, project, client):

@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
@@ -59,12 +60,25 @@ async def come_back(request: Request) -> Response:
         claims = token["userinfo"]
         if "email" not in claims:  # the standard lets a provider leave it out of the ID token
             claims = await client.userinfo(token=token)
-        if claims.get("email_verified") is not True or claims["sub"] != token["userinfo"]["sub"]:
+        if not _is_confirmed(claims) or claims["sub"] != token["userinfo"]["sub"]:
+            logging.getLogger(__name__).warning(
+                "Sign-in through OIDC needs the claims email and email_verified. For Microsoft Entra, add the optional "
+                "claims email and xms_edov to the ID token. The provider sent: %s",
+                ", ".join(sorted(claims)),
+            )
             raise NotAllowed("Your provider has not confirmed your email address. Open your personal link instead.")
         cookie, _ = await run_in_threadpool(served().sign_in_member, claims["email"])
     except Exception as error:
         return _refused(error)
     return set_cookie(request, RedirectResponse("./", 303), auth.STAFF_COOKIE, cookie)
+
+
+def _is_confirmed(claims: Mapping[str, Any]) -> bool:
+    """Microsoft Entra sends no `email_verified`. Its `xms_edov` says that the address's domain belongs to the account's
+    organisation. Some providers send these flags as text.
+    """
+    flag = claims.get("email_verified", claims.get("xms_edov"))
+    return bool(claims.get("email")) and str(flag).lower() in ("true", "1")
 
 
 def _refused(error: Exception) -> Response:
