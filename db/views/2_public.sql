@@ -3,7 +3,7 @@
 CREATE OR REPLACE VIEW judgments AS
 SELECT j.answer_id AS judgment, c.name AS campaign, c.protocol, j.dataset, j.language, j.document,
        j.segment, j.model, j.evaluator, j.purpose, j.control, j.counted, j.origin, j.revision, j.answer,
-       j.seconds, j.submitted_at
+       j.seconds, j.submitted_at, j.person_id AS person
 FROM judgment_facts j
 JOIN campaigns c ON c.id = j.campaign_id;
 

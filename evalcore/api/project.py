@@ -10,6 +10,7 @@ from types import TracebackType
 from typing import Any, Self, TypeVar
 
 from evalcore.campaigns.api import CampaignOperations
+from evalcore.campaigns.roster.api import PeopleOperations
 from evalcore.campaigns.session.api import SessionOperations
 from evalcore.dossier.api import DossierOperations
 from evalcore.errors import NotAllowed, NotFound, StorageFailure
@@ -38,6 +39,7 @@ _OWNER = Identity("owner", "command line or Python")
 class Project(
     ExchangeOperations,
     CampaignOperations,
+    PeopleOperations,
     SessionOperations,
     ReportOperations,
     MetricOperations,

@@ -1,13 +1,12 @@
 """This package's part of `Project`."""
 
-from evalcore.campaigns import crowd
 from evalcore.campaigns.changes import settings, staffing, texts
 from evalcore.campaigns.design import plans, rehearsal
 from evalcore.campaigns.monitoring import catalogue, levels, progress
 from evalcore.campaigns.review import edit_review, exclusions, queues
 from evalcore.campaigns.review.quality import agreement, evaluators, qualification
 from evalcore.store.operation import Operations, action, operation
-from evalcore.store.permissions import CAMPAIGN_VIEWERS, MANAGERS, OWNER, viewers_by_row
+from evalcore.store.permissions import CAMPAIGN_VIEWERS, MANAGERS, viewers_by_row
 
 
 class CampaignOperations(Operations):
@@ -21,7 +20,6 @@ class CampaignOperations(Operations):
     campaign_datasets = operation(catalogue.campaign_datasets, CAMPAIGN_VIEWERS)
     unjudged_models = operation(catalogue.unjudged_models, CAMPAIGN_VIEWERS)
     settings_toml = operation(catalogue.settings_toml, MANAGERS)
-    links = operation(catalogue.evaluator_links, MANAGERS)
     preview_link = action(rehearsal.preview_link, MANAGERS)
     key_link = action(rehearsal.key_link, MANAGERS)
 
@@ -34,9 +32,6 @@ class CampaignOperations(Operations):
     add_segments = action(texts.add_segments, MANAGERS)
     add_models = action(texts.add_models, MANAGERS)
 
-    join = operation(crowd.join, OWNER)
-
-    timesheet = operation(progress.timesheet, CAMPAIGN_VIEWERS)
     progress = operation(progress.progress, CAMPAIGN_VIEWERS)
     levels = operation(levels.levels, viewers_by_row("campaign"))
 

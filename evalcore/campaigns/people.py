@@ -6,23 +6,17 @@ from evalcore import languages
 from evalcore.campaigns.assignment.workload import Member
 from evalcore.errors import InvalidInput, listing
 from evalcore.people import enrolment
+from evalcore.people.records import KEY_MAKER as KEY_MAKER
+from evalcore.people.records import TESTER as TESTER
+from evalcore.people.records import clean_name as clean_name
+from evalcore.people.records import evaluator_name, everyone
 from evalcore.protocols.base import AnyProtocol
 from evalcore.store.records import Campaign, store_settings
 from evalcore.store.session import Session
 from evalcore.text import fold
 
 MOST_EVALUATORS = 10_000
-LONGEST_NAME = 200
-TESTER = "tester"
-KEY_MAKER = "answer key"
 _NUMBERED = "evaluator-"
-
-
-def clean_name(name: str, what: str) -> str:
-    name = name.strip()
-    if not name or len(name) > LONGEST_NAME or "\n" in name:
-        raise InvalidInput(f"Give the {what} a name, on one line of at most {LONGEST_NAME} characters.")
-    return name
 
 
 def newcomers(
@@ -31,10 +25,12 @@ def newcomers(
     """The evaluators that a manager asked for. A known person's name stands for that person."""
     if isinstance(evaluators, int):
         return strangers(protocol, evaluators, taken)
-    found = enrolment.recognise(db, [name.strip() for name in evaluators])
-    added = strangers(protocol, [name for name, _ in found], taken)
-    for person, (_, person_id) in zip(added, found, strict=True):
-        person.person_id = person_id
+    known = enrolment.recognise(db, evaluators)
+    if away := [person.name for person in known if person and person.status != "active"]:
+        raise InvalidInput(f"These people are stood down: {listing(away)}. Bring them back first, or leave them out.")
+    added = strangers(protocol, [one.name if one else name for one, name in zip(known, evaluators, strict=True)], taken)
+    for member, person in zip(added, known, strict=True):
+        member.person_id = person.id if person else None
     return added
 
 
@@ -48,10 +44,8 @@ def strangers(protocol: AnyProtocol, evaluators: int | Sequence[str], taken: Col
         numbered = (f"{_NUMBERED}{number}" for number in range(1, count + len(used) + 1))
         names = [name for name in numbered if name not in used][:count]
     else:
-        names = [clean_name(name, "evaluator") for name in evaluators]
+        names = [evaluator_name(name) for name in evaluators]
     for name in names:
-        if fold(name) in (TESTER, KEY_MAKER):
-            raise InvalidInput(f"The name '{name}' is kept for your own preview, which never counts. Choose another.")
         if fold(name) in used:
             raise InvalidInput(f"Two evaluators would be called '{name}'. Give each a name of their own.")
         used.add(fold(name))
@@ -62,6 +56,28 @@ def strangers(protocol: AnyProtocol, evaluators: int | Sequence[str], taken: Col
 def languages_of(db: Session, campaign: Campaign) -> list[str]:
     query = "SELECT DISTINCT language FROM datasets JOIN campaign_datasets ON dataset_id = id WHERE campaign_id = ?"
     return sorted(db.column(query, campaign.id))
+
+
+def languages_by_evaluator(
+    db: Session, protocol: AnyProtocol, added: list[Member], offered: Collection[str]
+) -> dict[str, list[str]]:
+    """The setting `evaluator_languages`, once known people bring their own spelling and their own languages."""
+    spoken = protocol.settings.evaluator_languages
+    ids = {member.person_id for member in added} - {None}
+    if not ids:
+        return spoken
+    meant = enrolment.recognise(db, list(spoken))
+    spellings = [one.name if one and one.id in ids else name for one, name in zip(meant, spoken, strict=True)]
+    spoken = dict(zip(spellings, spoken.values(), strict=True))
+    for person in everyone(db):
+        if person.id in ids and person.languages and person.name not in spoken:
+            spoken[person.name] = [language for language in person.languages if language in offered]
+            if not spoken[person.name]:
+                raise InvalidInput(
+                    f"{person.name} judges only {listing(person.languages)}, and these texts are in "
+                    f"{listing(sorted(set(offered)))}. Give them that language first, or leave them out."
+                )
+    return spoken
 
 
 def confine(db: Session, campaign: Campaign, people: list[Member], language: str) -> Campaign:
@@ -76,7 +92,7 @@ def confine(db: Session, campaign: Campaign, people: list[Member], language: str
 def why_barred(db: Session, protocol: AnyProtocol, people: list[Member], spoken: Collection[str]) -> str | None:
     """Names those whom work elsewhere, on one of these language pairs in either direction, rules out.
 
-    A name stands for the same person in every campaign, unless it was only a number.
+    A shared name is enough, also among strangers, since a wrong bar is seen at once and a missed one never is.
     """
 
     def pair(language: str) -> frozenset[str]:
@@ -84,7 +100,7 @@ def why_barred(db: Session, protocol: AnyProtocol, people: list[Member], spoken:
 
     settings = protocol.settings
     rows = db.rows(
-        """SELECT DISTINCT e.name, d.language, c.name
+        """SELECT DISTINCT unnest([e.name, coalesce(e.outside_name, e.name)]), d.language, c.name
            FROM campaigns c
            JOIN evaluators e ON e.campaign_id = c.id AND e.status NOT IN ('tester', 'key')
            JOIN campaign_datasets cd ON cd.campaign_id = c.id

@@ -7,7 +7,7 @@ from evalcore.exchange.merging import FACTS, scored_on_fills
 from evalcore.exchange.storing import ONE_AT_A_TIME
 from evalcore.languages import UNKNOWN
 from evalcore.metrics import counts
-from evalcore.people import enrolment, links
+from evalcore.people import enrolment
 from evalcore.store.database import Store
 from evalcore.store.measures import rescore
 from evalcore.store.session import Session
@@ -72,8 +72,6 @@ def undo_import(store: Store, import_id: int, *, with_campaigns: bool = False) -
                 f"These campaigns use its texts, though nobody has begun them: {listing(planned)}. "
                 "To remove them and their links too, add --with-campaigns."
             )
-        for id_, _, _ in campaigns:
-            links.forget_campaign(db, id_)
         stale = scored_on_fills(db, import_id)
         _take_back_texts(db, import_id)
         _delete(db, int(import_id), [id_ for id_, _, _ in campaigns])

@@ -92,7 +92,9 @@ class Judging:
 
     def _load(self, db: Session) -> list[int]:
         id_ = self.campaign.id
-        self.evaluators = dict(db.rows("SELECT name, id FROM evaluators WHERE campaign_id = ?", id_))
+        # Someone who was renamed here still has their old name in the file.
+        known = db.rows("SELECT name, outside_name, id FROM evaluators WHERE campaign_id = ?", id_)
+        self.evaluators = {row[0]: row[2] for row in known} | {row[1]: row[2] for row in known if row[1]}
         query = "SELECT evaluator_id, max(position) FROM assignments WHERE campaign_id = ? GROUP BY ALL"
         self.positions.update(dict(db.rows(query, id_)))
         query = """SELECT task_id, list(((dataset_id, segment_id, model, purpose, control, texts, setup), id))

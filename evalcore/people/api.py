@@ -1,6 +1,6 @@
 """This package's part of `Project`."""
 
-from evalcore.people import audit, erasing, links, open_links, sessions, team
+from evalcore.people import audit, open_links, sessions, team
 from evalcore.store import backups
 from evalcore.store.operation import Operations, action, operation
 from evalcore.store.permissions import MANAGERS, OWNER
@@ -10,14 +10,12 @@ class AccessOperations(Operations):
     manager_link = action(team.manager_link, MANAGERS)
     invite = action(team.invite, MANAGERS)
     set_role = action(team.set_role, MANAGERS)
+    limit_viewer = action(team.limit_viewer, MANAGERS)
     reissue_member_link = action(team.reissue_member_link, MANAGERS)
     remove_member = action(team.remove_member, MANAGERS)
     team = operation(team.team, MANAGERS)
     audit_log = operation(audit.audit_log, MANAGERS)
 
-    reissue_link = action(links.reissue_link, MANAGERS)
-    revoke_link = action(links.revoke_link, MANAGERS)
-    erase_evaluator = action(erasing.erase_evaluator, MANAGERS)
     open_link = operation(open_links.open_link, MANAGERS)
     reissue_open_link = action(open_links.reissue_open_link, MANAGERS)
     revoke_open_link = action(open_links.revoke_open_link, MANAGERS)
@@ -30,6 +28,7 @@ class AccessOperations(Operations):
     sign_in = operation(sessions.sign_in, OWNER)
     sign_out = operation(sessions.sign_out, OWNER)
     sign_in_member = operation(sessions.sign_in_member, OWNER)
-    sign_in_newcomer = operation(sessions.sign_in_newcomer, OWNER)
-    was_signed_in = operation(sessions.was_signed_in, OWNER)
+    invitation = operation(sessions.invitation, OWNER)
+    link_behind = operation(sessions.link_behind, OWNER)
+    returning_worker = operation(sessions.returning_worker, OWNER)
     follow_open_link = operation(open_links.follow_open_link, OWNER)

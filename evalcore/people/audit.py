@@ -10,7 +10,7 @@ from evalcore.store.session import Session, now, to_json
 
 _LONGEST_TEXT = 200
 _MOST_VALUES = 20
-_SECRETS = ("completion_code", "token", "cookie")
+_SECRETS = ("completion_code", "partial_code", "email", "pay_rate", "token", "cookie")
 
 
 def _brief(value: object) -> object:

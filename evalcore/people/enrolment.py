@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 
 from evalcore.people import links
+from evalcore.people.records import Person, everyone
 from evalcore.store.session import Session, among
 from evalcore.text import fold
 
 # "evaluator-1", "U2", "7" or "Rater B" is a place in one team, and says nothing about who fills it.
-_PLACEHOLDER = re.compile(r"[^\W\d_]*[ _#.-]*\d+|[a-z]|(evaluator|annotator|rater)[ _-][a-z]", re.IGNORECASE)
+_PLACEHOLDER = re.compile(r"[^\W\d_]*[ _#.-]*\d+|[a-z]|(evaluator|annotator|rater)[ _-]([a-z]|.*-\d+)", re.IGNORECASE)
 
 
 def origin_of(name: str) -> str:
@@ -16,31 +17,34 @@ def origin_of(name: str) -> str:
     return "numbered" if _PLACEHOLDER.fullmatch(name) else "named"
 
 
-def recognise(db: Session, names: Sequence[str]) -> list[tuple[str, int | None]]:
-    """For each name that a manager gave: the known person's own spelling and id, or the name and None.
+def recognise(db: Session, names: Sequence[str]) -> list[Person | None]:
+    """The known person whom each name means, when a manager gives it for a campaign.
 
     `Anna #12` picks exactly that person, even a stranger. Of namesakes, which only an upgrade leaves, the plain
     name means the latest.
     """
-    rows = db.rows("SELECT id, name, origin FROM people WHERE status <> 'erased' ORDER BY id")
-    known = {fold(name): (name, id_) for id_, name, origin in rows if origin == "named"}
-    known |= {fold(f"{name} #{id_}"): (name, id_) for id_, name, origin in rows if origin not in ("preview", "model")}
-    return [known.get(fold(name), (name, None)) for name in names]
+    people = everyone(db)
+    known = {fold(person.name): person for person in people if person.origin == "named"}
+    known |= {fold(person.reference): person for person in people}
+    return [known.get(fold(name)) for name in names]
 
 
 def enrol(db: Session, evaluator_ids: Sequence[int]) -> None:
-    """Give new evaluators a link, and a person unless they were stored with a `person_id`."""
-    rows = db.rows(f"SELECT id, name, status FROM evaluators WHERE {among('id', evaluator_ids)} AND person_id IS NULL")
+    """Give new evaluators a person, unless they were stored with a `person_id`, and that person a link."""
+    if not evaluator_ids:
+        return
+    new = among("id", evaluator_ids)
+    rows = db.rows(f"SELECT id, name, status, person_id FROM evaluators WHERE {new}")
     db.insert(
         "people",
         [
             {"id": id_, "name": name, "origin": "preview" if status in ("tester", "key") else origin_of(name)}
-            for id_, name, status in rows
+            for id_, name, status, person_id in rows
+            if person_id is None
         ],
     )
-    if rows:
-        db.run(f"UPDATE evaluators SET person_id = id WHERE {among('id', [row[0] for row in rows])}")
-    links.issue_to_evaluators(db, evaluator_ids)
+    db.run(f"UPDATE evaluators SET person_id = id WHERE {new} AND person_id IS NULL")
+    links.issue_missing(db, [person_id or id_ for id_, _, _, person_id in rows])
 
 
 def enrol_imported(db: Session, import_id: int) -> None:
@@ -62,5 +66,9 @@ def mark_strangers(db: Session, evaluator_ids: Sequence[int], origin: str) -> No
 
 
 def forget_unused(db: Session) -> None:
-    """Delete the strangers whose only campaign or import has been removed."""
-    db.run("DELETE FROM people p WHERE origin <> 'named' AND NOT EXISTS (FROM evaluators WHERE person_id = p.id)")
+    """Once campaigns or imports have been removed: delete their strangers, and the links that now lead nowhere."""
+    db.run(
+        """DELETE FROM people p
+           WHERE origin <> 'named' AND status <> 'erased' AND NOT EXISTS (FROM evaluators WHERE person_id = p.id)"""
+    )
+    db.run("DELETE FROM links WHERE person_id NOT IN (SELECT id FROM people)")

@@ -1,77 +1,112 @@
-"""Removes who an evaluator was, and keeps what they judged."""
+"""Removes who a person was, and keeps what they judged."""
 
 import re
 from collections.abc import Callable
 from typing import Any
 
-from evalcore.people import links
-from evalcore.store.database import Store
-from evalcore.store.records import find_evaluator, load_campaign
-from evalcore.store.session import Session, from_json, to_json
+from evalcore.people import links, renaming
+from evalcore.people.records import Person, load_person
+from evalcore.store.session import Session, among, from_json, now, to_json
 from evalcore.text import fold
 
 # Inside a sentence, a shorter name ("A", "12") is more likely to be an ordinary word.
 _SHORTEST_IN_PROSE = 3
-_NOT_PEOPLE = ("campaign", "dataset", "datasets", "model", "models", "preset", "segment")
+_NOT_PEOPLE = ("campaign", "campaigns", "dataset", "datasets", "model", "models", "preset", "segment")
 
 
-def erase_evaluator(store: Store, campaign: str, evaluator: str) -> str:
-    """Give an evaluator a meaningless name for good, and revoke their link. Returns that name."""
-
-    def erase(db: Session) -> str:
-        found = load_campaign(db, campaign)
-        id_ = find_evaluator(db, found, evaluator)
-        alias, folded = f"erased-{id_}", fold(evaluator)
-        scrub = _scrubber(evaluator, alias)
-        db.run("UPDATE evaluators SET name = ? WHERE id = ?", alias, id_)
-        links.revoke(db, "evaluator_id", id_)
-        _rewrite(db, "exclusions", "reason", f"campaign_id = {found.id}", scrub)
-        _rewrite(db, "submissions", "note", f"evaluator_id = {id_}", scrub)
-        _rewrite(db, "campaigns", "settings", f"id = {found.id}", lambda stored: _in_settings(stored, scrub))
-        # While the name also takes part elsewhere, what concerns other campaigns must go on naming them.
-        elsewhere = folded in map(fold, db.column("SELECT DISTINCT name FROM evaluators"))
-
-        def in_audit(stored: str) -> str | None:
-            details = from_json(stored)
-            ours = campaign in (details.get("campaign"), details.get("name"))
-            return to_json(scrub(details)) if ours or not elsewhere else stored
-
-        _rewrite(db, "audit", "details", "true", in_audit)
-        if not elsewhere:
-            _rewrite(db, "segments", "translator", "true", lambda who: alias if fold(who) == folded else who)
-        return alias
-
-    return store.write(erase)
+def erase_evaluator_in(db: Session, evaluator_id: int) -> int | None:
+    """Erase a person's part in one campaign, and leave their others. Returns the id of the person now erased."""
+    person_id: int | None = db.value("SELECT person_id FROM evaluators WHERE id = ?", evaluator_id)
+    if person_id is None:
+        return None
+    person = load_person(db, person_id)
+    if person.status != "erased" and db.value("SELECT count(*) > 1 FROM evaluators WHERE person_id = ?", person_id):
+        person = renaming.detach(db, person, evaluator_id)
+    erase_person_in(db, person.id)
+    return person.id
 
 
-def _scrubber(name: str, alias: str) -> Callable[[Any], Any]:
-    """Replaces the name throughout a JSON value."""
-    in_prose = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])")
+def erase_person_in(db: Session, person_id: int) -> None:
+    """Give a person a meaningless name everywhere, and delete their details. It does nothing a second time."""
+    if not db.value("SELECT 1 FROM people WHERE id = ? AND status <> 'erased'", person_id):
+        return
+    person = load_person(db, person_id)
+    parts = db.rows("SELECT id, campaign_id, outside_name FROM evaluators WHERE person_id = ?", person_id)
+    names = {person.name, *person.former_names, *(outside for _, _, outside in parts if outside)}
+    scrub = _Scrubber(person, names)
+    theirs = among("evaluator_id", [id_ for id_, _, _ in parts])
+    campaigns = [campaign_id for _, campaign_id, _ in parts]
 
-    def scrub(value: Any) -> Any:
+    db.run(
+        """UPDATE people SET name = ?, status = 'erased', erased_at = ?, languages = [], email = NULL,
+                             pay_rate = NULL, former_names = [] WHERE id = ?""",
+        scrub.alias, now(), person_id,
+    )  # fmt: skip
+    db.run("UPDATE evaluators SET name = ?, outside_name = NULL WHERE person_id = ?", scrub.alias, person_id)
+    links.revoke(db, "person_id", person_id)
+    for table in ("sessions", "evaluator_attributes"):
+        db.run(f"DELETE FROM {table} WHERE {theirs}")
+    _rewrite(db, "exclusions", "reason", among("campaign_id", campaigns), scrub)
+    _rewrite(db, "submissions", "note", among("campaign_id", campaigns), scrub)
+    _rewrite(db, "campaigns", "settings", among("id", campaigns), scrub.settings)
+    answered = f"id IN (SELECT import_id FROM evaluators WHERE person_id = {person_id:d})"
+    _rewrite(db, "imports", "name", answered, scrub)
+
+    # While somebody else bears one of the names, what concerns other campaigns must go on naming them.
+    shared = bool(scrub.folded.intersection(map(fold, db.column("SELECT DISTINCT name FROM people"))))
+    ours = db.column(f"SELECT name FROM campaigns WHERE {among('id', campaigns)}")
+
+    def in_audit(stored: str) -> str | None:
+        details = from_json(stored)
+        about_them = "person" in details or details.get("campaign") in ours or details.get("name") in ours
+        return to_json(scrub(details)) if about_them or not shared else stored
+
+    _rewrite(db, "audit", "details", "true", in_audit)
+    if not shared:
+        _rewrite(db, "segments", "translator", "true", scrub.whole)
+        _rewrite(db, "saved_queries", "query", "true", scrub.query)
+
+
+class _Scrubber:
+    """Replaces a person's names throughout a JSON value."""
+
+    def __init__(self, person: Person, names: set[str]) -> None:
+        self.alias = f"erased-{person.id}"
+        references = {f"{name} #{id_}" for name in names for id_ in (person.id, *person.former_ids)}
+        spellings = names | references | ({person.email} if person.email else set())
+        self.folded = set(map(fold, spellings))
+        longest_first = sorted((one for one in spellings if len(one) >= _SHORTEST_IN_PROSE), key=len, reverse=True)
+        # "Anna #99" is a namesake.
+        self._in_prose = re.compile(rf"(?<![\w-])(?:{'|'.join(map(re.escape, longest_first))})(?![\w-]| #\d)")
+
+    def __call__(self, value: Any) -> Any:
         if isinstance(value, dict):
-            return {key: scrub_field(key, inner) for key, inner in value.items()}
+            return {key: self._field(key, inner) for key, inner in value.items()}
         if isinstance(value, list):
-            return list(map(scrub, value))
-        if not isinstance(value, str):
-            return value
-        if fold(value) == fold(name):
-            return alias
-        return in_prose.sub(alias, value) if len(name) >= _SHORTEST_IN_PROSE else value
+            return list(map(self, value))
+        return self._in_prose.sub(self.alias, self.whole(value)) if isinstance(value, str) else value
 
-    def scrub_field(key: str, value: Any) -> Any:
+    def _field(self, key: str, value: Any) -> Any:
         if key == "evaluator_languages" and isinstance(value, dict):
-            return {scrub(who): spoken for who, spoken in value.items()}
-        return value if key in _NOT_PEOPLE else scrub(value)
+            return {self.whole(who): spoken for who, spoken in value.items()}
+        return value if key in _NOT_PEOPLE else self(value)
 
-    return scrub
+    def whole(self, text: str) -> str:
+        return self.alias if fold(text) in self.folded else text
 
+    def settings(self, stored: str) -> str | None:
+        """Only the settings that can name a person: an evaluator called "Major" must not rename a severity."""
+        settings = from_json(stored)
+        named = ("title", "summary", "instructions", "evaluator_languages")
+        return to_json(settings | self({key: settings[key] for key in named if key in settings}))
 
-def _in_settings(stored: str, scrub: Callable[[Any], Any]) -> str | None:
-    """Only the settings that can name a person: an evaluator called "Major" must not rename a severity."""
-    settings = from_json(stored)
-    named = ("title", "summary", "instructions", "evaluator_languages")
-    return to_json(settings | scrub({key: settings[key] for key in named if key in settings}))
+    def query(self, sql: str) -> str:
+        """Only whole strings in quotes, so that the query still runs."""
+
+        def literal(found: re.Match[str]) -> str:
+            return f"'{self.alias}'" if fold(found[1].replace("''", "'")) in self.folded else found[0]
+
+        return re.sub(r"'((?:[^']|'')*)'", literal, sql)
 
 
 def _rewrite(db: Session, table: str, column: str, where: str, change: Callable[[str], str | None]) -> None:

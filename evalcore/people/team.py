@@ -1,18 +1,20 @@
 """Managers and viewers. A member is a name with a working link."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import pandas as pd
 
 from evalcore.errors import InvalidInput, NotFound, listing
 from evalcore.people import links
+from evalcore.people.records import clean_name
 from evalcore.store.database import Store
+from evalcore.store.records import load_campaign
 from evalcore.store.session import Session
 from evalcore.text import fold
 
 ROLES = ("manager", "viewer")
 FIRST_MANAGER = "manager"
-_LONGEST_NAME = 200
 _MEMBERS = "FROM links WHERE role IN ('manager', 'viewer') AND revoked_at IS NULL"
 
 
@@ -20,10 +22,11 @@ class Member(NamedTuple):
     name: str
     role: str
     token: str
+    campaign_ids: list[int] | None
 
 
 def find(db: Session, name: str) -> Member | None:
-    members = map(Member._make, db.rows(f"SELECT name, role, token {_MEMBERS}"))
+    members = map(Member._make, db.rows(f"SELECT name, role, token, campaign_ids {_MEMBERS}"))
     return next((member for member in members if fold(member.name) == fold(name)), None)
 
 
@@ -33,13 +36,19 @@ def _existing(db: Session, name: str) -> Member:
     raise NotFound(f"Nobody in the team is called '{name}'. Members: {listing(db.column(f'SELECT name {_MEMBERS}'))}.")
 
 
-def _add(db: Session, name: str, role: str) -> str:
-    name = name.strip()
-    if not name or len(name) > _LONGEST_NAME or len(name.splitlines()) > 1:
-        raise InvalidInput(f"Give a name or an email address, on one line of at most {_LONGEST_NAME} characters.")
+def _add(db: Session, name: str, role: str, campaign_ids: list[int] | None = None) -> str:
+    name = clean_name(name, "member")
     if member := find(db, name):
         raise InvalidInput(f"'{member.name}' is already in the team, as a {member.role}.")
-    return links.issue(db, role, name=name)
+    return links.issue(db, role, name=name, campaign_ids=campaign_ids)
+
+
+def _limit(db: Session, role: str, campaigns: Sequence[str] | None) -> list[int] | None:
+    if campaigns is None:
+        return None
+    if role != "viewer":
+        raise InvalidInput("A manager sees every campaign. Only a viewer can be limited to some.")
+    return sorted({load_campaign(db, name).id for name in ([campaigns] if isinstance(campaigns, str) else campaigns)})
 
 
 def _check_role(role: str) -> None:
@@ -74,10 +83,23 @@ def setup_link(store: Store) -> str | None:
     return store.write(find_or_issue)
 
 
-def invite(store: Store, name: str, role: str = "viewer") -> str:
-    """Add a manager or a viewer, and return their link. With OIDC, the name is their email address."""
+def invite(store: Store, name: str, role: str = "viewer", campaigns: Sequence[str] | None = None) -> str:
+    """Add a manager or a viewer, and return their link. With OIDC, the name is their email address.
+
+    A viewer who is given `campaigns` sees only those.
+    """
     _check_role(role)
-    return store.write(lambda db: links.address(db, _add(db, name, role)))
+    return store.write(lambda db: links.address(db, _add(db, name, role, _limit(db, role, campaigns))))
+
+
+def limit_viewer(store: Store, member: str, campaigns: Sequence[str] | None) -> None:
+    """Let a viewer see only these campaigns, or with None all of them. It holds at once, also in their open pages."""
+
+    def change(db: Session) -> None:
+        found = _existing(db, member)
+        db.run("UPDATE links SET campaign_ids = ? WHERE token = ?", _limit(db, found.role, campaigns), found.token)
+
+    store.write(change)
 
 
 def set_role(store: Store, member: str, role: str) -> None:
@@ -86,7 +108,8 @@ def set_role(store: Store, member: str, role: str) -> None:
 
     def change(db: Session) -> None:
         before = _existing(db, member)
-        db.run("UPDATE links SET role = ? WHERE token = ?", role, before.token)
+        limit = before.campaign_ids if role == "viewer" else None
+        db.run("UPDATE links SET role = ?, campaign_ids = ? WHERE token = ?", role, limit, before.token)
         if before.role == "manager":
             _keep_a_manager(db)
 
@@ -99,7 +122,7 @@ def reissue_member_link(store: Store, member: str) -> str:
     def replace(db: Session) -> str:
         found = _existing(db, member)
         links.revoke(db, "token", found.token)
-        return links.address(db, _add(db, found.name, found.role))
+        return links.address(db, _add(db, found.name, found.role, found.campaign_ids))
 
     return store.write(replace)
 
@@ -117,6 +140,13 @@ def remove_member(store: Store, member: str) -> None:
 
 
 def team(store: Store) -> pd.DataFrame:
-    """The members, without their links: nobody should be able to act under another's name unnoticed."""
+    """The members, without their links: nobody should be able to act under another's name unnoticed.
+
+    `campaigns` lists all that a limited viewer may see, and is None for everybody else.
+    """
     with store.read() as db:
-        return db.frame(f"SELECT name, role, used_at AS signed_in {_MEMBERS} ORDER BY lower(name)")
+        names = dict(db.rows("SELECT id, name FROM campaigns"))
+        query = f"SELECT name, role, used_at AS signed_in, campaign_ids {_MEMBERS} ORDER BY lower(name), token"
+        table, limits = db.frame(query).drop(columns="campaign_ids"), [row[-1] for row in db.rows(query)]
+    seen = [limit and [names[id_] for id_ in limit if id_ in names] for limit in limits]
+    return table.assign(campaigns=pd.Series(seen, dtype=object))

@@ -102,10 +102,15 @@ class Settings(Strict):
     )
 
     # Crowd work
-    join_limit: int = _setting(0, "Places on the open link", "Newcomers that one shared link admits", ge=0, le=100_000)
+    join_limit: int = _setting(
+        0, "Places on the open link", "How many may finish. A drop-out's place is refilled", ge=0, le=100_000
+    )
     work_limit: int | None = _setting(None, "Most screens per person", "Practice and checks come on top", ge=1)
     completion_code: str | None = _setting(
         None, "Completion code", "Shown at the finish, with a link back to Prolific", pattern=r"^[\w-]{1,64}$"
+    )
+    partial_code: str | None = _setting(
+        None, "Code for unfinished work", "Shown to those who did some work but cannot finish", pattern=r"^[\w-]{1,64}$"
     )
 
     @field_validator("evaluator_languages")

@@ -18,14 +18,19 @@ VIEWS = {
     "gaps": "Every filled gap, with its key and whether the answer was right.",
     "edits": "Every post-edit, with its edit rate, time and keystrokes.",
     "progress": "Items assigned and done, and time spent, for each evaluator and dataset.",
+    "people": "Everyone who evaluates, with their campaigns and their work across them.",
 }
+# The table of this name also holds email addresses and pay rates.
+_STORED_AS = {"people": "public_people"}
 
 
 def schema(store: Store) -> pd.DataFrame:
     """The columns and types of every view that a query can read."""
     with store.read() as db:
         columns = [
-            (view, column, kind) for view in VIEWS for column, kind, *_ in db.run(f"FROM {view} LIMIT 0").description
+            (view, column, kind)
+            for view in VIEWS
+            for column, kind, *_ in db.run(f"FROM {_STORED_AS.get(view, view)} LIMIT 0").description
         ]
     return pd.DataFrame(columns, columns=["view", "column", "type"]).astype(str)
 
@@ -39,7 +44,7 @@ def export(store: Store, views: Iterable[str], folder: Path) -> dict[str, str]:
     try:
         with store.read() as db:
             for view, file in files.items():
-                db.run(f"COPY (FROM {view}) TO ?", file)
+                db.run(f"COPY (FROM {_STORED_AS.get(view, view)}) TO ?", file)
     except duckdb.IOException as error:
         raise StorageFailure(f"A temporary copy of the data could not be written: {error}") from None
     return files

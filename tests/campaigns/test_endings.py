@@ -12,13 +12,13 @@ def ending(project, who):
     return standing["state"], standing["completion_code"]
 
 
-@pytest.mark.parametrize("state", ["paused", "closed"])
-def test_the_end_of_a_batch_is_not_the_end_of_a_stopped_pool(project, state):
+@pytest.mark.parametrize(("state", "code"), [("paused", None), ("closed", "C0DE")])
+def test_the_end_of_a_batch_is_not_the_end_of_a_stopped_pool(project, state, code):
     ana, _ = start(project, segments=12, assignment="pool", completion_code="C0DE")
     batch = project.next_tasks(ana)["tasks"]
     project.submit(ana, [rating(task) for task in batch])
     project.set_state("c", state)
-    assert ending(project, ana) == (state, None)
+    assert ending(project, ana) == (state, code)
     project.set_state("c", "open")
     assert work(project, "Ana") == 2
     project.set_state("c", state)
@@ -38,7 +38,7 @@ def test_someone_taken_off_the_campaign_gets_no_completion_code(project):
     ana, _ = start(project, completion_code="C0DE")
     work(project, "Ana", screens=1)
     project.reassign("c", "Ana")
-    assert ending(project, ana) == ("finished", None)
+    assert ending(project, ana) == ("removed", None)
 
 
 def test_a_candidate_waits_through_a_pause(project):

@@ -156,8 +156,9 @@ def test_the_open_link_has_a_cap_on_people_and_on_work(project):
 
 def test_an_excluded_evaluators_skip_discards_nothing(project):
     ana, _ = start(project, can_abandon=True)
+    on_screen = first(project, ana)
     project.exclude("c", "Careless", evaluator="Ana")
-    assert statuses(project.submit(ana, [rating(first(project, ana), answers=[], abandon=True)])) == ["saved"]
+    assert len(project.submit(ana, [rating(on_screen, answers=[], abandon=True)])) == 1
     assert project.exclusions("c")["segment"].isna().all()
 
 

@@ -122,9 +122,7 @@ def test_a_campaign_that_nobody_began_goes_only_when_asked(project):
     with pytest.raises(InvalidInput, match="--with-campaigns"):
         project.undo_import(id_)
     project.undo_import(id_, with_campaigns=True)
-    assert rows(project, "SELECT count(*) FROM (SELECT id FROM campaigns UNION SELECT evaluator_id FROM links)") == [
-        (0,)
-    ]
+    assert rows(project, "SELECT count(*) FROM (SELECT id FROM campaigns UNION SELECT person_id FROM links)") == [(0,)]
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,7 @@ def crowd(project, places):
 
 def join(client, token, participant=None):
     """As the page does it."""
-    arrival = {"token": token, "participant": participant}
+    arrival = {"token": token, "participant": participant, "replace": True}
     reply = client.post("/api/join", json=arrival)
     return client.post("/api/join", json=arrival | {"start": True}) if reply.json().get("ask") else reply
 
@@ -148,14 +148,13 @@ def test_a_participant_id_opens_nobody_elses_work(server, project, client):
     assert "has ended" in join(client, token, "5f1a").json()["error"]
 
 
-def test_joining_is_limited_by_address(server, project, client):
+def test_tries_under_one_participant_id_are_limited(server, project, client):
     _, token = crowd(project, 5)
     join(client, token, "taken")
     client.cookies.clear()
-    statuses = [join(client, token, "taken").status_code for _ in range(rates.NEWCOMERS.amount)]
-    assert statuses[-2:] == [403, 429]
-    with server.client() as elsewhere:
-        assert join(elsewhere, token).status_code == 200
+    statuses = [join(client, token, "taken").status_code for _ in range(rates.ARRIVALS.amount)]
+    assert (statuses[0], statuses[-1]) == (403, 429)
+    assert join(client, token, "another").status_code == 200
 
 
 def through_provider(client, account):

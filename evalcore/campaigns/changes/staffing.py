@@ -11,7 +11,7 @@ from evalcore.campaigns.assignment.workload import Member, Screen, Task, Workloa
 from evalcore.campaigns.design.order import queue_test
 from evalcore.errors import InvalidInput
 from evalcore.store.database import Store
-from evalcore.store.records import Campaign, find_evaluator
+from evalcore.store.records import Campaign, find_evaluator, store_settings
 from evalcore.store.session import Session
 
 
@@ -26,7 +26,9 @@ def add_evaluators(store: Store, campaign: str, evaluators: int | Sequence[str],
             raise InvalidInput("Name at least one evaluator.")
         if language:
             found = people.confine(db, found, added, language)
-            work.protocol = found.protocol
+        spoken = people.languages_by_evaluator(db, found.protocol, added, people.languages_of(db, found))
+        found = store_settings(db, found, {"evaluator_languages": spoken})
+        work.protocol = found.protocol
         people.refuse_barred(db, work.protocol, added, {task.language for task in work.tests})
         work.people += added
         if is_given_set(db, found):

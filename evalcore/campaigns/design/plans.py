@@ -146,7 +146,11 @@ class Draft:
         if not datasets:
             raise InvalidInput("Choose at least one dataset.")
         self.datasets = list(dict.fromkeys(id_ for name in datasets for id_ in dataset_ids(db, name)))
-        self.work = Workload(protocol, people.newcomers(db, protocol, evaluators))
+        members = people.newcomers(db, protocol, evaluators)
+        offered = db.column("SELECT language FROM datasets WHERE list_contains(?, id)", self.datasets)
+        spoken = people.languages_by_evaluator(db, protocol, members, offered)
+        protocol = type(protocol)(protocol.settings.model_copy(update={"evaluator_languages": spoken}))
+        self.work = Workload(protocol, members)
         self.left_out: list[str] = []
         self.obstacles = list(feasibility.in_settings(protocol)) or self._sample(db) or self._staff(db) or self._deal()
 

@@ -58,6 +58,5 @@ def _link(db: Session, campaign: str, person: Member, fill: Callable[[Session, W
         work.people = [person]
         fill(db, work, person)
         save_workload(db, found, work)
-    return links.address(
-        db, db.value("SELECT token FROM links WHERE evaluator_id = ? AND revoked_at IS NULL", person.id)
-    )
+    assert person.id
+    return links.address(db, links.evaluator_token(db, person.id))

@@ -1,9 +1,8 @@
-"""The campaigns, their settings and their links."""
+"""The campaigns and their settings."""
 
 import pandas as pd
 
 from evalcore.campaigns.design import settings_file
-from evalcore.people import links
 from evalcore.protocols.base import AnyProtocol, Item
 from evalcore.store.database import Store
 from evalcore.store.records import load_campaign, load_items
@@ -60,16 +59,3 @@ def unjudged_models(store: Store, campaign: str) -> list[str]:
                EXCEPT SELECT model FROM items WHERE campaign_id = $id ORDER BY model""",
             id=load_campaign(db, campaign).id,
         )
-
-
-def evaluator_links(store: Store, campaign: str) -> pd.DataFrame:
-    """Each evaluator's personal link."""
-    with store.read() as db:
-        rows = db.rows(
-            """SELECT e.name, l.token FROM evaluators e JOIN links l ON l.evaluator_id = e.id
-               WHERE e.campaign_id = ? AND l.revoked_at IS NULL AND e.status IN ('active', 'candidate')
-               ORDER BY e.id""",
-            load_campaign(db, campaign).id,
-        )
-        table = pd.DataFrame(rows, columns=["evaluator", "link"])
-        return table.assign(link=links.addresses(db, list(table["link"])))

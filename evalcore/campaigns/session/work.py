@@ -6,10 +6,12 @@ from typing import Any
 
 from evalcore.campaigns.assignment import ledger
 from evalcore.campaigns.assignment.reconcile import top_up
+from evalcore.campaigns.outcomes import outcome
 from evalcore.campaigns.session import handed
 from evalcore.campaigns.session.context import neighbours
 from evalcore.campaigns.session.skipping import MAY_SKIP
 from evalcore.errors import NotAllowed
+from evalcore.people.rounds import others_waiting
 from evalcore.protocols.base import Json
 from evalcore.store.database import Store
 from evalcore.store.records import Campaign, load_campaign, load_items
@@ -24,6 +26,7 @@ class Evaluator:
     name: str
     status: str
     campaign: Campaign
+    excluded: bool
 
     @property
     def key(self) -> str:
@@ -44,11 +47,16 @@ def load_evaluator(store: Store, evaluator_id: int) -> Evaluator:
 def _remembered(store: Store, edition: int, evaluator_id: int) -> Evaluator:
     """Every request needs this, and only a manager's change, which makes a new edition, alters it."""
     with store.read() as db:
-        found = db.rows("SELECT name, status, campaign_id FROM evaluators WHERE id = ?", evaluator_id)
+        found = db.rows(
+            """SELECT name, status, campaign_id,
+                      EXISTS (FROM exclusions WHERE evaluator_id = e.id AND lifted_at IS NULL)
+               FROM evaluators e WHERE id = ?""",
+            evaluator_id,
+        )
         if not found:
             raise NotAllowed("This link no longer belongs to anyone.")
-        name, status, campaign_id = found[0]
-        return Evaluator(evaluator_id, name, status, load_campaign(db, campaign_id))
+        name, status, campaign_id, excluded = found[0]
+        return Evaluator(evaluator_id, name, status, load_campaign(db, campaign_id), excluded)
 
 
 def next_tasks(store: Store, evaluator_id: int, after: int = 0) -> Json:
@@ -64,8 +72,10 @@ def next_tasks(store: Store, evaluator_id: int, after: int = 0) -> Json:
                FROM assignments WHERE evaluator_id = ?""",
             evaluator_id,
         )[0]
-        state = _state(db, evaluator, left)
-        earned = state == "finished" and done and evaluator.status != "left"
+        # Nearly every request is from someone at work, who needs no closer look.
+        is_at_work = left and campaign.state == "open" and evaluator.status == "active" and not evaluator.excluded
+        end = None if is_at_work else outcome(db, campaign, evaluator_id)
+        state = end.state if end else "working"
         ahead = f"state = 'open' AND position > ? ORDER BY position LIMIT {AHEAD}"
         standing: Json = {
             "evaluator": {
@@ -85,7 +95,9 @@ def next_tasks(store: Store, evaluator_id: int, after: int = 0) -> Json:
             "state": state,
             "total": total,
             "done": done,
-            "completion_code": settings.completion_code if earned else None,
+            "completion_code": end and end.code(campaign),
+            "crowd": bool(end and end.crowd),
+            "other_work": others_waiting(db, evaluator_id) if end else 0,
             "tasks": _tasks(store, db, evaluator, ahead, after) if state == "working" else [],
         }
     ledger.record_sent(store, campaign, [task["assignment"] for task in standing["tasks"]])
@@ -97,34 +109,6 @@ def earlier_tasks(store: Store, evaluator_id: int, before: int) -> list[Json]:
     with store.read() as db:
         behind = "state = 'done' AND len(item_ids) > 0 AND position < ? ORDER BY position DESC LIMIT 5"
         return _tasks(store, db, load_evaluator(store, evaluator_id), behind, before)
-
-
-def _state(db: Session, evaluator: Evaluator, left: int) -> str:
-    campaign = evaluator.campaign
-    if evaluator.status == "candidate" and campaign.state == "open":
-        return "working" if left and key_is_ready(db, campaign.id) else "waiting"
-    if not left and not _may_get_more(db, evaluator):
-        return "finished"
-    if campaign.state == "open" or evaluator.status in ("tester", "key"):
-        return "working"
-    return "paused" if campaign.state == "paused" else "closed"
-
-
-def _may_get_more(db: Session, evaluator: Evaluator) -> bool:
-    """Whether it is only the campaign's state that leaves them without work."""
-    campaign = evaluator.campaign
-    if evaluator.status == "candidate":
-        return campaign.state == "paused"
-    pooled = campaign.protocol.settings.assignment == "pool" and evaluator.status == "active"
-    return pooled and not db.value("SELECT reached_end FROM evaluators WHERE id = ?", evaluator.id)
-
-
-def key_is_ready(db: Session, campaign_id: int) -> bool:
-    return not db.value(
-        """SELECT count(*) FROM items
-           WHERE campaign_id = ? AND purpose IN ('practice', 'qualification') AND expected IS NULL""",
-        campaign_id,
-    )
 
 
 def _tasks(store: Store, db: Session, evaluator: Evaluator, clause: str, position: int) -> list[Json]:

@@ -9,7 +9,6 @@ ROUTES = [
     Route("/api/signin", signing.sign_in, Who.ANYONE, ["POST"]),
     Route("/api/signout", signing.sign_out, Who.ANYONE, ["POST"]),
     Route("/api/join", joining.join, Who.ANYONE, ["POST"]),
-    Route("/api/entrance.{kind}", replies.asset, Who.ANYONE),
     Route("/oidc", oidc.leave, Who.ANYONE),
     Route("/oidc-callback", oidc.come_back, Who.ANYONE),
 ]

@@ -1,50 +1,104 @@
-// Takes the token out of the address bar and exchanges it for a cookie.
+// Takes the token out of the address bar and exchanges it for a cookie, asking first where there is a choice.
 
+const WAIT_MS = 15_000;
 const route = location.pathname.split("/").pop();
-const button = document.querySelector("button");
 
 // A crowd platform may put its parameters before the `#`, or append them to the whole link.
-const [, token, appended] = location.hash.match(/^#?([A-Za-z0-9]*)[?&]?(.*)$/);
+const [, token, appended] = location.hash.match(/^#?([A-Za-z0-9]*)[?&]?(.*)$/) ?? [];
 const parameters = new URLSearchParams(`${location.search}&${appended}`);
-const participant = ["PROLIFIC_PID", "workerId", "participant"].map((name) => parameters.get(name)).find(Boolean);
+const participant = ["PROLIFIC_PID", "participant", "workerId"].map((name) => parameters.get(name)).find(Boolean);
 
-function say(text, label, action) {
-  document.querySelector("#message").textContent = text;
-  Object.assign(button, { hidden: !label, textContent: label, onclick: action });
-  button.focus();
+let wording = new Map();
+
+function t(english, values = {}) {
+  return (wording.get(english) || english).replace(/\{(\w+)\}/g, (whole, name) => values[name] ?? whole);
 }
 
-// The app's own page is blank until its scripts arrive, so on a slow line they are fetched while this one still speaks.
-async function preload(next) {
-  const page = new DOMParser().parseFromString(await (await fetch(next)).text(), "text/html");
-  const parts = page.querySelectorAll("script[src], link[rel=modulepreload], link[rel=stylesheet]");
-  const fetched = async (part) => (await fetch(part.getAttribute("src") ?? part.getAttribute("href"))).blob();
-  await Promise.all([...parts].map(fetched));
+function element(tag, textContent, properties = {}) {
+  return Object.assign(document.createElement(tag), { textContent, dir: "auto" }, properties);
 }
 
-async function enter(link, start = false) {
-  say("One moment…");
-  const again = () => enter(link, start);
+// Each choice is a label, what it does and perhaps a second line. The first is the usual one.
+function say(sentences, ...choices) {
+  const buttons = choices.map(([label, onclick, detail]) => {
+    const button = element("button", label, { onclick });
+    if (detail) button.append(element("small", detail));
+    return button;
+  });
+  document.getElementById("message")?.replaceChildren(...sentences.filter(Boolean).map((text) => element("p", text)));
+  document.getElementById("choices")?.replaceChildren(...buttons);
+  buttons[0]?.focus();
+}
+
+function inWords(language) {
   try {
-    const reply = await fetch(`api/${route}`, { method: "POST", body: JSON.stringify({ ...link, start }) });
-    const { next, ask, error } = await reply.json();
-    if (next) {
-      say("Loading… The first time, this can take a while on a slow connection.");
-      await preload(next).catch(() => {});
-      location.replace(next);
-    } else if (ask) {
-      const welcome = "You are invited to help evaluate some texts. If you take a break, come back in this browser.";
-      say(welcome, "Start", () => enter(link, true));
-    } else say(error, reply.status >= 429 && "Try again", again);
+    const names = new Intl.DisplayNames([t("en")], { type: "language" });
+    const sides = language.split("-").map((side) => names.of(side.replaceAll("_", "-")));
+    return sides.join(" → ");
   } catch {
-    say("The server cannot be reached. Check your connection.", "Try again", again);
+    return language;
+  }
+}
+
+function show(reply, status, link) {
+  const { next, rounds, present, name, returning, error } = reply;
+  const go = (more) => () => enter({ ...link, ...more });
+  if (next) return location.replace(next);
+  if (rounds) {
+    const about = (round) => [...round.languages.map(inWords), round.started].join(" · ");
+    return say(
+      [t("{name}, there is work for you in more than one round. Choose where to start.", { name })],
+      ...rounds.map((round) => [round.title, go({ campaign: round.campaign }), about(round)]),
+    );
+  }
+  if (returning)
+    return say(
+      [t("Someone has already joined this study in this browser.")],
+      [t("Carry on as {name}", { name: returning }), go({ start: true })],
+      [t("I am someone else"), go({ start: true, someone_else: true })],
+    );
+  if (reply.ask)
+    return say(
+      [
+        t("You are invited to help evaluate some texts. If you take a break, come back in this browser."),
+        present && t("{present} is signed in here. If you start, they will be signed out.", { present }),
+      ],
+      [t("Start"), go({ start: true })],
+    );
+  if (present)
+    return say(
+      [t("You are signed in as {present}, and this link belongs to {name}.", { present, name })],
+      [t("Stay signed in as {present}", { present }), () => location.replace(reply.stay)],
+      [t("Switch to {name}", { name }), go({ replace: true })],
+    );
+  const leave =
+    link.participant &&
+    status === 403 &&
+    t("If you came from Prolific and cannot take part, return your submission there.");
+  if (reply.wait) setTimeout(() => enter(link, true), WAIT_MS);
+  return say([t(error), leave], ...(status >= 429 ? [[t("Try again"), go({})]] : []));
+}
+
+async function enter(link, quietly = false) {
+  if (!quietly) say(["…"]);
+  try {
+    const response = await fetch(`api/${route}`, { method: "POST", body: JSON.stringify(link) });
+    const reply = await response.json();
+    if (reply.wording) wording = new Map(Object.entries(reply.wording));
+    document.documentElement.lang = t("en");
+    show(reply, response.status, link);
+  } catch {
+    say([t("The server cannot be reached. Check your connection.")], [t("Try again"), () => enter(link)]);
   }
 }
 
 if (route === "signin" || route === "join") {
+  const given = token
+    ? { token, participant, submission: parameters.get("SESSION_ID") }
+    : parameters.has("campaign") && { token: "", signed_in_to: parameters.get("campaign") };
   // The history entry keeps the link, so that a reload on a poor connection still has it.
-  const link = token ? { token, participant } : (history.state ?? { token });
+  const link = given || history.state || {};
   history.replaceState(link, "", route);
   addEventListener("hashchange", () => location.reload());
-  enter(link);
-} else say(document.querySelector("#message").textContent, "Back", () => location.assign("./"));
+  enter({ ...link, choose: true });
+} else say([document.getElementById("message")?.textContent], ["Back", () => location.assign("./")]);

@@ -1,7 +1,7 @@
 """The crowd's open link.
 
-A participant id is no secret, so it never leads to anyone's work. A browser is known by a random cookie of its
-own, from which its session is derived: a second click, a lost reply or a later visit finds the same evaluator.
+A participant id is no secret, so by itself it never leads to anyone's work. A worker is known again by a random
+cookie of their browser's, or by the id of their submission, which Prolific gives only to them and the researcher.
 """
 
 import hmac
@@ -9,26 +9,34 @@ from threading import Lock
 
 from pydantic import Field
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 
+from evalcore.campaigns.roster.crowd import CLOSED, NoPlaceYet
+from evalcore.campaigns.session.wording import translatable
 from evalcore.errors import NotAllowed
 from evalcore.people.links import new_token
-from evalcore.people.sessions import Identity
 from evalcore.web import auth
 from evalcore.web.entrance import rates
-from evalcore.web.entrance.replies import posted, set_cookie, signed_in
-from evalcore.web.entrance.signing import Link
+from evalcore.web.entrance.replies import answer, posted, set_cookie, signed_in
+from evalcore.web.entrance.signing import Link, displaced, enter
 from evalcore.web.state import served
 
 _BROWSER_COOKIE = "evalcore_browser"
+# Prolific's have 24 characters. A shorter one, or a placeholder that was not filled in, could be guessed.
+_SHORTEST_SUBMISSION = 20
 _admitting = Lock()
+_NO_COOKIES = translatable("Allow cookies for this site, then open the link again.")
+_ENDED = translatable("Your access to this study has ended. Ask its organiser for a new link.")
 
 
 class Arrival(Link):
     # The pattern also refuses a placeholder that the platform has not filled in.
     participant: str | None = Field(None, pattern=r"^[A-Za-z0-9][\w.@-]{0,99}$")
+    submission: str | None = Field(None, max_length=100)
     # Only a press of the button takes a place, so a scanner that runs the page's script takes none.
     start: bool = False
+    # On a shared computer: they are not the one who joined here before.
+    someone_else: bool = False
 
 
 @posted(Arrival)
@@ -37,26 +45,47 @@ def join(request: Request, arrival: Arrival) -> Response:
         campaign_id, admits = served().follow_open_link(arrival.token)
     own = auth.evaluator_cookie(campaign_id)
     present = auth.evaluator_in(request.cookies, own)
-    if present and arrival.participant in (None, present.name):
+    if present and not present.preview and arrival.participant in (None, present.name):
         return signed_in(request, request.cookies[own], present)
     browser = request.cookies.get(_BROWSER_COOKIE) or new_token()
-    cookie = hmac.new(browser.encode(), f"{campaign_id} {arrival.participant or ''}".encode(), "sha256").hexdigest()
+    try:
+        reply = _admit(request, arrival, campaign_id, _keys(browser, campaign_id, arrival), admits=admits)
+    except rates.TooFast:
+        raise
+    except NotAllowed as refusal:
+        reply = answer(campaign_id, 403, error=str(refusal), wait=isinstance(refusal, NoPlaceYet))
+    return set_cookie(request, reply, _BROWSER_COOKIE, browser)
+
+
+def _keys(browser: str, campaign_id: int, arrival: Arrival) -> list[str]:
+    """With these, a second click, a lost reply or a later visit finds the same evaluator."""
+    secrets = [browser]
+    submission = arrival.submission or ""
+    if arrival.participant and submission.isalnum() and len(submission) >= _SHORTEST_SUBMISSION:
+        secrets.append(submission)
+    who = f"{campaign_id} {arrival.participant or ''}".encode()
+    return [hmac.new(secret.encode(), who, "sha256").hexdigest() for secret in secrets]
+
+
+def _admit(request: Request, arrival: Arrival, campaign_id: int, keys: list[str], *, admits: bool) -> Response:
+    is_new = arrival.someone_else and not arrival.participant
+    if arrival.participant:
+        rates.spend(rates.ARRIVALS, rates.address(request), arrival.participant)
     with _admitting:
-        if identity := _returning(cookie):
-            return signed_in(request, cookie, identity)
-        if not admits:
-            raise NotAllowed("This study is no longer taking new people.")
-        if not arrival.start:
-            return set_cookie(request, JSONResponse({"ask": True}), _BROWSER_COOKIE, browser)
-        if _BROWSER_COOKIE not in request.cookies:
-            raise NotAllowed("Allow cookies for this site, then open the link again.")
-        rates.spend(rates.NEWCOMERS, rates.address(request), str(campaign_id))
-        evaluator_id = served().join(campaign_id, arrival.participant)
-        return signed_in(request, *served().sign_in_newcomer(evaluator_id, cookie))
-
-
-def _returning(cookie: str) -> Identity | None:
-    identity = served().identify(cookie)
-    if identity is None and served().was_signed_in(cookie):
-        raise NotAllowed("Your access to this study has ended. Ask its organiser for a new link.")
-    return identity
+        token = None if is_new else served().returning_worker(keys)
+        if token is None:
+            if not admits:
+                raise NotAllowed(CLOSED)
+            if not arrival.start:
+                return answer(campaign_id, ask=True, present=displaced(request, campaign_id))
+            if _BROWSER_COOKIE not in request.cookies:
+                raise NotAllowed(_NO_COOKIES)
+            served().join(campaign_id, arrival.participant, keys)
+            return signed_in(request, *served().sign_in(served().returning_worker(keys) or "", campaign_id))
+    try:
+        invitation = served().invitation(token)
+    except NotAllowed:
+        raise NotAllowed(_ENDED) from None
+    if not (arrival.participant or arrival.start):  # with no id, only they can say whether it is still them
+        return answer(campaign_id, ask=True, returning=invitation.name)
+    return enter(request, token, invitation, campaign_id, replace=arrival.replace)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from ipaddress import IPv6Address, IPv6Network
 
-from limits import RateLimitItem, RateLimitItemPerHour, RateLimitItemPerMinute
+from limits import RateLimitItem, RateLimitItemPerMinute
 from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
 from starlette.requests import Request
@@ -14,7 +14,8 @@ from evalcore.errors import NotAllowed
 WRONG_LINKS = RateLimitItemPerMinute(20, namespace="wrong")  # from one address
 SIGN_INS = RateLimitItemPerMinute(60, namespace="link")  # with one link
 PROVIDER_VISITS = RateLimitItemPerMinute(60, namespace="provider")  # from one address
-NEWCOMERS = RateLimitItemPerHour(100, namespace="join")  # from one address, to one campaign
+# Joining itself has no limit but the campaign's places. This one stops guesses at a worker's submission id.
+ARRIVALS = RateLimitItemPerMinute(20, namespace="join")  # from one address, under one participant id
 
 _limiter = MovingWindowRateLimiter(MemoryStorage())
 

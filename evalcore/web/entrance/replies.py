@@ -1,6 +1,7 @@
 """What the entrance's routes share: the page, cookies, and refusals as JSON."""
 
 from collections.abc import Awaitable, Callable
+from functools import cache
 from html import escape
 from pathlib import Path
 from typing import TypeVar
@@ -9,33 +10,43 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, ValidationError
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from evalcore.errors import EvalcoreError, StorageFailure
 from evalcore.people.links import BROKEN
 from evalcore.people.sessions import LIFETIME, Identity
 from evalcore.web import auth
+from evalcore.web.annotation import entrance_wording
 from evalcore.web.entrance.rates import TooFast
 from evalcore.web.guard import comes_by_public_url
-from evalcore.web.state import public_url
+from evalcore.web.state import public_url, served
 
 Body = TypeVar("Body", bound=BaseModel)
 _HERE = Path(__file__).parent
 
 
+@cache
+def _template() -> str:
+    """One file, which saves a slow line a round trip."""
+    html, css, js = ((_HERE / f"entrance.{kind}").read_text(encoding="utf-8") for kind in ("html", "css", "js"))
+    html = html.replace("<!-- style -->", f"<style>{css}</style>")
+    return html.replace("<!-- script -->", f'<script type="module">{js}</script>')
+
+
 def message_page(message: str, status: int = 200) -> HTMLResponse:
-    html = (_HERE / "entrance.html").read_text(encoding="utf-8")
-    return HTMLResponse(html.replace("{message}", escape(message)), status)
+    return HTMLResponse(_template().replace("{message}", escape(message), 1), status)
 
 
 async def page(request: Request) -> Response:
     """Changes nothing, so a link preview uses nothing up."""
-    return message_page("One moment…")
+    return message_page("…")
 
 
-async def asset(request: Request) -> Response:
-    kind = request.path_params["kind"]
-    return FileResponse(_HERE / f"entrance.{kind}") if kind in ("js", "css") else Response(status_code=404)
+def answer(campaign_id: int | None, status: int = 200, **content: object) -> Response:
+    """What the page should ask or say, with the translations of the campaign that it is about."""
+    if campaign_id is not None and (wording := entrance_wording(served().campaign_wording(campaign_id))):
+        content["wording"] = wording
+    return JSONResponse({key: value for key, value in content.items() if value}, status)
 
 
 def set_cookie(request: Request, response: Response, name: str, value: str | None) -> Response:

@@ -18,7 +18,7 @@ GROUPS = {
     "Screen": ("context", "show_source", "show_reference", "together", "can_abandon"),
     "Session": ("practice", "series", "qualification", "feedback"),
     "Checks": ("damaged_share", "repeat_share", "disagreement", "bar_translators", "standardise_controls"),
-    "Pool and crowd": ("assignment", "join_limit", "work_limit", "lease_minutes", "completion_code"),
+    "Pool and crowd": ("assignment", "join_limit", "work_limit", "lease_minutes", "completion_code", "partial_code"),
     "Statistics": ("resample", "ranking_test"),
 }
 _SINGLY = {"together", "damaged_share", "repeat_share"}
