@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import time
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +12,7 @@ from evalcore.cli.shared import Db, choose_database, open_project, say
 from evalcore.errors import InvalidInput, NotFound
 
 app = typer.Typer()
+_STARTING_SECONDS = 120
 
 
 @app.command()
@@ -34,10 +36,14 @@ def serve(
 def link(
     name: Annotated[str, typer.Argument(help="The manager, who is added to the team if need be.")] = "manager",
     new: Annotated[bool, typer.Option("--new", help="Replace the link, and sign its holder out everywhere.")] = False,
+    wait: Annotated[bool, typer.Option("--wait", help="Give a server that is starting two minutes.")] = False,
     db: Db = None,
 ) -> None:
     """Print a manager's sign-in link."""
     with open_project(db) as project:
+        deadline = time.monotonic() + (_STARTING_SECONDS if wait else 0)
+        while not project.path.exists() and time.monotonic() < deadline:
+            time.sleep(0.2)
         if not project.path.exists():
             raise NotFound(f"There is no database at {project.path}. Name the server's with --db.")
         print(project.reissue_member_link(name) if new else project.manager_link(name))

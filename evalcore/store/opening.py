@@ -35,15 +35,25 @@ def open_database(path: Path, log: Log) -> tuple[duckdb.DuckDBPyConnection, bool
             if not versions:
                 path.chmod(OWNER_ONLY)
                 _spare_earlier_backups(path)
-            elif migrations.pending(versions):
-                copy_database(db, new_backup(path, "before-upgrade"), path)
-            migrations.migrate(db, versions)
+            _migrate(db, path, versions)
     except BaseException:
         with suppress(duckdb.Error):  # a file that we refuse stays as it is, and so does its log
             db.run("PRAGMA disable_checkpoint_on_shutdown")
         connection.close()
         raise
     return connection, not versions
+
+
+def _migrate(db: Session, path: Path, versions: set[int]) -> None:
+    backup = new_backup(path, "before-upgrade") if versions and migrations.pending(versions) else None
+    if backup:
+        copy_database(db, backup, path)
+    try:
+        migrations.migrate(db, versions)
+    except duckdb.Error:
+        if backup:  # nothing changed, and a server that is restarted again and again would fill the disk with these
+            backup.unlink()
+        raise
 
 
 def _spare_earlier_backups(path: Path) -> None:

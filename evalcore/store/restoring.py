@@ -31,8 +31,8 @@ Amend = Callable[[Session, Revocations], object]
 
 def restore(backup: Path, database: Path, amend: Amend, *, overwrite: bool) -> Path | None:
     """Returns where the database that it replaced is kept."""
-    if not backup.is_file():
-        raise NotFound(f"There is no file {backup}.")
+    if not os.access(backup, os.R_OK) or not backup.is_file():
+        raise NotFound(f"There is no file {backup} that this user may read.")
     if database.exists() and backup.samefile(database):
         raise InvalidInput("That is the database itself. Name the backup to restore.")
     with _set_aside(database, overwrite) as (old, new):

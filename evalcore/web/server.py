@@ -23,6 +23,7 @@ from evalcore.web import entrance, launch
 from evalcore.web.annotation import routes as annotation
 from evalcore.web.downloads import offers
 from evalcore.web.guard import Guard
+from evalcore.web.redirects import RelativeRedirects
 from evalcore.web.routing import Route, Who
 from evalcore.web.state import public_url, served
 
@@ -30,6 +31,8 @@ _M_ARENA_MAX = -8
 
 
 async def health(request: Request) -> JSONResponse:
+    if problem := served().store.connection.health.problem():
+        return JSONResponse({"status": "failing", "problem": problem}, 503)
     return JSONResponse({"status": "ok"})
 
 
@@ -45,7 +48,7 @@ ROUTES = [
     *entrance.ROUTES,
     *annotation.ROUTES,
 ]
-MIDDLEWARE = [Middleware(Guard), Middleware(GZipMiddleware, compresslevel=6)]
+MIDDLEWARE = [Middleware(Guard), Middleware(RelativeRedirects), Middleware(GZipMiddleware, compresslevel=6)]
 
 
 @asynccontextmanager
@@ -77,6 +80,7 @@ def _start(running: ExitStack) -> None:
     project = running.enter_context(served())
     running.enter_context(project.serving())
     set_public_url(project.store, url)
+    project.store.connection.health.logged = True
     running.enter_context(backups.automatic(project.store))
     links = _demo_links(project) if launch.DEMO.is_set() else _safe_links(project)
     width = max(map(len, links)) + 1

@@ -1,4 +1,5 @@
 import resource
+import shutil
 import signal
 from contextlib import suppress
 
@@ -36,11 +37,32 @@ def test_a_full_disk_is_reported_and_the_server_recovers_by_itself(tmp_path):
         with pytest.raises(StorageFailure):
             add_dataset(project, "more")
         assert list(project.datasets()["dataset"]) == ["news"]
+        health = server.client().get("/api/health")
+        assert (health.status_code, health.json()["status"]) == (503, "failing")
+        assert server.log.read_text().count(f"will retry. The disk that holds {tmp_path} is full") == 1
 
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, usual)
         assert evaluator.send(2, second).status_code == 200
         assert evaluator.send(3, third).status_code == 200
+        assert server.client().get("/api/health").json() == {"status": "ok"}
+        assert "Saving works again" in server.log.read_text()
     assert kills.compare(path, [evaluator]) == {"acknowledged": 3, "resent": 0, "lost": 0, "duplicated": 0}
+
+
+def test_health_recovers_without_another_save_and_knows_a_full_disk_before_one_fails(project, monkeypatch):
+    def fail(db):
+        raise StorageFailure("The disk is full.")
+
+    connection = project.store.connection
+    project.invite("Ana")
+    with pytest.raises(StorageFailure):
+        project.store.write(fail)
+    assert "failed" in connection.health.problem()
+    connection.settle()  # as the writer does every few seconds
+    assert connection.health.problem() is None
+    full = shutil.disk_usage(project.path)._replace(free=0)
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: full)
+    assert "disk is full" in connection.health.problem()
 
 
 def test_the_store_reopens_a_database_that_a_fatal_error_invalidated(project):

@@ -11,6 +11,7 @@ import evalcore.api.project
 from evalcore import Project
 from evalcore.errors import InvalidInput, StorageFailure
 from evalcore.store import migrations
+from tests.serving import EVALCORE
 from tests.support import add_dataset, rows
 
 
@@ -114,6 +115,7 @@ def test_a_failed_migration_changes_nothing(path, release):
             project.datasets()
         (release / "migrations/900_later.sql").unlink()
         assert len(project.datasets()) == 1
+        assert project.backups().empty
 
 
 def test_changed_views_are_replaced(path, release):
@@ -148,3 +150,57 @@ def test_a_file_that_is_not_ours_to_change_is_refused_untouched(path, make, mess
     with Project(refused) as project, pytest.raises(StorageFailure, match=message):
         project.invite("Ana")
     assert {file: file.read_bytes() for file in path.parent.iterdir()} == before
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: b"", lambda data: data[:20_000], lambda data: data[:12_288] + bytes(len(data) - 12_288)],
+    ids=["empty", "cut", "overwritten"],
+)
+def test_a_damaged_database_is_called_so_and_points_to_its_backup(path, damage):
+    with Project(path) as project:
+        backup = project.backup()
+    path.write_bytes(damage(path.read_bytes()))
+    with Project(path) as project, pytest.raises(StorageFailure, match="is damaged") as refusal:
+        project.datasets()
+    assert f"evalcore restore {backup} --force --db {path}" in str(refusal.value)
+
+
+def test_damage_that_a_read_comes_upon_is_called_so_too(path):
+    with Project(path) as project:
+        project.store.write(lambda db: db.run("CREATE TABLE big AS SELECT md5(range::VARCHAR) FROM range(50000)"))
+        project.store.connection.settle()
+        ((block,),) = rows(project, "SELECT max(block_id) FROM pragma_storage_info('big')")
+    with path.open("r+b") as file:
+        file.seek(12_288 + block * 262_144 + 100)
+        file.write(b"damage")
+    with Project(path) as project, pytest.raises(StorageFailure, match="is damaged"):
+        rows(project, "FROM big")
+
+
+@pytest.mark.parametrize("name", ["a.duckdb", "new.duckdb"])
+def test_a_read_only_folder_is_named(path, name):
+    command = [EVALCORE, "serve", "--port", "0", "--db", path.with_name(name)]
+    if os.geteuid() == 0:  # root may write anywhere, unless it gives that up
+        command = ["setpriv", "--bounding-set", "-dac_override", *command]
+    path.parent.chmod(0o500)
+    try:
+        done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    finally:
+        path.parent.chmod(0o700)
+    assert done.returncode == 1
+    assert done.stderr.startswith(f"Error: Evalcore may not write to {path.parent}: it is read-only")
+
+
+def test_a_missing_folder_is_named(tmp_path):
+    with Project(tmp_path / "no/a.duckdb") as project, pytest.raises(StorageFailure, match="There is no folder"):
+        project.invite("Ana")
+
+
+def test_threads_are_as_few_as_the_memory_allows(path, monkeypatch):
+    monkeypatch.setenv("EVALCORE_MEMORY", "200MB")
+    with Project(path) as project:
+        assert rows(project, "SELECT current_setting('threads')") == [(1,)]
+    monkeypatch.setenv("EVALCORE_MEMORY", "plenty")
+    with Project(path) as project, pytest.raises(InvalidInput, match="EVALCORE_MEMORY"):
+        project.datasets()
