@@ -14,6 +14,7 @@ from evalcore.web.scheme import scheme_editor
 from evalcore.web.setup import choices, design
 from evalcore.web.setup.calibration import calibration_form
 from evalcore.web.setup.function_words import function_words_form
+from evalcore.web.setup.names import choose_evaluators
 from evalcore.web.setup.plan import show_plan, show_unmet
 from evalcore.web.upload_parts import unused
 from evalcore.web.widgets import explained, heading
@@ -64,7 +65,7 @@ protocol = protocols.from_preset(preset, state["adopted"])
 under_method = st.container()  # filled once the other settings are known
 
 st.header("3. The people", anchor=False)
-evaluators, of_datasets = choices.choose_evaluators(spoken)
+evaluators, of_datasets = choose_evaluators(project, spoken)
 
 st.header("4. The plan", anchor=False)
 settings = state["adopted"] | design.size_form(protocol, key, chosen["segments"].max())

@@ -9,9 +9,10 @@ import typer
 
 from evalcore.cli import oversight
 from evalcore.cli.shared import AsCsv, AsJson, Db, open_project, say, show
-from evalcore.errors import InvalidInput
+from evalcore.errors import InvalidInput, listing
 
 if TYPE_CHECKING:
+    from evalcore.api.project import Project
     from evalcore.campaigns.design.plans import Plan
 
 app = typer.Typer()
@@ -19,14 +20,23 @@ campaign = typer.Typer(help="Set up and run a round.", no_args_is_help=True)
 app.add_typer(campaign, name="campaign")
 campaign.add_typer(oversight.app)
 
-Evaluators = Annotated[str, typer.Option(help="How many, or their names with commas between.")]
+Evaluators = Annotated[str, typer.Option(help="How many, or their names with commas or semicolons between.")]
 SettingsFile = Annotated[Path | None, typer.Option("--settings", help="A TOML file of settings.")]
 
 
 def _people(evaluators: str) -> int | list[str]:
     if evaluators.strip().removeprefix("-").isdecimal():
         return int(evaluators)
-    return [name for name in evaluators.split(",") if name.strip()]
+    from evalcore.people.names import split_names
+
+    return split_names(evaluators)
+
+
+def _say_who_is_known(project: "Project", evaluators: str) -> None:
+    if isinstance(names := _people(evaluators), list):
+        found = project.who_are(names)
+        if known := list(found["name"][found["known"]]):
+            say(f"Known already, and so keeping their link: {listing(known)}. Give anybody else another name.")
 
 
 @app.command()
@@ -65,6 +75,7 @@ def create(
     if level:
         changes["level"] = level.lower()
     with open_project(db) as project:
+        _say_who_is_known(project, evaluators)
 
         def start(changes: dict[str, Any]) -> "Plan":
             design = (dataset, chosen, _people(evaluators), changes)
@@ -150,6 +161,7 @@ def add(
         raise InvalidInput("Give one of --evaluators, --model and --dataset.")
     with open_project(db) as project:
         if evaluators:
+            _say_who_is_known(project, evaluators)
             project.add_evaluators(name, _people(evaluators), language)
         if model:
             project.add_models(name, model)

@@ -3,19 +3,17 @@
 from datetime import datetime
 from pathlib import Path
 
-import pandas as pd
 import streamlit as st
 
 from evalcore.api.project import Project
 from evalcore.store.backups import EVERY, KEPT_DAYS, KEPT_LATEST
 from evalcore.store.failures import command
 from evalcore.store.session import from_json
-from evalcore.web import auth, grid
+from evalcore.web import grid
 from evalcore.web.downloads import download_table
-from evalcore.web.entrance import oidc
-from evalcore.web.widgets import done, explained, plain
+from evalcore.web.people.members import show_team as show_team
+from evalcore.web.widgets import done, explained
 
-_ROLES = {"viewer": "Reads progress and results", "manager": "Does everything, and can invite others"}
 _KINDS = {
     "automatic": "Automatic",
     "manual": "On request",
@@ -33,51 +31,6 @@ def _in_words(value: object) -> str:
     if isinstance(value, dict):
         return "; ".join(f"{name}: {_in_words(inner)}" for name, inner in value.items())
     return ", ".join(map(_in_words, value)) if isinstance(value, list) else str(value)
-
-
-def show_team(project: Project) -> None:
-    if fresh := st.session_state.get("team_link"):
-        with st.container(border=True):
-            st.write(f"Send this link to **{plain(fresh[0])}**. It will not be shown again.")
-            st.code(fresh[1], language=None, wrap_lines=True)
-            st.button("I have copied it", on_click=st.session_state.pop, args=("team_link", None))
-    me = auth.staff()
-    for name, role, signed_in in project.team().itertuples(index=False):
-        own = me is not None and name == me.name
-        with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            st.text(f"{name} (you)" if own else name, width="stretch")
-            seen = "has not signed in yet" if pd.isna(signed_in) else f"last signed in {_when(signed_in)} UTC"
-            st.caption(f"{role.capitalize()}, {seen}", width="content")
-            if not own:  # nobody locks themselves out by a slip
-                _change_member(project, name, role)
-    _invite(project)
-
-
-def _change_member(project: Project, name: str, role: str) -> None:
-    other = "viewer" if role == "manager" else "manager"
-    with st.popover("Change", key=f"change-{name}"), explained():
-        if st.button(f"Make a {other}", key=f"role-{name}", type="tertiary"):
-            project.set_role(name, other)
-            done(f"{plain(name)} is now a {other}.")
-        if st.button("Replace their link", key=f"reissue-{name}", type="tertiary"):
-            st.session_state["team_link"] = name, project.reissue_member_link(name)
-            done("The old link no longer works.")
-        if st.button("Remove from the team", key=f"remove-{name}", type="tertiary"):
-            project.remove_member(name)
-            st.session_state.pop("team_link", None)
-            done(f"{plain(name)} has been signed out and removed.")
-
-
-def _invite(project: Project) -> None:
-    st.subheader("Invite someone", anchor=False)
-    st.caption("Evaluators need no invitation. Their links are under **Links and settings**.")
-    with st.form("invite", border=False, clear_on_submit=True, width=520):
-        name = st.text_input("Work email address" if oidc.provider() else "Name or email address")
-        role = st.radio("Role", list(_ROLES), format_func=str.capitalize, captions=list(_ROLES.values()))
-        if st.form_submit_button("Make their link", type="primary"):
-            with explained():
-                st.session_state["team_link"] = name.strip(), project.invite(name, role)
-                done("Invited.")
 
 
 def show_backups(project: Project) -> None:

@@ -6,6 +6,7 @@ import streamlit as st
 
 from evalcore.paths import PACKAGE, ROOT
 from evalcore.web import auth
+from evalcore.web.entrance.watching import watch
 
 MANAGER = ("manager",)
 STAFF = ("manager", "viewer")
@@ -55,6 +56,7 @@ def run() -> None:
         st.html(PACKAGE / "web/staff.css")
         with st.sidebar:
             auth.account()
+            watch(identity)
             st.html(f"<script>{_CLIPBOARD}</script>", unsafe_allow_javascript=True)
     chosen.run()
 

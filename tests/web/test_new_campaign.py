@@ -8,7 +8,6 @@ from streamlit.testing.v1 import AppTest
 from evalcore.errors import InvalidInput
 from evalcore.paths import ROOT
 from evalcore.web import auth, upload_parts
-from evalcore.web.setup.choices import typed_names
 from tests.support import add_dataset
 
 SWAHILI = ["Bei ya mafuta na chakula", "Shule ya mji na kijiji", "Mvua ya jana na leo"]
@@ -61,8 +60,3 @@ def test_an_unknown_language_is_named_with_the_way_out(monkeypatch):
     assert upload_parts.chosen_language("k") is None
     with pytest.raises(InvalidInput, match=r"no language as 'Elvish'\. .* three-letter code"):
         upload_parts.check_language("k")
-
-
-@pytest.mark.parametrize("typed", ["ليلى، عمر", "王芳、李明", "Ana, Bo", "Smith, J.\nLee, K."])
-def test_names_are_parted_by_lines_or_any_comma(typed):
-    assert len(typed_names(typed)) == 2

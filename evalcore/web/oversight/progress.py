@@ -86,11 +86,16 @@ def show_timesheet(project: Project, campaign: str) -> None:
     sheet, moment = project.timesheet(campaign), "D MMM YYYY, HH:mm"
     labels: dict[str, Any] = {
         "evaluator": NAMES, "screens": "Screens", "items": "Items", "finished": "Finished",
+        "outcome": "Outcome", "code": "Code earned", "excluded": "Excluded", "participant": "Joined as",
         "active_minutes": st.column_config.NumberColumn("Active minutes", format="%.1f"),
         "first_activity": st.column_config.DatetimeColumn("First active (UTC)", format=moment),
         "last_activity": st.column_config.DatetimeColumn("Last active (UTC)", format=moment),
     }  # fmt: skip
-    st.dataframe(sheet, hide_index=True, column_config=labels, placeholder="", key="timesheet")
+    shown = sheet.dropna(axis="columns", how="all").assign(outcome=sheet["outcome"].map(str.capitalize))
+    settings = project.protocol(campaign).settings
+    if not (settings.completion_code or settings.join_limit):
+        labels["code"] = None
+    st.dataframe(shown, hide_index=True, column_config=labels, placeholder="", key="timesheet")
     download_table(sheet, "timesheet", key="download-timesheet")
 
 

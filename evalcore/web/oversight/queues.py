@@ -7,7 +7,7 @@ from evalcore.campaigns.review.quality.scores import raw_measures
 from evalcore.web.downloads import download_table
 from evalcore.web.oversight.times import relative
 from evalcore.web.results.judgments import show_judgments
-from evalcore.web.setup.choices import typed_names
+from evalcore.web.setup.names import ask_evaluators
 from evalcore.web.widgets import done, explained, plain
 
 _PAGE = 20
@@ -108,9 +108,7 @@ def review_post_edits(project: Project, campaign: str) -> None:
         "campaign on the texts finished so far."
     )
     name = st.text_input("Name of the new campaign", f"{campaign}, review", width=420)
-    names = typed_names(
-        st.text_area("Reviewers", placeholder="One name on each line, or just a number of people", width=420)
-    )
+    names = ask_evaluators(project, "Reviewers")
     if st.button("Start the review", type="primary", disabled=not names):
         with explained():
             project.review_post_edits(campaign, name, names)

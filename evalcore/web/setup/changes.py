@@ -5,9 +5,10 @@ import streamlit as st
 from evalcore.api.project import Project
 from evalcore.campaigns.changes.settings import ADJUSTABLE
 from evalcore.errors import listing
+from evalcore.web.people.directory import person_buttons
 from evalcore.web.scheme import scheme_editor
-from evalcore.web.setup.choices import typed_names
 from evalcore.web.setup.design import design_form
+from evalcore.web.setup.names import ask_evaluators
 from evalcore.web.widgets import done, explained, language_label, plain
 
 _DEALING = "Sharing out the work…"
@@ -44,7 +45,7 @@ def change_people(project: Project, campaign: str) -> None:
     adding, changing = st.columns(2, gap="large")
     with adding:
         st.subheader("Add evaluators", anchor=False)
-        names = typed_names(st.text_area("Names", placeholder="One on each line, or just a number of people"))
+        names = ask_evaluators(project, "Names")
         spoken = progress["language"]
         language = st.selectbox("Their language", spoken, format_func=language_label) if len(spoken) > 1 else None
         if st.button("Add", disabled=not names):
@@ -66,15 +67,7 @@ def _change_one(project: Project, campaign: str) -> None:
             with st.spinner(_DEALING):
                 project.reassign(campaign, name)
             done(f"{plain(name)} has left the campaign.")
-        if st.button("Replace their link", help="The old link stops working, and signs them out everywhere."):
-            st.code(project.reissue_link(campaign, name), language=None)
-        if st.button("Turn their link off"):
-            project.revoke_link(campaign, name)
-            done("That link no longer works.")
-        with st.popover("Erase their name"):
-            st.write("Their name and link go for good. Their judgments stay, under a number.")
-            if st.button("Erase it", type="primary"):
-                done(f"Now called {plain(project.erase_evaluator(campaign, name))}.")
+    person_buttons(project, campaign, name)
 
 
 def change_texts(project: Project, campaign: str) -> None:

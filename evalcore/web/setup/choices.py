@@ -1,6 +1,5 @@
-"""The three things that every campaign needs: texts, a method and people."""
+"""The texts and the method of a new campaign."""
 
-import re
 from collections import defaultdict
 from functools import cache
 
@@ -8,9 +7,9 @@ import streamlit as st
 
 from evalcore import languages, protocols
 from evalcore.api.project import Project
-from evalcore.protocols.base import AnyProtocol, Json
+from evalcore.protocols.base import AnyProtocol
 from evalcore.web.upload import dataset_upload
-from evalcore.web.widgets import language_label, plain
+from evalcore.web.widgets import plain
 
 # The most used first; any other protocol follows.
 _ORDER = ("da", "gf", "mqm")
@@ -71,31 +70,3 @@ def choose_preset(spoken: list[str]) -> str:
     if preset != usual[method]:
         st.caption(plain(presets[preset].settings.summary))
     return preset
-
-
-def typed_names(typed: str) -> int | list[str]:
-    """Names one a line or with any script's commas between, or just how many."""
-    if typed.strip().isdecimal():
-        return int(typed)
-    names = typed.splitlines() if "\n" in typed.strip() else re.split("[,\u060c\u3001\uff0c]", typed)
-    return [name.strip() for name in names if name.strip()]
-
-
-def choose_evaluators(spoken: list[str]) -> tuple[int | list[str], Json]:
-    """The people, and the setting that keeps each to their languages."""
-
-    def ask(label: str, width: int) -> int | list[str]:
-        hint = "One name on each line, or just a number of people"
-        return typed_names(st.text_area(label, key=label, placeholder=hint, width=width, persist_state="session"))
-
-    if len(spoken) <= 1:
-        return ask("Evaluators", 420), {}
-    own: dict[str, list[str]] = defaultdict(list)
-    with st.container(horizontal=True):
-        for language in spoken:
-            typed = ask(f"Evaluators for {language_label(language)}", 280)
-            if isinstance(typed, int):
-                typed = [f"evaluator-{language}-{n + 1}" for n in range(min(typed, 10_001))]
-            for name in typed:
-                own[name].append(language)
-    return list(own), {"evaluator_languages": dict(own)}

@@ -24,7 +24,10 @@ def show_links(project: Project, campaign: str) -> None:
         )
     links = project.links(campaign)
     if not links.empty:
-        st.write("Send each person their own link. It needs no password, so they should not share it.")
+        st.write(
+            "Send each person their own link. It needs no password, so they should not share it. "
+            "People from earlier campaigns keep the link that they have."
+        )
         for name, link in links.head(_LISTED).itertuples(index=False):
             left, right = st.columns([1, 4], vertical_alignment="center")
             left.text(name)
@@ -43,12 +46,18 @@ def show_links(project: Project, campaign: str) -> None:
 
 def _show_open_link(project: Project, campaign: str, places: int) -> None:
     st.subheader("Open link", anchor=False)
-    st.write(f"Anyone with this link can join, up to {places:,} people. On Prolific, give it as the study's address.")
+    st.write(
+        f"Anyone with this link can join, until {places:,} people have finished. A drop-out's place goes to the next "
+        "to come. On Prolific, give the link as the study's address and choose URL parameters."
+    )
     if link := project.open_link(campaign):
         st.code(link, language=None)
         st.button("Turn the open link off", on_click=project.revoke_open_link, args=(campaign,))
     elif st.button("Make a new open link"):
         project.reissue_open_link(campaign)
         st.rerun()
-    if code := project.protocol(campaign).settings.completion_code:
-        st.caption(f"Those who finish see the completion code {plain(code)}.")
+    settings = project.protocol(campaign).settings
+    if settings.completion_code:
+        st.caption(f"Those who finish see the completion code {plain(settings.completion_code)}.")
+    if settings.partial_code:
+        st.caption(f"Those who did some work but cannot finish see the code {plain(settings.partial_code)}.")

@@ -1,0 +1,1 @@
+"""The screens for people: evaluators across campaigns, and the managers and viewers."""

@@ -1,0 +1,80 @@
+"""The box in which a manager names evaluators, and picks people from earlier campaigns."""
+
+from collections import defaultdict
+
+import streamlit as st
+
+from evalcore.api.project import Project
+from evalcore.people.names import may_be_one_name, split_names
+from evalcore.protocols.base import Json
+from evalcore.web.widgets import language_label, plain
+
+_LISTED = 30
+
+
+def ask_evaluators(project: Project, label: str, width: int = 420) -> int | list[str]:
+    """Names or just how many, shown back as they were understood."""
+    with st.container(width=width):
+        hint = "One name on each line, or just a number of people"
+        typed = st.text_area(label, key=label, placeholder=hint, persist_state="session").strip()
+        picked = _pick_known(project, label)
+        if typed.isdecimal() and not picked:
+            return int(typed[:9])
+        names = picked + _typed_names(project, typed, label, picked)
+        if names:
+            _show_names(project, names)
+        return names
+
+
+def _pick_known(project: Project, label: str) -> list[str]:
+    people = project.people().query("status == 'active' and origin == 'named'")
+    if people.empty:
+        return []
+    latest = people.set_index("person")["latest_campaign"].dropna()
+    chosen: list[str] = st.multiselect(
+        "People from earlier campaigns", people["person"], key=f"known-{label}", persist_state="session",
+        format_func=lambda person: f"{person} ({latest[person]})" if person in latest else person,
+        placeholder="Choose any", help="They keep the link that they have, and it opens this work too.",
+    )  # fmt: skip
+    return chosen
+
+
+def _typed_names(project: Project, typed: str, label: str, picked: list[str]) -> list[str]:
+    if typed.isdecimal():
+        numbered = (f"evaluator-{number + 1}" for number in range(min(int(typed[:9]), 10_001)))
+        return list(numbered)
+    names = split_names(typed)
+    is_doubtful = may_be_one_name(typed) and not project.who_are(names)["known"].all()
+    if is_doubtful and not st.checkbox("These are two people", key=f"two-{label}", persist_state="session"):
+        names = [typed]
+    return [name for name in names if name not in picked]
+
+
+def _show_names(project: Project, names: list[str]) -> None:
+    found = project.who_are(names[:_LISTED])
+    lines = [
+        plain(name) + (f", known from {plain(campaign)}" if isinstance(campaign, str) else ", known" if known else "")
+        for name, known, campaign in found.itertuples(index=False)
+    ]
+    st.caption(
+        ("**One person:**" if len(names) == 1 else f"**{len(names):,} people:**")
+        + "".join(f"\n- {line}" for line in lines)
+        + ("\n- and others" if len(names) > _LISTED else "")
+    )
+    if found["known"].any():
+        st.caption("Known people keep their link. For somebody else of the same name, add an initial or a surname.")
+
+
+def choose_evaluators(project: Project, spoken: list[str]) -> tuple[int | list[str], Json]:
+    """The people of a new campaign, and the setting that keeps each to their languages."""
+    if len(spoken) <= 1:
+        return ask_evaluators(project, "Evaluators"), {}
+    own: dict[str, list[str]] = defaultdict(list)
+    with st.container(horizontal=True):
+        for language in spoken:
+            typed = ask_evaluators(project, f"Evaluators for {language_label(language)}", 280)
+            if isinstance(typed, int):
+                typed = [f"evaluator-{language}-{n + 1}" for n in range(min(typed, 10_001))]
+            for name in typed:
+                own[name].append(language)
+    return list(own), {"evaluator_languages": dict(own)}
