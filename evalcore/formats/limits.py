@@ -3,6 +3,7 @@
 from evalcore.errors import InvalidInput
 
 BYTES = 1_000_000_000  # of one file, and again once it is unpacked
+FILES = 100_000  # in one folder or archive
 ROWS = 5_000_000
 COLUMNS = 500
 CELLS = 60_000_000

@@ -4,7 +4,18 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from evalcore.errors import InvalidInput, listing
-from evalcore.formats import appraise, dataset_table, gourmet, judgment_table, totto, webnlg, wikibio, wmt_da, wmt_mqm
+from evalcore.formats import (
+    appraise,
+    dataset_table,
+    gourmet,
+    judgment_table,
+    mt_metrics_eval,
+    totto,
+    webnlg,
+    wikibio,
+    wmt_da,
+    wmt_mqm,
+)
 from evalcore.formats.bundle import Bundle
 from evalcore.formats.source import CONTAINERS, File, Source
 
@@ -16,6 +27,7 @@ class Reader(NamedTuple):
 
 
 _CAMPAIGNS = {
+    "mt-metrics-eval": Reader("mt-metrics-eval test set", mt_metrics_eval.recognises, mt_metrics_eval.read),
     "gourmet-da": Reader("GoURMET rating set", gourmet.recognises_da, gourmet.read_da),
     "gourmet-gf": Reader("GoURMET gap-filling set", gourmet.recognises_gf, gourmet.read_gf),
 }

@@ -1,21 +1,23 @@
 """A file being read: its bytes as text, lines, JSON or a table, and the place to blame for an error."""
 
-import gzip
+import glob
 import hashlib
+import os
+import posixpath
 import re
-import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
 from functools import cached_property
 from io import BytesIO
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar
 
 import pyarrow as pa
 
-from evalcore.errors import InvalidInput
-from evalcore.formats import decoding, delimited, json_values, language_names, limits, table
+from evalcore.errors import InvalidInput, listing
+from evalcore.formats import archives, decoding, delimited, json_values, language_names, limits, table
 from evalcore.formats.table import Cell, Grid, Table
 from evalcore.store.operation import Progress, quietly
 
@@ -53,16 +55,76 @@ class Located(InvalidInput):
 
 
 class Source:
+    """A folder or an archive stands for its only file, or for the one named as the `sheet`.
+
+    With several files it remains a `folder`, which only the readers of whole folders can read.
+    """
+
     def __init__(self, file: File, reading: Reading, progress: Progress = quietly) -> None:
         self.reading, self.progress = reading, progress
-        self.name = file.name if isinstance(file, Upload) else Path(file).name
+        self.name = file.name if isinstance(file, Upload) else Path(file).resolve().name
         self.notes: list[str] = []
         self.sheets: list[str] = []
         self.row: int | None = None
+        self.folder: archives.Folder | None = None
+        # Where `nearby` looks: a folder on disk, or a path inside a folder or archive that was opened.
+        self._home: Path | tuple[archives.Folder, str] | None = None
         progress(0, f"Opening {self.name}")
         with self.blamed():
-            self.data = _unpacked(file.data if isinstance(file, Upload) else _read(Path(file)))
-        self.digest = hashlib.sha256(self.data).hexdigest()
+            self._open(file if isinstance(file, Upload) else Path(file))
+        self._digest = hashlib.sha256(self.data).hexdigest()
+
+    def _open(self, file: Upload | Path) -> None:
+        self.data = b""
+        if isinstance(file, Path) and os.path.isdir(file):
+            folder: archives.Folder | None = archives.of_directory(file)
+        else:
+            self.data = archives.decompressed(file.data if isinstance(file, Upload) else archives.read_file(file))
+            folder = archives.of_archive(self.data)
+        if folder is None:
+            self.name, self._home = file.name, file.parent if isinstance(file, Path) else None
+            return
+        if not folder.names:
+            raise InvalidInput("It holds no files.")
+        wanted = [name for name in folder.names if self.reading.sheet in (name, PurePosixPath(name).name)]
+        if len(chosen := wanted or folder.names) > 1:
+            self.folder, self._home, self.data, self.sheets = folder, (folder, ""), b"", folder.names
+            return
+        self.name, self.data = PurePosixPath(chosen[0]).name, folder.read(chosen[0])
+        self._home = folder, posixpath.dirname(chosen[0])
+        if wanted:
+            self.reading, self.sheets = replace(self.reading, sheet=None), list(dict.fromkeys(wanted + folder.names))
+
+    @property
+    def digest(self) -> str:
+        return self.folder.hash.hexdigest() if self.folder else self._digest
+
+    def member(self, name: str) -> "Source":
+        """One file of this folder, by its path in it."""
+        assert self.folder
+        return self._inside(self.folder, name)
+
+    def nearby(self, pattern: str) -> list["Source"]:
+        """The files that belong with this one, by a pattern from its own folder, such as `../tasks/*.json`."""
+        if isinstance(self._home, Path):
+            return [self.companion(path) for path in sorted(self._home.glob(pattern)) if os.path.isfile(path)]
+        if self._home is None:
+            return []
+        folder, start = self._home
+        wanted = posixpath.normpath(posixpath.join(glob.escape(start), pattern))
+        names = (name for name in folder.names if name.count("/") == wanted.count("/") and fnmatchcase(name, wanted))
+        return [self._inside(folder, name) for name in names]
+
+    def companion(self, file: File) -> "Source":
+        """Another file of the same import, whose notes are shown with this one's."""
+        other = Source(file, Reading(self.reading.language, encoding=self.reading.encoding))
+        other.notes = self.notes
+        return other
+
+    def _inside(self, folder: archives.Folder, name: str) -> "Source":
+        other = self.companion(Upload(name, folder.read(name)))
+        other._home = folder, posixpath.dirname(name)
+        return other
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
@@ -97,14 +159,16 @@ class Source:
 
     @property
     def stem(self) -> str:
-        return Path(self.name.removesuffix(".gz")).stem
+        return Path(archives.without_compression(self.name)).stem
 
     @property
     def is_named_json(self) -> bool:
-        return self.name.lower().removesuffix(".gz").endswith((".json", ".jsonl"))
+        return archives.without_compression(self.name).lower().endswith((".json", ".jsonl"))
 
     @cached_property
     def container(self) -> str:
+        if self.folder:
+            return "folder"
         if self.reading.format in CONTAINERS:
             return self.reading.format.replace("jsonl", "json")
         if self.data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
@@ -116,7 +180,7 @@ class Source:
     @property
     def head(self) -> str:
         """The start of a text file, by which a reader recognises it."""
-        return "" if self.container in ("xlsx", "parquet") else self._start
+        return "" if self.container in ("xlsx", "parquet", "folder") else self._start
 
     @cached_property
     def _start(self) -> str:
@@ -124,6 +188,11 @@ class Source:
 
     @cached_property
     def _utf8(self) -> bytes:
+        if self.folder:
+            raise InvalidInput(
+                f"It holds several files, and is no folder of a known layout: {listing(self.folder.names)}. "
+                "Choose the file to import (--sheet NAME)."
+            )
         encoding = self.reading.encoding or decoding.encoding_of(self.data, self.reading.language or "")
         if not self.reading.encoding and not encoding.startswith("utf"):
             self.notes.append(f"{self.name} is not UTF-8 and was read as {encoding}. Check its accented letters.")
@@ -178,28 +247,6 @@ class Source:
         for name in ("data", "_utf8", "lines", "values", "grid"):
             vars(self).pop(name, None)
         return found
-
-
-def _read(path: Path) -> bytes:
-    try:
-        limits.check(path.stat().st_size, limits.BYTES, "bytes")
-        with path.open("rb") as stream:
-            return stream.read(limits.BYTES + 1)
-    except OSError as error:
-        raise InvalidInput(f"{path} cannot be read: {error.strerror}.") from None
-
-
-def _unpacked(data: bytes) -> bytes:
-    limits.check(len(data), limits.BYTES, "bytes")
-    if not data.startswith(b"\x1f\x8b"):
-        return data
-    try:
-        with gzip.open(BytesIO(data)) as stream:
-            # Measured first, so that a file that is refused never fills the memory.
-            limits.check(stream.seek(limits.BYTES + 1), limits.BYTES, "bytes once unpacked")
-        return gzip.decompress(data)
-    except (OSError, EOFError, zlib.error):
-        raise InvalidInput("The gzip file is damaged or cut short. Copy it again.") from None
 
 
 def _parquet(data: bytes) -> Table:

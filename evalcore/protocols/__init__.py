@@ -1,4 +1,7 @@
-"""Finds the protocols: each folder here exports `PROTOCOL` and keeps its presets in `presets/*.toml`."""
+"""Finds the protocols: each folder here exports `PROTOCOL` and keeps its presets in `presets/*.toml`.
+
+Presets in `import-presets/` only hold imported judgments, so no new campaign is offered them.
+"""
 
 import tomllib
 from collections.abc import Mapping
@@ -16,11 +19,11 @@ FOLDER = Path(__file__).parent
 
 @cache
 def _preset_files() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(FOLDER.glob("*/presets/*.toml"), key=lambda p: p.stem)}
+    return {path.stem: path for path in sorted(FOLDER.glob("*/*presets/*.toml"), key=lambda p: p.stem)}
 
 
 def preset_names() -> list[str]:
-    return list(_preset_files())
+    return [name for name, path in _preset_files().items() if path.parent.name == "presets"]
 
 
 def bind(protocol: str, settings: Mapping[str, Any]) -> AnyProtocol:

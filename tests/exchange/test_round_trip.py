@@ -62,7 +62,7 @@ def test_every_protocol_in_every_format(project, preset, edges):
 
 
 def test_every_protocol_has_a_table():
-    assert set(tables()) == {protocols.from_preset(preset).name for preset in protocols.preset_names()}
+    assert set(tables()) >= {protocols.from_preset(preset).name for preset in protocols.preset_names()}
 
 
 def test_controls_practice_and_calibration_are_marked_and_come_back(project):

@@ -1,0 +1,3 @@
+from evalcore.protocols.scores.protocol import ImportedScores
+
+PROTOCOL = ImportedScores
