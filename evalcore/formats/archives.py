@@ -111,7 +111,7 @@ def _tar(data: bytes) -> Folder:
     for link in (member for member in members if member.islnk() or member.issym()):
         # mt-metrics-eval's references stand among the outputs again. A link never leads out of the archive.
         start = PurePosixPath(link.name).parent if link.issym() else ""
-        if target := files.get(_path(os.path.join(start, link.linkname))):
+        if target := files.get(_path(str(PurePosixPath(start, link.linkname)))):
             files[_path(link.name)] = target
     return Folder({name: partial(content, member) for name, member in files.items()})
 

@@ -2,7 +2,6 @@
 
 import glob
 import hashlib
-import os
 import posixpath
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -76,7 +75,7 @@ class Source:
 
     def _open(self, file: Upload | Path) -> None:
         self.data = b""
-        if isinstance(file, Path) and os.path.isdir(file):
+        if isinstance(file, Path) and file.is_dir():
             folder: archives.Folder | None = archives.of_directory(file)
         else:
             self.data = archives.decompressed(file.data if isinstance(file, Upload) else archives.read_file(file))
@@ -107,7 +106,7 @@ class Source:
     def nearby(self, pattern: str) -> list["Source"]:
         """The files that belong with this one, by a pattern from its own folder, such as `../tasks/*.json`."""
         if isinstance(self._home, Path):
-            return [self.companion(path) for path in sorted(self._home.glob(pattern)) if os.path.isfile(path)]
+            return [self.companion(path) for path in sorted(self._home.glob(pattern)) if path.is_file()]
         if self._home is None:
             return []
         folder, start = self._home
