@@ -5,7 +5,7 @@ PORT ?= 8501
 FRONTEND := tests/frontend
 NODE := "$(CURDIR)"/.venv/lib/python*/site-packages/playwright/driver/node
 
-.PHONY: demo test test-js lint lint-js format bench browser
+.PHONY: demo test test-js lint lint-js format bench browser constraints
 
 demo: .venv/.app
 	$(BIN)/evalcore serve --demo --port $(PORT)
@@ -36,15 +36,21 @@ bench: browser
 browser: .venv/.dev
 	@command -v chromium || command -v chromium-browser || $(BIN)/playwright install chromium
 
+# Pins every package. Pins that still fit are kept; UPGRADE=--upgrade moves them all to the newest that is allowed.
+constraints: | $(BIN)/python
+	command -v uv >/dev/null || $(BIN)/python -m pip install --quiet uv
+	PATH="$$PATH:$(CURDIR)/$(BIN)" uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet $(UPGRADE) --output-file constraints.txt
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/.app: pyproject.toml requirements.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable .
+.venv/.app: pyproject.toml requirements.txt constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable .
 	touch $@
 
-.venv/.dev: pyproject.toml requirements.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+.venv/.dev: pyproject.toml requirements.txt constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@ .venv/.app
 
 # On a machine without npm, one is installed into .venv.

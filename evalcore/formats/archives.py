@@ -19,6 +19,7 @@ from typing import IO, Any
 
 from evalcore.errors import InvalidInput
 from evalcore.formats import limits
+from evalcore.store.files import refuse_live_database
 
 _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"\x1f\x8b": gzip.open,
@@ -53,6 +54,7 @@ class Folder:
 
 
 def read_file(path: Path) -> bytes:
+    refuse_live_database(path)
     try:
         limits.check(path.stat().st_size, limits.BYTES, "bytes")
         with path.open("rb") as stream:

@@ -2,6 +2,8 @@
 
 import shlex
 import shutil
+import subprocess
+import sys
 import time
 
 import pytest
@@ -164,3 +166,14 @@ def test_the_database_and_its_log_are_not_written_over(project, tmp_path):
     for target in (tmp_path / "alias", log_of(project.path), commit_count_of(project.path)):
         with pytest.raises(InvalidInput, match="database itself"):
             project.backup(target, overwrite=True)
+
+
+def test_importing_the_live_database_as_data_keeps_its_lock(project, tmp_path):
+    note(project, 0)
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/news.csv").symlink_to(project.path)
+    for path in (project.path, log_of(project.path), tmp_path / "data"):
+        with pytest.raises(InvalidInput, match="live database"):
+            project.import_dataset(path, "news", "de-en")
+    second = [sys.executable, "-c", "import duckdb, sys; duckdb.connect(sys.argv[1])", project.path]
+    assert "Could not set lock" in subprocess.run(second, capture_output=True, text=True).stderr
