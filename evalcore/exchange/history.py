@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from evalcore.campaigns.assignment import ledger
 from evalcore.errors import InvalidInput, NotFound, listing
 from evalcore.exchange.merging import FACTS, scored_on_fills
 from evalcore.exchange.storing import ONE_AT_A_TIME
@@ -70,7 +71,7 @@ def undo_import(store: Store, import_id: int, *, with_campaigns: bool = False) -
         if (planned := [name for _, name, is_planned in campaigns if is_planned]) and not with_campaigns:
             raise InvalidInput(
                 f"These campaigns use its texts, though nobody has begun them: {listing(planned)}. "
-                "To remove them and their links too, add --with-campaigns."
+                "To undo it, have them and their links removed too (--with-campaigns)."
             )
         stale = scored_on_fills(db, import_id)
         _take_back_texts(db, import_id)
@@ -90,7 +91,12 @@ def _campaigns(db: Session, import_id: int) -> list[tuple[int, str, bool]]:
         raise NotFound(f"There is no import {import_id}. Imports: {known}.")
     found = db.rows(_RUN_HERE, id=import_id)
     if begun := [name for _, name, _, worked_on in found if worked_on]:
-        raise InvalidInput(f"This import must stay, as judgments collected in {listing(begun)} depend on it.")
+        if db.value(f"SELECT 1 FROM answers WHERE item_id IN (SELECT id FROM ({_ITEMS})) LIMIT 1", id=import_id):
+            raise InvalidInput(f"This import must stay, as judgments collected in {listing(begun)} depend on it.")
+        raise InvalidInput(
+            f"Work has begun in {listing(begun)}, which uses this import. Nobody has judged its texts yet, so if it "
+            "brought a model, remove that model from the campaign and then undo the import."
+        )
     if later := db.column(_LATER, id=import_id):
         raise InvalidInput(f"Later imports build on this one. Undo them first: {listing(later)}.")
     query = f"""SELECT name FROM campaigns WHERE NOT list_contains($gone::BIGINT[], id)
@@ -126,7 +132,10 @@ def _delete(db: Session, import_id: int, campaign_ids: list[int]) -> None:
                WHERE column_name = ? AND t.database_name = current_database()"""
     for column, ids in doomed.items():
         for table in db.column(query, column):
-            db.run(f"DELETE FROM {table} WHERE {column} IN ({ids})")
+            if table == "assignments":
+                ledger.delete(db, f"{column} IN ({ids})")
+            else:
+                db.run(f"DELETE FROM {table} WHERE {column} IN ({ids})")
     db.run("DELETE FROM campaigns WHERE list_contains(?::BIGINT[], id)", campaign_ids)
     db.run(
         """DELETE FROM campaign_datasets

@@ -10,7 +10,7 @@ import pandas as pd
 from evalcore.campaigns.people import clean_name
 from evalcore.errors import InvalidInput, listing
 from evalcore.exchange import judging, merging
-from evalcore.exchange.storing import Imported, store_dataset, store_judgments, store_ready
+from evalcore.exchange.storing import Imported, prepare_dataset, prepare_judgments, store_bundle
 from evalcore.formats import aligned, readers, table_writers
 from evalcore.formats.bundle import Bundle, Part, Segment
 from evalcore.formats.source import File, Reading, Source, Upload
@@ -43,8 +43,7 @@ def import_dataset(
     name = clean_name(name, "dataset")
     reading = Reading(language, format, encoding, sheet, columns or {})
     bundle = read_dataset(store, name, file, source, references, models or {}, reading, progress)
-    with bundle.file.blamed():
-        return store_dataset(store, bundle, name)
+    return store_bundle(store, bundle, partial(prepare_dataset, name=name))
 
 
 def read_dataset(
@@ -132,10 +131,8 @@ def import_judgments(
         raise InvalidInput(f"The origin '{origin}' is none of: {listing(judging.ORIGINS)}.")
     reading = Reading(language, format, encoding, sheet, columns or {})
     bundle = read_judgments(store, dataset, file, preset, evaluator, batches, source, models or {}, reading, progress)
-    with bundle.file.blamed():
-        if bundle.tasks:
-            return store_ready(store, bundle, campaign, dataset, preset, settings or {})
-        return store_judgments(store, bundle, campaign, dataset, preset, settings or {}, origin)
+    target = {"name": campaign, "dataset": dataset, "preset": preset, "origin": origin}
+    return store_bundle(store, bundle, partial(prepare_judgments, settings=settings or {}, **target))
 
 
 def read_judgments(

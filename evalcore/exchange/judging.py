@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from evalcore import protocols
-from evalcore.campaigns.assignment.refilling import has_plan
+from evalcore.campaigns.assignment.ledger import has_plan
 from evalcore.errors import InvalidInput
 from evalcore.exchange.merging import Merge
 from evalcore.formats.bundle import Bundle, Judgment

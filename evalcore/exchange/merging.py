@@ -1,15 +1,17 @@
 """Fits a file's segments and outputs into the datasets of that name, which may already exist."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import pyarrow as pa
 
 from evalcore import languages
-from evalcore.errors import InvalidInput
+from evalcore.errors import InvalidInput, listing
 from evalcore.exchange.staging import Staging
-from evalcore.formats.bundle import Bundle, Part, Segment
+from evalcore.formats import matching
+from evalcore.formats.bundle import Bundle, Part, Segment, comparable, excerpt
+from evalcore.formats.table import in_words
 from evalcore.store.measures import rescore
 from evalcore.store.records import Campaign, load_campaign
 from evalcore.store.session import Session, from_json, to_json
@@ -100,6 +102,40 @@ def scored_on_fills(db: Session, import_id: int) -> list[Campaign]:
     return [load_campaign(db, id_) for id_ in db.column(query, id=import_id)]
 
 
+def _keep_stored_references(bundle: Bundle, pairs: matching.Pairs) -> None:
+    """A table of judgments may quote the reference in another form, which must not change the dataset's BLEU."""
+    differing = 0
+    for new, known in pairs.items():
+        if known.references:
+            differing += not {*map(comparable, known.references)}.issuperset(map(comparable, new.references))
+            new.references = []
+    if differing:
+        bundle.unread.append(f"the references of {in_words({'segment': differing})}, which differ from the dataset's")
+
+
+def _is_second_reference(pairs: matching.Pairs, stored: Mapping[str, Segment], dataset: Dataset) -> bool:
+    """Whether the file's references are another translation of the dataset, and no slip in the one that it has."""
+    both = {new: known for new, known in pairs.items() if new.references and known.references}
+    others = [
+        new
+        for new, known in both.items()
+        if {*map(comparable, known.references)}.isdisjoint(map(comparable, new.references))
+    ]
+    if not others:
+        return False
+    texts = {comparable(text) for known in stored.values() for text in known.references}
+    is_shifted = 2 * sum(comparable(new.references[0]) in texts for new in others) > len(others)
+    if is_shifted or 2 * len(others) < len(both):
+        known = both[others[0]]
+        cause = "Most of the file's references are those of other segments" if is_shifted else "The others are the same"
+        raise InvalidInput(
+            f"Segment '{known.name}' of '{dataset.name}' has the reference {excerpt(known.references[0])}, not "
+            f"{excerpt(others[0].references[0])}. {cause}, so this is no second reference. Make the texts agree, "
+            "or leave the references out."
+        )
+    return True
+
+
 class Merge:
     """Afterwards each of the bundle's segments has its id, and any texts that only the database knew."""
 
@@ -107,15 +143,14 @@ class Merge:
         self.staging = staging
         self.fills: dict[str, list[dict[str, object]]] = defaultdict(list)
         self.datasets: dict[Part, Dataset] = {}
-        parts = bundle.parts()
-        existing = family(db, name)
-        stored: dict[Part, dict[str, Segment]] = defaultdict(dict)
+        self.added_references = 0  # to segments that were already stored
+        self._kept_attributes: Counter[str] = Counter()
+        self._with_second_reference: set[Part] = set()
+        parts, existing = bundle.parts(), family(db, name)
+        pairs: matching.Pairs = {}
         for part in parts:
             if found := match(part, parts, existing):
-                stored[part] = stored_segments(db, found, part)
-                own = (s for s in bundle.segments.values() if s.part == part)
-                names = {s.name for s in own if s.name in stored[part] or not (s.source or s.references)}
-                check_numbering(names, stored[part], found)
+                pairs |= self._match(bundle, part, found, stored_segments(db, found, part))
                 if found.language == languages.UNKNOWN != part.language:
                     found = found._replace(language=part.language)
                     staging.add("import_fills", found.id, None, None, "language", None)
@@ -123,11 +158,28 @@ class Merge:
             self.datasets[part] = found or self._create(name, part, parts, existing)
         numbered = [(segment.row or 0, segment) for segment in bundle.segments.values()]
         for segment in bundle.file.walk(numbered, "Storing"):
-            known = stored[segment.part].get(segment.name)
-            if known:
+            if known := pairs.get(segment):
                 self._extend(known, segment)
             else:
                 self._add(segment)
+        for attribute, count in self._kept_attributes.items():
+            bundle.unread.append(f"the {attribute} of {in_words({'segment': count})} with another one already stored")
+
+    def _match(self, bundle: Bundle, part: Part, dataset: Dataset, stored: Mapping[str, Segment]) -> matching.Pairs:
+        own = [segment for segment in bundle.segments.values() if segment.part == part]
+        pairs = matching.match(bundle, own, stored)
+        if bundle.has_ids and all(segment.name == known.name for segment, known in pairs.items()):
+            check_numbering({s.name for s in own if s in pairs or not (s.source or s.references)}, stored, dataset)
+        if bundle.judgments and bundle.format == "table":
+            _keep_stored_references(bundle, pairs)
+        elif _is_second_reference(pairs, stored, dataset):
+            self._with_second_reference.add(part)
+        bare = [segment.name for segment in own if segment not in pairs and not (segment.source or segment.references)]
+        if 0 < len(bare) == len(own) and any(known.source for known in stored.values()):
+            bundle.notes.append(
+                f"None of its ids is in '{dataset.name}', so they become segments without texts: {listing(bare, 5)}."
+            )
+        return pairs
 
     def _create(self, name: str, part: Part, parts: Collection[Part], existing: list[Dataset]) -> Dataset:
         others = [Part(d.part, d.language) for d in existing] + [other for other in parts if other != part]
@@ -153,21 +205,27 @@ class Merge:
 
     def _extend(self, known: Segment, new: Segment) -> None:
         lacked = [column for column, fact in FACTS.items() if getattr(new, fact) and not getattr(known, fact)]
-        had, new_attributes = len(known.references), [name for name in new.attributes if name not in known.attributes]
+        had = len(known.references)
         try:
             known.describe(document=new.document, translator=new.translator, source=new.source)
-            known.add_references(new.references)
-            known.add_attributes(new.attributes)
             self._add_outputs(known, new)
         except InvalidInput as error:
             raise InvalidInput(f"'{self.datasets[new.part].name}' exists and differs. {error}") from None
+        if new.part in self._with_second_reference:  # which may equal the first here and there
+            known.references += new.references
+        else:
+            known.add_references(new.references)
+        self.added_references += len(known.references) - had
+        if 0 < had < len(known.references):
+            self._fill(known, "refs", known.references, kept=had)
         for column in lacked:
             value = getattr(new, FACTS[column])
             self._fill(known, column, to_json(value) if column == "layout" else value)
-        if 0 < had < len(known.references):
-            self._fill(known, "refs", known.references, kept=had)
-        for attribute in new_attributes:
-            self.staging.add("segment_attributes", known.id, attribute, known.attributes[attribute])
+        for attribute, value in new.attributes.items():
+            if attribute not in known.attributes:
+                self.staging.add("segment_attributes", known.id, attribute, value)
+            if known.attributes.setdefault(attribute, value) != value:
+                self._kept_attributes[attribute] += 1
         new.id, new.source, new.references, new.outputs = known.id, known.source, known.references, known.outputs
 
     def _add_outputs(self, known: Segment, new: Segment) -> None:

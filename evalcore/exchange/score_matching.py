@@ -1,12 +1,13 @@
 """Finds the output that each of an outside metric's scores is for."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from evalcore.errors import InvalidInput, listing
 from evalcore.exchange import merging
 from evalcore.exchange.staging import Staging
 from evalcore.formats.bundle import Bundle, Part, Score, Segment, comparable, excerpt
+from evalcore.formats.matching import within_document
 from evalcore.metrics import imported
 from evalcore.store.session import Session
 from evalcore.text import fold
@@ -17,10 +18,10 @@ Output = tuple[Segment, str]  # with its model
 class Outputs:
     """The outputs of one dataset, by each of the ways in which a file may point at them."""
 
-    def __init__(self, dataset: merging.Dataset, segments: Iterable[Segment]) -> None:
+    def __init__(self, dataset: merging.Dataset, segments: Mapping[str, Segment]) -> None:
         self.dataset = dataset
-        self.in_order = list(segments)
-        self.by_name = {segment.name: segment for segment in self.in_order}
+        self.in_order = list(segments.values())
+        self.by_name = segments
         self._by_text: dict[str, list[Output]] | None = None
 
     def with_text(self, text: str) -> list[Output]:
@@ -43,6 +44,12 @@ class Outputs:
                     "segments. Give one for each, in order, or use a table with a segment column."
                 )
 
+    def _named(self, name: str, score: Score) -> Segment | None:
+        if not score.document:
+            return self.by_name.get(name)
+        found = self.by_name.get(within_document(score.document, name)) or self.by_name.get(name)
+        return found if found and fold(found.document or score.document) == fold(score.document) else None
+
     def find(self, score: Score) -> list[Output]:
         if score.segment is None:  # a metric gives equal texts equal scores, so it is for each of them
             return [
@@ -51,7 +58,7 @@ class Outputs:
                 if score.model in (None, model)
                 and (not score.source or comparable(segment.source or score.source) == comparable(score.source))
             ]
-        found = self.in_order[score.segment] if isinstance(score.segment, int) else self.by_name.get(score.segment)
+        found = self.in_order[score.segment] if isinstance(score.segment, int) else self._named(score.segment, score)
         if found is None:
             return []
         if score.model is None:
@@ -70,13 +77,13 @@ class Outputs:
 def stored_outputs(db: Session, bundle: Bundle, name: str) -> dict[Part, Outputs]:
     parts, existing = {score.part for score in bundle.scores}, merging.family(db, name)
     datasets = {part: found for part in parts if (found := merging.match(part, parts, existing))}
-    return {part: Outputs(one, merging.stored_segments(db, one, part).values()) for part, one in datasets.items()}
+    return {part: Outputs(one, merging.stored_segments(db, one, part)) for part, one in datasets.items()}
 
 
 def own_outputs(bundle: Bundle, merge: merging.Merge) -> dict[Part, Outputs]:
     """For a file that brings the texts and their scores together."""
     return {
-        part: Outputs(dataset, (segment for segment in bundle.segments.values() if segment.part == part))
+        part: Outputs(dataset, {name: segment for (own, name), segment in bundle.segments.items() if own == part})
         for part, dataset in merge.datasets.items()
     }
 

@@ -1,9 +1,10 @@
 """Outside metrics' scores for the outputs of a dataset."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
-from evalcore.exchange.storing import Imported, store_scores
+from evalcore.exchange.storing import Imported, prepare_scores, store_bundle
 from evalcore.formats import score_files
 from evalcore.formats.bundle import Bundle
 from evalcore.formats.source import Reading, Source, Upload
@@ -32,4 +33,4 @@ def import_scores(
     bundle = Bundle(Source(file, Reading(None, None, encoding, sheet, columns or {}), progress), "table")
     with bundle.file.blamed():
         bundle.scores = score_files.read(bundle, metric, model)
-        return store_scores(store, bundle, dataset)
+    return store_bundle(store, bundle, partial(prepare_scores, name=dataset))

@@ -5,6 +5,7 @@ from io import BytesIO
 
 import pyarrow as pa
 
+from evalcore.campaigns.assignment import ledger
 from evalcore.protocols.base import Part
 from evalcore.store.session import Session
 
@@ -73,7 +74,11 @@ class Staging:
             cells = [self._select(column) for column in chunk.column_names]
             cells += [f"{import_id} AS import_id"] * (table not in _UNSTAMPED)
             db.cursor.register("staged", chunk)
-            db.run(f"INSERT INTO {table} BY NAME SELECT {', '.join(cells)} FROM staged")
+            query = f"SELECT {', '.join(cells)} FROM staged"
+            if table == "assignments":
+                ledger.insert_imported(db, query)
+            else:
+                db.run(f"INSERT INTO {table} BY NAME {query}")
             db.cursor.unregister("staged")
 
     def _select(self, column: str) -> str:

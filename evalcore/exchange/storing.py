@@ -1,7 +1,7 @@
 """Stores what a reader found, all or nothing, and says what was new."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from threading import Lock
 from typing import Any
@@ -21,15 +21,15 @@ from evalcore.store.session import Session, now
 
 # An import is planned against what is stored, so no other import or undo may come between plan and commit.
 ONE_AT_A_TIME = Lock()
-_COUNTED = {
-    "segments": "segment", "model_outputs": "output", "import_fills": "missing value", "answers": "judgment",
-    "outside_scores": "score",
-}  # fmt: skip
+_COUNTED = {"segments": "segment", "model_outputs": "output", "answers": "judgment", "outside_scores": "score"}
+UNKNOWN_LANGUAGE = (
+    "The language is not known. Gap filling and BLEU need it: import the file again with it (--language)."
+)
 
 
 @dataclass
 class Imported:
-    """What an import added. `id` is None when it added nothing; `added` counts by the singular noun."""
+    """What an import added. `id` is None in a preview, and when it added nothing. `added` counts by noun."""
 
     file: str
     format: str
@@ -42,22 +42,119 @@ class Imported:
 
     def __str__(self) -> str:
         where = f"campaign '{self.campaign}'" if self.campaign else listing(f"'{name}'" for name in self.datasets)
-        if self.id is None:
+        if not self.added:
             return f"Nothing was added: {where} already has everything in {self.file}."
-        return f"Added {in_words(self.added)} to {where}{f', with the preset {self.preset}' if self.preset else ''}."
+        verb = "This will add" if self.id is None else "Added"
+        return f"{verb} {in_words(self.added)} to {where}{f', with the preset {self.preset}' if self.preset else ''}."
 
 
-def store_dataset(store: Store, bundle: Bundle, name: str) -> Imported:
-    if bundle.tasks:
-        return store_ready(store, bundle, name, name, None, {})
-    if bundle.judgments:  # as a folder of WMT's does, which holds texts and their scores together
-        return store_judgments(store, bundle, name, name, None, {}, "imported")
+@dataclass
+class Prepared:
+    """An import that has been checked against the database. A preview ends here, and an import goes on to `commit`."""
+
+    bundle: Bundle
+    staging: Staging
+    target: str
+    result: Imported
+    finish: Callable[[Session, int], None] = lambda db, import_id: None
+    new_campaigns: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        self.staging.seal()
+        counts, result = self.staging.counts, self.result
+        added = {noun: counts[table] for table, noun in _COUNTED.items()} | result.added
+        if not any(added.values()):
+            added["attribute value"] = counts["segment_attributes"] + counts["evaluator_attributes"]
+        result.added = {noun: count for noun, count in added.items() if count}
+        if self.bundle.unread:
+            result.notes.append(f"Left out: {'; '.join(self.bundle.unread)}.")
+
+    def commit(self, store: Store) -> Imported:
+        self.bundle.segments.clear()  # their texts lie all over the memory that reading took, which the database needs
+        self.bundle.file.progress(1, "Saving")
+        if self.result.added:
+            self.result.id = store.write(self._write)
+        return self.result
+
+    def _write(self, db: Session) -> int:
+        (id_,) = db.new_ids(1)
+        for name in self.new_campaigns:
+            if db.value("SELECT 1 FROM campaigns WHERE name = ?", name):
+                raise InvalidInput(f"There is already a campaign '{name}'. Choose another name.")
+        result = self.result
+        record = {"name": result.file, "sha256": self.bundle.file.digest, "format": result.format}
+        record |= {"target": self.target, "added": in_words(result.added)}
+        db.insert("imports", [{"id": id_, "imported_at": now(), **record}])
+        self.staging.insert(db, id_)
+        enrol_imported(db, id_)
+        self.finish(db, id_)
+        return id_
+
+
+def store_bundle(store: Store, bundle: Bundle, prepare: Callable[[Session, Bundle], Prepared]) -> Imported:
+    with bundle.file.blamed(), ONE_AT_A_TIME:
+        with store.read() as db:
+            prepared = prepare(db, bundle)
+        return prepared.commit(store)
+
+
+def prepare_dataset(db: Session, bundle: Bundle, name: str) -> Prepared:
+    if bundle.tasks or bundle.judgments:  # a GoURMET set, or a folder of WMT's with texts and their scores
+        return prepare_judgments(db, bundle, name, name, None, {}, "imported")
     if not bundle.segments:
         raise InvalidInput("It holds no segments.")
-    with ONE_AT_A_TIME:
-        with store.read() as db:
-            merge = _merged(db, bundle, name)
-        return commit(store, bundle, merge.staging, name, _begun(bundle, merge), merge.finish)
+    merge = _merged(db, bundle, name)
+    return Prepared(bundle, merge.staging, name, _described(bundle, merge), merge.finish)
+
+
+def prepare_scores(db: Session, bundle: Bundle, name: str) -> Prepared:
+    outputs, staging = score_matching.stored_outputs(db, bundle, name), Staging()
+    score_matching.stage(db, bundle, outputs, name, staging)
+    datasets = sorted(found.dataset.name for found in outputs.values())
+    return Prepared(bundle, staging, name, Imported(bundle.file.name, bundle.format, datasets, bundle.notes))
+
+
+def prepare_judgments(
+    db: Session, bundle: Bundle, name: str, dataset: str, preset: str | None, settings: Mapping[str, Any], origin: str
+) -> Prepared:
+    if bundle.tasks:
+        return _prepare_tasks(db, bundle, name, dataset, preset, settings)
+    if not bundle.judgments:
+        raise InvalidInput("It holds no judgments.")
+    merge = _merged(db, bundle, dataset)
+    campaigns = [_judge(db, bundle, merge, name, preset, settings, origin)]
+    for label, other in bundle.other_campaigns.items():
+        campaigns.append(_judge(db, other, merge, f"{name}/{label}", None, {}, origin))
+        bundle.notes.append(f"The {label} judgments are in a campaign of their own, '{name}/{label}'.")
+    result = _described(bundle, merge)
+    result.campaign, result.preset = name, campaigns[0].preset
+
+    def finish(db: Session, import_id: int) -> None:
+        for known in (campaign for campaign in campaigns if campaign.id > 0):
+            if load_campaign(db, known.name).protocol.settings != known.protocol.settings:
+                raise InvalidInput("The campaign's settings were changed during the import. Import the file again.")
+        merge.finish(db, import_id)
+
+    return Prepared(bundle, merge.staging, name, result, finish, [c.name for c in campaigns if c.id < 0])
+
+
+def _prepare_tasks(
+    db: Session, bundle: Bundle, name: str, dataset: str, preset: str | None, settings: Mapping[str, Any]
+) -> Prepared:
+    merge = _merged(db, bundle, dataset)
+    result = _described(bundle, merge)
+    result.campaign, result.preset = name, preset or bundle.preset
+    query = "SELECT i.sha256 FROM campaigns c JOIN imports i ON i.id = c.import_id WHERE c.name = ?"
+    if db.value(query, name) == bundle.file.digest:
+        result.added = {}
+        return Prepared(bundle, Staging(), name, result)
+    result.added["screen"] = len(bundle.tasks)
+
+    def finish(db: Session, import_id: int) -> None:
+        merge.finish(db, import_id)
+        launching.launch(db, bundle, merge, name, str(result.preset), settings, import_id)
+
+    return Prepared(bundle, merge.staging, name, result, finish)
 
 
 def _merged(db: Session, bundle: Bundle, name: str) -> Merge:
@@ -65,61 +162,6 @@ def _merged(db: Session, bundle: Bundle, name: str) -> Merge:
     if bundle.scores:
         score_matching.stage(db, bundle, score_matching.own_outputs(bundle, merge), name, merge.staging)
     return merge
-
-
-def store_scores(store: Store, bundle: Bundle, name: str) -> Imported:
-    staging = Staging()
-    with ONE_AT_A_TIME:
-        with store.read() as db:
-            outputs = score_matching.stored_outputs(db, bundle, name)
-            score_matching.stage(db, bundle, outputs, name, staging)
-        datasets = sorted(found.dataset.name for found in outputs.values())
-        return commit(store, bundle, staging, name, Imported(bundle.file.name, bundle.format, datasets, bundle.notes))
-
-
-def store_ready(
-    store: Store, bundle: Bundle, name: str, dataset: str, preset: str | None, settings: Mapping[str, Any]
-) -> Imported:
-    with ONE_AT_A_TIME:
-        with store.read() as db:
-            merge = Merge(db, bundle, dataset, Staging())
-            query = "SELECT i.sha256 FROM campaigns c JOIN imports i ON i.id = c.import_id WHERE c.name = ?"
-            is_known = db.value(query, name) == bundle.file.digest
-        result = _begun(bundle, merge)
-        result.campaign, result.preset = name, preset or bundle.preset
-        if is_known:
-            return result
-        result.added["screen"] = len(bundle.tasks)
-
-        def finish(db: Session, import_id: int) -> None:
-            merge.finish(db, import_id)
-            launching.launch(db, bundle, merge, name, str(result.preset), settings, import_id)
-
-        return commit(store, bundle, merge.staging, name, result, finish)
-
-
-def store_judgments(
-    store: Store, bundle: Bundle, name: str, dataset: str, preset: str | None, settings: Mapping[str, Any], origin: str
-) -> Imported:
-    if not bundle.judgments:
-        raise InvalidInput("It holds no judgments.")
-    with ONE_AT_A_TIME:
-        with store.read() as db:
-            merge = _merged(db, bundle, dataset)
-            campaigns = [_judge(db, bundle, merge, name, preset, settings, origin)]
-            for label, other in bundle.other_campaigns.items():
-                campaigns.append(_judge(db, other, merge, f"{name}/{label}", None, {}, origin))
-                bundle.notes.append(f"The {label} judgments are in a campaign of their own, '{name}/{label}'.")
-        result = _begun(bundle, merge)
-        result.campaign, result.preset = name, campaigns[0].preset
-
-        def finish(db: Session, import_id: int) -> None:
-            for known in (campaign for campaign in campaigns if campaign.id > 0):
-                if load_campaign(db, known.name).protocol.settings != known.protocol.settings:
-                    raise InvalidInput("The campaign's settings were changed during the import. Import the file again.")
-            merge.finish(db, import_id)
-
-        return commit(store, bundle, merge.staging, name, result, finish, [c.name for c in campaigns if c.id < 0])
 
 
 def _judge(
@@ -146,63 +188,36 @@ def _refuse_other_scoring(known: Campaign, bundle: Bundle, preset: str | None, s
     )
 
 
-def _begun(bundle: Bundle, merge: Merge) -> Imported:
+def _described(bundle: Bundle, merge: Merge) -> Imported:
     spoken = dict.fromkeys(dataset.language for dataset in merge.datasets.values())
-    given, notes = bundle.file.reading.language, bundle.notes
+    given, notes, segments = bundle.file.reading.language, bundle.notes, bundle.segments.values()
     if languages.UNKNOWN in spoken:
-        notes.append(
-            "The language is not known. Gap filling and BLEU need it: import the file again with it (--language)."
-        )
+        notes.append(UNKNOWN_LANGUAGE)
     elif given and list(spoken) != [given]:
         notes.append(f"The file names its own languages, which were kept: {listing(spoken)}.")
-    if empty := Counter(model for s in bundle.segments.values() for model, text in s.outputs.items() if text == ""):
+    outputs = (entry for segment in segments for entry in segment.outputs.items())
+    if empty := Counter(model for model, text in outputs if text is not None and not text.strip()):
         notes.append(f"Empty outputs, kept as such: {listing(f'{n:,} of {model}' for model, n in empty.items())}.")
-    bare = [segment.name for segment in bundle.segments.values() if not (segment.source or "").strip()]
-    if 0 < len(bare) < len(bundle.segments):
-        notes.append(f"Segments without a source ({len(bare):,}): {listing(bare, 5)}.")
-    notes += _look_alikes("models", {model for segment in bundle.segments.values() for model in segment.outputs})
-    return Imported(bundle.file.name, bundle.format, [dataset.name for dataset in merge.datasets.values()], notes)
+    for what, lacking in (
+        ("source", [segment.name for segment in segments if not (segment.source or "").strip()]),
+        ("reference", [segment.name for segment in segments if not segment.references]),
+    ):
+        if 0 < len(lacking) < len(segments):
+            notes.append(f"Segments without a {what} ({len(lacking):,}): {listing(lacking, 5)}.")
+    for whose, names in (
+        ("segment", {name: None for segment in segments for name in segment.attributes}),
+        ("evaluator", {name: None for attributes in bundle.evaluator_attributes.values() for name in attributes}),
+    ):
+        if names:
+            notes.append(f"Kept as attributes of each {whose}, for breakdowns and filters: {listing(names, 30)}.")
+    notes += _look_alikes("models", {model for segment in segments for model in segment.outputs})
+    filled = sum(len(rows) for column, rows in merge.fills.items() if column != "refs")
+    added = {"reference": merge.added_references, "missing value": filled}
+    datasets = [dataset.name for dataset in merge.datasets.values()]
+    return Imported(bundle.file.name, bundle.format, datasets, notes, added=added)
 
 
 def _look_alikes(what: str, names: Iterable[str]) -> list[str]:
     first: dict[str, str] = {}
     twins = [f"{first[key(n)]} and {n}" for n in sorted(names) if first.setdefault(key(n), n) != n]
     return [f"These {what} have nearly the same name, and were kept apart: {listing(twins, 5)}."] if twins else []
-
-
-def commit(
-    store: Store,
-    bundle: Bundle,
-    staging: Staging,
-    target: str,
-    result: Imported,
-    finish: Callable[[Session, int], None] = lambda db, id_: None,
-    new_campaigns: Iterable[str] = (),
-) -> Imported:
-    staging.seal()
-    if bundle.unread:
-        result.notes.append(f"Left out: {'; '.join(bundle.unread)}.")
-    bundle.segments.clear()  # their texts lie all over the memory that reading took, and the database needs it now
-    bundle.file.progress(1, "Saving")
-    result.added = {
-        noun: staging.counts[table] for table, noun in _COUNTED.items() if staging.counts[table]
-    } | result.added
-    if attributes := staging.counts["segment_attributes"] + staging.counts["evaluator_attributes"]:
-        result.added = result.added or {"attribute value": attributes}
-    if not result.added:
-        return result
-    record = {"name": result.file, "sha256": bundle.file.digest, "format": result.format, "target": target}
-
-    def write(db: Session) -> int:
-        (id_,) = db.new_ids(1)
-        for name in new_campaigns:
-            if db.value("SELECT 1 FROM campaigns WHERE name = ?", name):
-                raise InvalidInput(f"There is already a campaign '{name}'. Choose another name.")
-        db.insert("imports", [record | {"id": id_, "imported_at": now(), "added": in_words(result.added)}])
-        staging.insert(db, id_)
-        enrol_imported(db, id_)
-        finish(db, id_)
-        return id_
-
-    result.id = store.write(write)
-    return result

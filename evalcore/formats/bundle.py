@@ -113,6 +113,7 @@ class Score(NamedTuple):
     output: str = ""  # the text that was scored, if the file gives it
     source: str = ""
     higher_is_better: bool | None = None  # only where the file's format says so
+    document: str = ""  # for ids that count within a document
 
 
 class Bundle:
@@ -120,6 +121,8 @@ class Bundle:
         self.file, self.format, self.notes = file, format, file.notes
         self.title = file.name  # of whatever gave the segments
         self.segments: dict[tuple[Part, str], Segment] = {}
+        self.has_ids = True  # False where the reader had to number the segments itself
+        self.unnamed_model: str | None = None  # the stand-in name, where the file does not say whose its outputs are
         self.roles: dict[str, str] = {}  # of a table's columns
         self.judgments: list[Judgment] = []
         self.protocol: str | None = None

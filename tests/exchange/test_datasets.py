@@ -9,7 +9,9 @@ from tests.support import add_dataset, finish, rows
 
 
 def everything(project):
-    tables = rows(project, "SELECT table_name FROM duckdb_tables() WHERE table_name NOT IN ('audit', 'migrations')")
+    tables = rows(
+        project, "SELECT table_name FROM duckdb_tables() WHERE table_name NOT IN ('audit', 'migrations', 'log_in_use')"
+    )
     return {table: rows(project, f"FROM {table} ORDER BY ALL") for (table,) in tables}
 
 
