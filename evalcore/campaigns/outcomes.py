@@ -34,7 +34,8 @@ class Outcome:
 
     def code(self, campaign: Campaign) -> str | None:
         settings = campaign.protocol.settings
-        return {"completion": settings.completion_code, "partial": settings.partial_code, None: None}[self.earned]
+        code: str | None = settings.completion_code if self.earned == "completion" else settings.partial_code
+        return code if self.earned else None
 
 
 class _Facts(NamedTuple):

@@ -62,7 +62,7 @@ def languages_by_evaluator(
     db: Session, protocol: AnyProtocol, added: list[Member], offered: Collection[str]
 ) -> dict[str, list[str]]:
     """The setting `evaluator_languages`, once known people bring their own spelling and their own languages."""
-    spoken = protocol.settings.evaluator_languages
+    spoken: dict[str, list[str]] = protocol.settings.evaluator_languages
     ids = {member.person_id for member in added} - {None}
     if not ids:
         return spoken

@@ -6,7 +6,7 @@ import streamlit as st
 
 from evalcore.paths import PACKAGE, ROOT
 from evalcore.web import auth
-from evalcore.web.entrance.watching import watch
+from evalcore.web.watching import watch
 
 MANAGER = ("manager",)
 STAFF = ("manager", "viewer")

@@ -93,4 +93,4 @@ def _check_for_freed_place(db: Session, campaign: Campaign, *, from_platform: bo
 def campaign_wording(store: Store, campaign_id: int) -> dict[str, str]:
     """The campaign's translations of what evaluators read."""
     with store.read() as db:
-        return load_campaign(db, campaign_id).protocol.settings.wording
+        return dict(load_campaign(db, campaign_id).protocol.settings.wording)

@@ -1,6 +1,7 @@
 """The ways in and out: personal links, a crowd's open link, and an identity provider."""
 
-from evalcore.web.entrance import joining, oidc, replies, signing, watching
+from evalcore.web import watching
+from evalcore.web.entrance import joining, oidc, replies, signing
 from evalcore.web.routing import Route, Who
 
 ROUTES = [

@@ -25,7 +25,9 @@ def show_team(project: Project) -> None:
         with st.container(border=True):
             st.write(f"Send this link to **{plain(name)}**. It will not be shown again.")
             st.code(link, language=None, wrap_lines=True)
-            st.button("I have copied it", key=f"copied-{name}", on_click=_unsent().pop, args=(name, None))
+            if st.button("I have copied it", key=f"copied-{name}"):
+                del _unsent()[name]
+                st.rerun()
     me, campaigns = auth.staff(), list(project.campaigns()["campaign"])
     for name, role, signed_in, limit in project.team().itertuples(index=False):
         own = me is not None and name == me.name
