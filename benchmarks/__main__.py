@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import intervals, load, metrics, operations, pages, versus
+from benchmarks import intervals, load, metrics, operations, pages, people, versus
 
 PARTS = {
     "versus": versus.run,
@@ -17,6 +17,7 @@ PARTS = {
     "load": load.run,
     "operations": operations.run,
     "pages": pages.run,
+    "people": people.run,
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

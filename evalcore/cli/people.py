@@ -88,10 +88,10 @@ def bring_back(person: Person, db: Db = None) -> None:
 
 
 @people.command()
-def merge(person: Person, into: Annotated[str, typer.Option(help="Whose name is kept.")], db: Db = None) -> None:
-    """Say that two entries are one person."""
+def merge(entries: list[str], into: Annotated[str, typer.Option(help="Whose name is kept.")], db: Db = None) -> None:
+    """Say that these entries are the same person as another."""
     with open_project(db) as project:
-        project.merge_people(person, into)
+        project.merge_people(entries, into)
 
 
 @people.command()

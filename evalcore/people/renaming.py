@@ -46,8 +46,8 @@ def merge(db: Session, person: Person, into: Person) -> None:
     )
     if shared:
         raise InvalidInput(
-            f"Both took part in {listing(shared)}, where they count as two opinions, so they cannot be merged. "
-            "If one person did both shares, exclude one of the two from that campaign."
+            f"{person.name} and {into.name} both took part in {listing(shared)}, where they count as two opinions, "
+            "so they cannot be merged. If one person did both shares, exclude one of the two from that campaign."
         )
     _rename_evaluators(db, person, into.name)
     for table in ("evaluators", "links"):

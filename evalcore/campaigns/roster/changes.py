@@ -123,12 +123,14 @@ def revoke_link(store: Store, campaign: str, evaluator: str) -> None:
     store.write(revoke)
 
 
-def merge_people(store: Store, person: str, into: str) -> None:
-    """Say that two people are one, who keeps the name of `into`. Links sent to either open all their work."""
+def merge_people(store: Store, person: str | Sequence[str], into: str) -> None:
+    """Say that one or more entries are the person `into`, whose name is kept. Any of their links opens all the work."""
 
     def merge(db: Session) -> None:
-        kept = find_person(db, into)
-        renaming.merge(db, find_person(db, person), kept)
+        kept, entries = find_person(db, into), [person] if isinstance(person, str) else person
+        others = {one.id: one for one in (find_person(db, called) for called in entries)}
+        for other in others.values():
+            renaming.merge(db, other, load_person(db, kept.id))
         follow_people(db, kept.id)
 
     store.write(merge)

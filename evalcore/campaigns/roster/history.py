@@ -2,9 +2,11 @@
 
 import pandas as pd
 
+from evalcore.campaigns.outcomes import outcome
 from evalcore.campaigns.review.quality.evaluators import evaluator_quality
 from evalcore.people.records import find_person
 from evalcore.store.database import Store
+from evalcore.store.records import load_campaign
 
 _QUALITY = ["harshness", "correlation", "damage_test", "flags"]
 
@@ -18,7 +20,7 @@ def person_history(store: Store, person: str) -> pd.DataFrame:
         found = find_person(db, person)
         table = db.frame(
             """WITH own AS (SELECT id FROM evaluators WHERE person_id = $person)
-               SELECT c.name AS campaign, c.protocol, c.created_at AS started, e.name AS evaluator,
+               SELECT c.name AS campaign, c.protocol, c.created_at AS started, e.name AS evaluator, e.id,
                       coalesce(sent.seconds, given.seconds, 0) / 3600 AS active_hours,
                       active_hours * $rate::DOUBLE AS pay
                FROM evaluators e JOIN campaigns c ON c.id = e.campaign_id
@@ -30,12 +32,15 @@ def person_history(store: Store, person: str) -> pd.DataFrame:
             person=found.id,
             rate=found.pay_rate,
         )
+        parts = zip(table["campaign"], table["id"].tolist(), strict=True)
+        ends = [outcome(db, load_campaign(db, campaign), id_) for campaign, id_ in parts]
+    table["outcome"] = ["excluded" if end.excluded else end.state.replace("_", " ") for end in ends]
     checks = pd.DataFrame(
         [
             evaluator_quality(store, campaign).set_index("evaluator").loc[name]
             for campaign, name in zip(table["campaign"], table["evaluator"], strict=True)
         ],
-        columns=["status", "judgments", *_QUALITY],
+        columns=["judgments", *_QUALITY],
     )
     table = table.join(checks.reset_index(drop=True).infer_objects())
-    return table[["campaign", "protocol", "started", "status", "judgments", "active_hours", "pay", *_QUALITY]]
+    return table[["campaign", "protocol", "started", "outcome", "judgments", "active_hours", "pay", *_QUALITY]]

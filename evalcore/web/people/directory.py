@@ -6,7 +6,6 @@ import pandas as pd
 import streamlit as st
 
 from evalcore.api.project import Project
-from evalcore.errors import listing
 from evalcore.web import grid
 from evalcore.web.downloads import download_table
 from evalcore.web.widgets import done, explained, language_label, plain
@@ -23,8 +22,11 @@ def show_people(project: Project) -> None:
     people = project.people()
     if people.empty:
         st.info("Nobody is here yet. People appear when you name them in a campaign.")
+    elif (person := _choose(people)) is not None:
+        _show_person(project, people, people[people["person"] == person].iloc[0])
+        return
     else:
-        _show_list(project, people)
+        _show_list(people)
     with st.expander("Add a person before they have work"), st.form("add-person", border=False, width=520):
         name = st.text_input("Their name")
         details = _details_form(project, [], "", None)
@@ -34,25 +36,35 @@ def show_people(project: Project) -> None:
                 _turn_to(project, name.strip(), "Added.")
 
 
-def _show_list(project: Project, people: pd.DataFrame) -> None:
-    shown = people.drop(columns=["name", "id"]).assign(
-        status=people["status"].str.capitalize(), origin=people["origin"].map(_ORIGINS)
+def _choose(people: pd.DataFrame) -> str | None:
+    wanted = st.session_state.pop("turn_to_person", st.session_state.get("person"))
+    st.session_state["person"] = wanted if wanted in set(people["person"]) else None
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        person: str | None = st.selectbox(
+            "Person", people["person"], index=None, key="person", width=420, placeholder="Choose, or click their row"
+        )
+        if person is not None:
+            st.button("Back to everyone", type="tertiary", on_click=lambda: st.session_state.update(person=None))
+    return person
+
+
+def _show_list(people: pd.DataFrame) -> None:
+    def open_record(row: dict[Any, Any], column: str) -> None:
+        st.session_state["turn_to_person"] = row["person"]
+        st.rerun()
+
+    if people["name"].duplicated().any():
+        st.caption("Entries that share a name count as different people. If they are one person, open one and merge.")
+    shown = people.drop(columns=["name", "id", "latest_campaign"]).assign(
+        status=people["status"].str.capitalize(),
+        origin=people["origin"].map(_ORIGINS),
+        latest_campaign=people["latest_campaign"],
     )
     for optional in ("languages", "email", "pay_rate"):
         if not people[optional].fillna("").astype(bool).any():
             del shown[optional]
-    grid.show(shown, "people", labels=_LABELS, on_click=lambda row, _: st.session_state.update(person=row["person"]))
+    grid.show(shown, "people", labels=_LABELS, on_click=open_record)
     download_table(people, "people", key="download-people")
-    if wanted := st.session_state.pop("turn_to_person", None):
-        st.session_state["person"] = wanted
-    if st.session_state.get("person") not in set(people["person"]):
-        st.session_state["person"] = None
-    person = st.selectbox(
-        "Person", people["person"], index=None, key="person", width=420, placeholder="Choose who, or click their row"
-    )
-    if person is not None:
-        with st.container(border=True):
-            _show_person(project, people, people[people["person"] == person].iloc[0])
 
 
 def _turn_to(project: Project, name: str, message: str, person_id: int | None = None) -> None:
@@ -72,7 +84,7 @@ def _show_person(project: Project, people: pd.DataFrame, row: "pd.Series[Any]") 
         st.code(link, language=None, wrap_lines=True)
     with st.container(horizontal=True):
         _access_buttons(project, row)
-        with st.popover("Merge", key=f"merge-{row['id']}"):
+        with st.popover("Merge", key=f"merge-{row['id']}-{len(people)}"):
             _merge(project, people, row)
         with st.popover("Erase", key=f"erase-{row['id']}"), explained():
             st.write(
@@ -129,18 +141,16 @@ def _merge(project: Project, people: pd.DataFrame, row: "pd.Series[Any]") -> Non
     others = people[people["id"] != row["id"]]
     others = others.sort_values("name", key=lambda names: names != row["name"], kind="stable").set_index("person")
     latest = others["latest_campaign"].dropna()
-    st.write(f"If **{plain(row['name'])}** is in the list twice, choose the other entry. This one's name is kept.")
-    other = st.selectbox(
-        "The same person as", others.index, index=None, key=f"same-as-{row['id']}", placeholder="Choose who",
+    st.write(f"If **{plain(row['name'])}** is in the list more than once, choose the other entries.")
+    chosen = st.multiselect(
+        "The same person as", others.index, key=f"same-as-{row['id']}-{len(people)}", placeholder="Choose who",
         format_func=lambda person: f"{person} ({latest[person]})" if person in latest else person,
     )  # fmt: skip
-    if other is not None:
-        theirs = plain(listing(project.person_history(other)["campaign"]))
-        st.caption(f"Either link will then open the work of both. That entry's campaigns: {theirs}.")
-        if st.button("Merge them", type="primary"):
-            with explained():
-                project.merge_people(other, row["person"])
-                _turn_to(project, row["name"], "Merged.", row["id"])
+    st.caption("This entry's name is kept. A link sent to any of them will then open all their work.")
+    if st.button("Merge them", type="primary", disabled=not chosen):
+        with explained():
+            project.merge_people(chosen, row["person"])
+            _turn_to(project, row["name"], "Merged.", row["id"])
 
 
 def person_buttons(project: Project, campaign: str, evaluator: str) -> None:

@@ -5,6 +5,7 @@ from collections import defaultdict
 import streamlit as st
 
 from evalcore.api.project import Project
+from evalcore.campaigns.people import MOST_EVALUATORS
 from evalcore.people.names import may_be_one_name, split_names
 from evalcore.protocols.base import Json
 from evalcore.web.widgets import language_label, plain
@@ -17,10 +18,13 @@ def ask_evaluators(project: Project, label: str, width: int = 420) -> int | list
     with st.container(width=width):
         hint = "One name on each line, or just a number of people"
         typed = st.text_area(label, key=label, placeholder=hint, persist_state="session").strip()
+        names = [] if typed.isdecimal() else _typed_names(project, typed, label)
         picked = _pick_known(project, label)
-        if typed.isdecimal() and not picked:
-            return int(typed[:9])
-        names = picked + _typed_names(project, typed, label, picked)
+        if typed.isdecimal():
+            if not picked:
+                return int(typed[:9])
+            names = _numbered("evaluator-", int(typed[:9]))
+        names = picked + [name for name in names if name not in picked]
         if names:
             _show_names(project, names)
         return names
@@ -39,15 +43,17 @@ def _pick_known(project: Project, label: str) -> list[str]:
     return chosen
 
 
-def _typed_names(project: Project, typed: str, label: str, picked: list[str]) -> list[str]:
-    if typed.isdecimal():
-        numbered = (f"evaluator-{number + 1}" for number in range(min(int(typed[:9]), 10_001)))
-        return list(numbered)
+def _typed_names(project: Project, typed: str, label: str) -> list[str]:
     names = split_names(typed)
     is_doubtful = may_be_one_name(typed) and not project.who_are(names)["known"].all()
     if is_doubtful and not st.checkbox("These are two people", key=f"two-{label}", persist_state="session"):
-        names = [typed]
-    return [name for name in names if name not in picked]
+        return [typed]
+    return names
+
+
+def _numbered(prefix: str, count: int) -> list[str]:
+    """One past the limit is enough for the plan to refuse them."""
+    return [f"{prefix}{number + 1}" for number in range(min(count, MOST_EVALUATORS + 1))]
 
 
 def _show_names(project: Project, names: list[str]) -> None:
@@ -74,7 +80,7 @@ def choose_evaluators(project: Project, spoken: list[str]) -> tuple[int | list[s
         for language in spoken:
             typed = ask_evaluators(project, f"Evaluators for {language_label(language)}", 280)
             if isinstance(typed, int):
-                typed = [f"evaluator-{language}-{n + 1}" for n in range(min(typed, 10_001))]
+                typed = _numbered(f"evaluator-{language}-", typed)
             for name in typed:
                 own[name].append(language)
     return list(own), {"evaluator_languages": dict(own)}
