@@ -132,7 +132,7 @@ def _metric_names(db: Session, bundle: Bundle) -> dict[tuple[str, bool | None], 
     """Each metric's stored name, its folded form and its direction. In a project, a name has one direction."""
     directions = {name.removesuffix(" (imported)"): one.higher_is_better for name, one in imported.load(db).items()}
     stated = set(db.column("SELECT DISTINCT lower(metric) FROM outside_scores WHERE higher_is_better IS NOT NULL"))
-    names = {}
+    names, by_direction = {}, defaultdict(list)
     for metric, told in dict.fromkeys((score.metric, score.higher_is_better) for score in bundle.scores):
         name, higher = metric, told
         # MetricX as it is printed must not join MetricX as mt-metrics-eval stores it, which is negated.
@@ -144,4 +144,7 @@ def _metric_names(db: Session, bundle: Bundle) -> dict[tuple[str, bool | None], 
                 f"The project already has {metric} scores that run the other way, so these are kept apart as '{name}'."
             )
         names[metric, told] = name, fold(name), higher
+        is_higher = directions.get(name.lower(), not imported.counts_faults(name)) if higher is None else higher
+        by_direction["Higher" if is_higher else "Lower"].append(name)
+    bundle.notes += [f"{way} is taken to be better for: {listing(own)}." for way, own in by_direction.items()]
     return names

@@ -1,113 +1,49 @@
 """A dataset as a plain table: long, with a model column, or wide, with a column for each model."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping
 
 from evalcore import languages
 from evalcore.errors import InvalidInput, listing
-from evalcore.formats import columns, language_names, layouts
+from evalcore.formats import attributes, columns, dataset_roles, layouts
 from evalcore.formats.bundle import Bundle, Segment, as_name, as_text
+from evalcore.formats.dataset_roles import SEVERAL
 from evalcore.formats.source import Source
-from evalcore.formats.table import Cell
+from evalcore.formats.table import Cell, trimmed
 from evalcore.formats.table_writers import unguarded
-from evalcore.text import fold
 
-SPELLINGS = {role: names for role, names in columns.USUAL.items() if role != "evaluator"} | {"field": ""}
 # How a dataset starts that Evalcore saved as CSV, with an apostrophe before what looks like a formula.
 _DOWNLOAD = ("dataset,language,segment,", "dataset,language,document,segment,")
-_SIDES = ("source", "reference")
-_SEVERAL = ("reference", "output", "field")
-# What these hold depends on the other columns. The later in this list, the likelier it is the output.
-_VAGUE = ("text", "target", "tgt", "trg", "targettext", "translation")
-_IN_WORDS = {
-    "source": r"(original|source)( text| sentence| version)?( in)?",
-    "reference": r"((human|professional|reference)( reference| translation| version)?|our translation)( in| into)?",
-}
-_NO_MODEL = re.compile(
-    r"\(column \d+\)|unnamed.*|__index.*|(notes?|comments?|remarks?|url|link|date|domain|genre|topic|category|status"
-    r"|split|author|section|title|orig_mr|gem_id)",
-    re.IGNORECASE,
-)
 _PRINTED_LIST = re.compile(r"""\[(['"].*['"])?\]""", re.DOTALL)
-_NUMBER_OR_DATE = re.compile(r"[-+\d.,:/%T\s]*|true|false|https?://\S+", re.IGNORECASE)
-
-
-def guess_roles(file: Source) -> dict[str, str]:
-    """A role for every column."""
-    table = file.table
-    roles = columns.assign(table.header, SPELLINGS, file.reading.columns, _SEVERAL)
-    roles |= _vague_roles(file, [name for name in table.header if name not in roles], set(roles.values()))
-    for name in table.header:
-        if name not in roles and (side := _side_in_words(name)) and side not in roles.values():
-            roles[name] = side
-    if missing := [side for side in _SIDES if side not in roles.values()]:  # as in English, Swahili, Google
-        spoken = [name for name in table.header if name not in roles and language_names.is_common(name)]
-        roles |= dict(zip(spoken, missing, strict=False)) if len(spoken) <= len(missing) else {}
-    found = set(roles.values())
-    is_record = file.container == "json" and "source" not in found and not _is_translation(file, found)
-    for name in table.header:
-        if name not in roles:
-            roles[name] = "field" if is_record else "output" if _is_model(file, name, found) else columns.IGNORE
-    return {name: roles[name] for name in table.header}
-
-
-def _vague_roles(file: Source, free: list[str], found: set[str]) -> dict[str, str]:
-    vague = [name for spelling in _VAGUE for name in free if columns.key(name) == spelling]
-    roles = {}
-    for name in vague:
-        is_needed = "model" in found and "output" not in found and name == vague[-1]
-        if columns.key(name) == "text" and "source" not in found and _is_translation(file, found) and not is_needed:
-            roles[name] = "source"
-        elif is_needed or ("reference" in found and "output" not in found):
-            roles[name] = "output"
-        else:
-            roles[name] = "reference"
-        found = found | {roles[name]}
-    return roles
-
-
-def _side_in_words(name: str) -> str | None:
-    """For a header such as `Original (Chinese)` or `Arabic (human)`. Any other word in it may name a model."""
-    words = " ".join(word for word in re.findall(r"\w+", fold(name)) if not language_names.is_common(word))
-    return next((side for side, phrases in _IN_WORDS.items() if re.fullmatch(phrases, words)), None)
-
-
-def _is_translation(file: Source, found: set[str]) -> bool:
-    return "source_language" in found or languages.is_pair(file.reading.language or "")
-
-
-def _is_model(file: Source, name: str, found: set[str]) -> bool:
-    if "model" in found or _NO_MODEL.fullmatch(name) or columns.known([name]):
-        return False
-    cells = file.table.column(name)
-    return not all(cell is None or not isinstance(cell, str) or _NUMBER_OR_DATE.fullmatch(cell) for cell in cells)
 
 
 def read(file: Source) -> Bundle:
-    bundle = Bundle(file, "table")
-    header, roles = file.table.header, guess_roles(file)
-    bundle.roles = roles
-    bundle.notes += file.table.tidy(roles)
-    many = {role: [index for index, name in enumerate(header) if roles[name] == role] for role in _SEVERAL}
-    single = {role: header.index(name) for name, role in roles.items() if role not in (*_SEVERAL, columns.IGNORE)}
+    bundle, table = Bundle(file, "table"), file.table
+    if file.head.startswith(_DOWNLOAD):
+        for _, cells in table.rows:
+            cells[:] = map(unguarded, cells)
+    understood = dataset_roles.understand(file)
+    header, roles = table.header, understood.roles
+    bundle.roles, bundle.has_ids = roles, understood.names.are_ids
     _check_columns(file, roles)
-    # E2E gives an input again for each of its references.
-    by_input = "source" in single and columns.key(header[single["source"]]) == "mr"
-    numbering, is_guarded = _Numbering(by_input), file.head.startswith(_DOWNLOAD)
-    for cells in file.walk(file.table.rows):
-        cells[:] = map(unguarded, cells) if is_guarded else cells
-        row = {role: cells[index] for role, index in single.items()}
+    many = {role: [index for index, name in enumerate(header) if roles[name] == role] for role in SEVERAL}
+    single = {role: header.index(name) for name, role in roles.items() if role not in (*SEVERAL, columns.IGNORE)}
+    described = {header.index(c): name for c, name in attributes.names(roles, attributes.OF_SEGMENT).items()}
+    models = {} if "model" in single else _model_names(bundle, many["output"])
+    by_input = dataset_roles.repeats_its_inputs(roles)
+    for cells, name in zip(file.walk(table.rows), understood.names.by_row, strict=True):
+        row = {"language": understood.language} | {role: cells[index] for role, index in single.items()}
         layout = None
         if many["field"]:
-            names = [*many["field"], *([single["source"]] if "source" in single else [])]
-            row["source"] = {header[index]: cells[index] for index in sorted(names)}
+            fields = [*many["field"], *([single["source"]] if "source" in single else [])]
+            row["source"] = {header[index]: cells[index] for index in sorted(fields)}
         if isinstance(row.get("source"), dict | list):
             row["source"], layout = layouts.record(row["source"])
         references = [text for index in many["reference"] for text in _listed(cells[index])]
         part = bundle.part_of(row)
-        segment = bundle.segment(row["segment"] if "segment" in row else numbering.name(part, row, references), part)
+        segment = bundle.segment(name, part)
         describe(segment, row)
+        segment.add_attributes({attribute: cells[index] for index, attribute in described.items()})
         segment.layout = segment.layout or layout or (None if languages.is_pair(part.language) else _slots(segment))
         outputs = [index for index in many["output"] if cells[index] is not None]
         model = None
@@ -120,15 +56,33 @@ def read(file: Source) -> Bundle:
         else:
             _add_references(segment, references, again=not model or model in segment.outputs)
         for index in outputs:
-            segment.add_output(model or as_name(header[index], "model"), cells[index])
-    bundle.notes += _guesses(file, {name: role for name, role in roles.items() if name not in file.reading.columns})
+            segment.add_output(model or models[index], cells[index])
+    bundle.notes += understood.notes + table.left_out(name for name, role in roles.items() if role == columns.IGNORE)
     return bundle
+
+
+def _model_names(bundle: Bundle, outputs: list[int]) -> dict[int, str]:
+    """Each model is named after its column, unless there is one, under a heading that names no model."""
+    file = bundle.file
+    names = {index: as_name(file.table.header[index], "model") for index in outputs}
+    if len(names) != 1:
+        return names
+    ((index, name),) = names.items()
+    if columns.usual_role(name) == "output" or columns.bare_key(name) in columns.VAGUE or file.reading.model_name:
+        # E2E's files are all headed `MR, output`, and named after their models.
+        is_named_file = [*map(columns.key, file.table.header)] == ["mr", "output"] and "." in file.name
+        bundle.unnamed_model = as_name(file.reading.model_name or (file.stem if is_named_file else name), "model")
+    return {index: bundle.unnamed_model or name}
 
 
 def _check_columns(file: Source, roles: Mapping[str, str]) -> None:
     header, found = file.table.header, set(roles.values())
-    if found.isdisjoint(("reference", "field")) and not {"segment", "output"} <= found:
+    unsure = [name for name in header if roles[name] == columns.UNSURE]
+    has_texts = found & {"reference", "field"} or {"segment", "output"} <= found
+    if not has_texts and not dataset_roles.are_languages(unsure):
         columns.require(header, roles, "source")
+    if unsure:
+        raise InvalidInput(dataset_roles.question(unsure))
     if "model" in found:
         columns.require(header, roles, "output")
         if len(outputs := [name for name in header if roles[name] == "output"]) > 1:
@@ -143,21 +97,12 @@ def _check_columns(file: Source, roles: Mapping[str, str]) -> None:
             )
 
 
-def _guesses(file: Source, roles: Mapping[str, str]) -> list[str]:
-    notes = file.table.left_out(name for name, role in roles.items() if role == columns.IGNORE)
-    unusual = (name for name, role in roles.items() if role in _SIDES and not columns.known([name]))
-    guessed = (name for name in unusual if language_names.is_common(name) or _side_in_words(name))
-    if sides := [f"{name} as the {roles[name]}" for name in guessed]:
-        notes.append(f"Going by the columns' names and order, took {' and '.join(sides)}.")
-    return notes
-
-
 def describe(segment: Segment, row: Mapping[str, Cell]) -> None:
     document, translator = row.get("document"), row.get("translator")
     segment.describe(
         source=row.get("source"),
-        document=document and as_text(document).strip(),
-        translator=translator and as_text(translator).strip(),
+        document=document and trimmed(as_text(document)),
+        translator=translator and trimmed(as_text(translator)),
     )
 
 
@@ -175,22 +120,3 @@ def _add_references(segment: Segment, references: list[Cell], *, again: bool) ->
     segment.add_references(references)
     if 0 < known < len(segment.references) and not again:
         raise segment.conflict("reference", segment.references[0], segment.references[known])
-
-
-class _Numbering:
-    """Names segments 1, 2, 3 where there are no ids. A model's nth row with one input is its nth such segment."""
-
-    def __init__(self, by_input: bool) -> None:
-        self.by_input = by_input
-        self.seen: Counter[object] = Counter()
-        self.names: dict[object, str] = {}
-        self.counts: Counter[object] = Counter()
-
-    def name(self, part: object, row: Mapping[str, Cell], references: list[Cell]) -> str:
-        key = (part, str(row.get("document")), as_text(row.get("source") or "").strip() or str(references))
-        turn = (key, str(row.get("model")).strip())
-        self.seen[turn] += not self.by_input
-        if (key, self.seen[turn]) not in self.names:
-            self.counts[part] += 1
-            self.names[key, self.seen[turn]] = str(self.counts[part])
-        return self.names[key, self.seen[turn]]

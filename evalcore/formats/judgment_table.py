@@ -2,92 +2,71 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
-from datetime import UTC, datetime
+from collections.abc import Iterator, Mapping
 from operator import itemgetter
 
 from evalcore import protocols
 from evalcore.errors import InvalidInput, listing
-from evalcore.formats import columns, limits
+from evalcore.formats import attributes, columns, judgment_roles, limits, matching
 from evalcore.formats.bundle import Bundle, Judgment, Part, Segment, as_name, as_text
 from evalcore.formats.dataset_table import describe
+from evalcore.formats.dates import Dates
+from evalcore.formats.judgment_roles import KEPT_ORIGINS
+from evalcore.formats.judgment_roles import Stored as Stored
 from evalcore.formats.source import Source
+from evalcore.formats.table import trimmed
 from evalcore.formats.table_writers import unguarded
-from evalcore.protocols.base import AnyProtocol, Json
+from evalcore.protocols.base import Json
 from evalcore.protocols.mqm.table import CLEAN, NO_ERROR
-from evalcore.protocols.tables import JudgmentTable, Row, amount, is_blank, tables
+from evalcore.protocols.tables import JudgmentTable, Row, amount, tables
 from evalcore.text import fold
 
 PURPOSES = ("test", "practice", "calibration", "control", "qualification")
 CONTROLS = ("repeat", "damaged", "reference")
-# Only these say something that importing must not hide.
-KEPT_ORIGINS = ("simulated", "model-labelled")
-_SHARED = {
-    **columns.USUAL,
-    "output": columns.USUAL["output"] + " translation target",
-    "seconds": "seconds time_seconds duration_seconds",
-    **{role: role for role in ("judgment", "purpose", "control", "origin", "submitted_at", "preset", "settings")},
-}
-# The segments that the dataset of these rows already has, by name.
-Stored = Callable[[Part], Mapping[str, Segment]]
+_ATTRIBUTES = (attributes.OF_SEGMENT, attributes.OF_EVALUATOR)
 _IDENTITY = ("dataset", "language", "source_language", "target_language", "segment", "model", "evaluator")
-
-
-def spellings(protocol: str | None) -> dict[str, str]:
-    own = tables()[protocol].columns if protocol else {}
-    return _SHARED | {role: f"{_SHARED.get(role, '')} {names}" for role, names in own.items()}
-
-
-def guess_roles(file: Source, protocol: str | None) -> dict[str, str]:
-    table = tables()[protocol] if protocol else None
-    several = [table.spread] if table and table.spread and not _has(file, table.columns[str(table.row_key)]) else []
-    return columns.assign(file.table.header, spellings(protocol), file.reading.columns, several)
-
-
-def _has(file: Source, spellings: str) -> bool:
-    return not {*map(columns.key, spellings.split())}.isdisjoint(map(columns.key, file.table.header))
-
-
-def protocol_of(file: Source) -> str | None:
-    """The protocol whose columns the table has. The most demanding wins, and a score column says least."""
-    chosen = set(file.reading.columns.values())
-    fitting = [
-        name
-        for name, table in tables().items()
-        if all(role in chosen or _has(file, table.columns[role]) for role in table.required)
-    ]
-    return max(
-        fitting, key=lambda name: (len(tables()[name].required), "score" not in tables()[name].required), default=None
-    )
 
 
 def read(file: Source, protocol: str | None, evaluator: str | None, stored: Stored) -> Bundle:
     bundle = Bundle(file, "table")
     _read_preset(bundle)
-    bundle.protocol = protocol or (protocols.from_preset(bundle.preset).name if bundle.preset else protocol_of(file))
+    protocol = protocol or (protocols.from_preset(bundle.preset).name if bundle.preset else None)
+    bundle.protocol, bundle.roles = judgment_roles.guess(file, protocol, is_own_export=bool(bundle.preset))
+    table = _checked(bundle, evaluator)
+    roles = judgment_roles.complete(bundle, stored)
+    bundle.notes += file.table.left_out(name for name, role in bundle.roles.items() if role == columns.IGNORE)
+    reader = _Screens(bundle, table, roles, evaluator)
+    screens = _screens(bundle, table, roles)
+    if table.row_per_error:
+        bundle.notes += _unmarked(file, table, screens)
+    known = _stored_segments(bundle, screens, stored)
+    for rows in file.drain(screens, "Checking"):
+        if known and ("output" not in rows[0] or "source" not in rows[0]):
+            rows = _with_texts(rows, known.get((bundle.part_of(rows[0]), trimmed(rows[0].get("segment", "")))))
+        bundle.judge(reader.judgment(rows))
+    bundle.sort_numbered()
+    return bundle
+
+
+def _checked(bundle: Bundle, evaluator: str | None) -> JudgmentTable:
+    file, roles = bundle.file, bundle.roles
     if bundle.protocol is None:
         wanted = "; or ".join(", ".join(table.required) for table in tables().values())
         raise InvalidInput(
-            f"These are not judgments in a known format. A table of them has the columns segment, model and "
-            f"evaluator, and then: {wanted}. This one has: {listing(file.table.header, 20)}."
+            f"These are not judgments in a known format. A table of them has the columns: {wanted}. "
+            f"This one has: {listing(file.table.header, 20)}. Say which holds the answer (--column NAME=score)."
         )
     table = tables()[bundle.protocol]
-    bundle.roles = roles = guess_roles(file, bundle.protocol)
-    columns.require(file.table.header, roles, *table.required, "segment", "model", *["evaluator"] * (not evaluator))
-    bundle.notes += file.table.left_out(name for name in file.table.header if name not in roles)
+    columns.require(file.table.header, roles, *table.required, *["model"] * table.compares)
+    if not evaluator and "evaluator" not in roles.values():
+        raise InvalidInput(
+            f"No column holds the evaluator. The columns are: {listing(file.table.header, 20)}. Say which it is "
+            "(--column NAME=evaluator), or name the one person who judged (--evaluator NAME)."
+        )
     if not bundle.preset:
         bundle.notes += file.table.tidy(roles)
         _check_separators(file, roles)
-    binding = protocols.from_preset(table.preset([]))
-    screens = _screens(bundle, table)
-    if table.row_per_error:
-        bundle.notes += _unmarked(file, table, screens)
-    for rows in file.drain(screens, "Checking"):
-        if "output" not in rows[0] or "source" not in rows[0]:
-            rows = _with_texts(rows, stored(bundle.part_of(rows[0])))
-        bundle.judge(_judgment(bundle, table, binding, rows, evaluator))
-    bundle.sort_numbered()
-    return bundle
+    return table
 
 
 def _check_separators(file: Source, roles: Mapping[str, str]) -> None:
@@ -100,12 +79,34 @@ def _check_separators(file: Source, roles: Mapping[str, str]) -> None:
         )
 
 
-def _with_texts(rows: list[Row], stored: Mapping[str, Segment]) -> list[Row]:
+def _stored_segments(
+    bundle: Bundle, screens: list[tuple[int, list[Row]]], stored: Stored
+) -> dict[tuple[Part, str], Segment]:
     """A file may leave the texts to a dataset that is already there. Spans and post-edits need them."""
-    segment = stored.get(rows[0].get("segment", "").strip())
+    parts = {
+        bundle.part_of(rows[0]) for rows in bundle.file.walk(screens) if not {"source", "output"} <= rows[0].keys()
+    }
+    if not any(map(stored, parts)):
+        return {}
+    for row, *_ in bundle.file.walk(screens):
+        if row.get("segment", "").strip():
+            describe(segment := bundle.segment(row["segment"], bundle.part_of(row)), row)
+            if row.get("model", "").strip() and row.get("output") and not row.get("control", "").strip():
+                segment.add_output(as_name(row["model"], "model"), row["output"])
+    found = {}
+    for part in parts:
+        own = {key: segment for key, segment in bundle.segments.items() if segment.part == part}
+        pairs = matching.match(bundle, list(own.values()), stored(part))
+        for key, segment in own.items():
+            if segment in pairs:
+                found[key], segment.id = pairs[segment], pairs[segment].id
+    return found
+
+
+def _with_texts(rows: list[Row], segment: Segment | None) -> list[Row]:
     if segment is None or rows[0].get("control", "").strip():
         return rows
-    texts = {"source": segment.source, "output": segment.outputs.get(rows[0].get("model", "").strip())}
+    texts = {"source": segment.source, "output": segment.outputs.get(trimmed(rows[0].get("model", "")))}
     return [{**{role: text for role, text in texts.items() if text is not None}, **row} for row in rows]
 
 
@@ -124,15 +125,15 @@ def _read_preset(bundle: Bundle) -> None:
             raise InvalidInput("The column 'settings' was changed. Export the file again, or remove it.") from None
 
 
-def _rows(bundle: Bundle, table: JudgmentTable) -> Iterator[Row]:
-    file, roles = bundle.file, bundle.roles
+def _rows(bundle: Bundle, table: JudgmentTable, roles: dict[str, str]) -> Iterator[Row]:
+    file = bundle.file
     spread = [name for name, role in roles.items() if role == table.spread]
     if len(spread) == 1 and (table.row_key in roles.values() or columns.key(spread[0]) not in table.spread_names):
         spread = []
-    if spread:
-        roles = roles | {name: f"={name}" for name in spread}
+    several = (*spread, *(name for name, role in roles.items() if role in _ATTRIBUTES))
+    roles = roles | {name: f"={name}" for name in several}
     guarded = bundle.preset is not None and file.container not in ("xlsx", "json", "parquet")
-    for cells in file.named_rows({name: role for name, role in roles.items() if role != columns.IGNORE}):
+    for cells in file.named_rows(roles):
         row = {role: _text(cell, role, guarded) for role, cell in cells.items() if cell is not None}
         row |= {role: "" for role in table.required if role not in row}
         each = [row | {str(table.row_key): name, str(table.spread): row.get(f"={name}", "")} for name in spread]
@@ -145,13 +146,13 @@ def _text(cell: object, role: str, guarded: bool) -> str:
     return unguarded(as_text(cell)) if guarded else as_text(cell)
 
 
-def _screens(bundle: Bundle, table: JudgmentTable) -> list[tuple[int, list[Row]]]:
+def _screens(bundle: Bundle, table: JudgmentTable, roles: dict[str, str]) -> list[tuple[int, list[Row]]]:
     """The rows of each answer, wherever they stand, with the number of the first."""
-    named = [role for role in (*_IDENTITY, "judgment", "purpose", "control") if role in bundle.roles.values()]
+    named = [role for role in (*_IDENTITY, "judgment", "purpose", "control") if role in roles.values()]
     screens: list[tuple[int, list[Row]]] = []
     latest: dict[tuple[str, ...], list[Row]] = {}
     blank, again = [], []
-    for row in _rows(bundle, table):
+    for row in _rows(bundle, table, roles):
         if table.is_blank(row):
             blank.append(bundle.file.row)
             continue
@@ -194,45 +195,64 @@ def _continues(table: JudgmentTable, rows: list[Row], row: Row) -> bool:
     return row[table.row_key].strip() not in map(str.strip, map(itemgetter(table.row_key), rows))
 
 
-def _judgment(
-    bundle: Bundle, table: JudgmentTable, protocol: AnyProtocol, rows: list[Row], evaluator: str | None
-) -> Judgment:
-    row = rows[0]
-    purpose, control = _choice(row, "purpose", PURPOSES) or "test", _choice(row, "control", CONTROLS)
-    purpose = "control" if control else purpose
-    part, segment = bundle.part_of(row), None
-    texts: Json | None = None
-    if purpose == "test" or row.get("segment", "").strip():
-        segment = bundle.segment(row.get("segment"), part)
-        for each in rows:
-            describe(segment, each)
-        segment.add_references([row.get("reference")])
-    else:
-        texts = {role: row[role] for role in ("source", "reference", "output") if row.get(role)}
-    if control in ("damaged", "reference"):
-        texts = (texts or {}) | {"output": row.get("output")}
-    model: str | None = row.get("model", "").strip()
-    if model in ("", protocol.baseline) and (table.model_optional or purpose != "test"):
-        model = None
-    else:
-        model = as_name(model, "model")
-    output = next((each["output"] for each in rows if each.get("output")), row.get("output"))
-    if segment and model and not texts:
-        for each in rows[1:]:
-            segment.add_output(model, each.get("output") or None)
-    return Judgment(
-        bundle.file.row,
-        part,
-        segment,
-        as_name(row.get("evaluator") or evaluator, "evaluator"),
-        table.read(rows, model, output),
-        purpose,
-        control,
-        texts,
-        amount(row.get("seconds"), "time"),
-        _moment(row.get("submitted_at")),
-        row["origin"] if row.get("origin") in KEPT_ORIGINS else None,
-    )
+class _Screens:
+    """Makes a judgment of each screen's rows."""
+
+    def __init__(self, bundle: Bundle, table: JudgmentTable, roles: dict[str, str], evaluator: str | None) -> None:
+        self.bundle, self.table, self.evaluator = bundle, table, evaluator
+        self.baseline = protocols.from_preset(table.preset([])).baseline
+        self.of_segment, self.of_evaluator = (attributes.names(roles, role) for role in _ATTRIBUTES)
+        times = (name for name, role in roles.items() if role == "submitted_at")
+        self.dates = Dates(cell for name in times for cell in bundle.file.table.column(name))
+
+    def judgment(self, rows: list[Row]) -> Judgment:
+        bundle, table, row = self.bundle, self.table, rows[0]
+        purpose, control = _choice(row, "purpose", PURPOSES) or "test", _choice(row, "control", CONTROLS)
+        purpose = "control" if control else purpose
+        part, segment = bundle.part_of(row), None
+        texts: Json | None = None
+        if purpose == "test" or row.get("segment", "").strip():
+            segment = bundle.segment(row.get("segment"), part)
+            for each in rows:
+                describe(segment, each)
+            segment.add_references([row.get("reference")])
+        else:
+            texts = {role: row[role] for role in ("source", "reference", "output") if row.get(role)}
+        if control in ("damaged", "reference"):
+            texts = (texts or {}) | {"output": row.get("output")}
+        model: str | None = row.get("model", "").strip()
+        if model in ("", self.baseline) and (table.model_optional or purpose != "test"):
+            model = None
+        else:
+            model = as_name(model, "model")
+        output = next((each["output"] for each in rows if each.get("output")), row.get("output"))
+        if segment and model and not texts:
+            for each in rows[1:]:
+                segment.add_output(model, each.get("output") or None)
+        evaluator = as_name(row.get("evaluator") or self.evaluator, "evaluator")
+        if self.of_segment or self.of_evaluator:
+            self._describe(rows, segment, evaluator)
+        return Judgment(
+            bundle.file.row,
+            part,
+            segment,
+            evaluator,
+            table.read(rows, model, output),
+            purpose,
+            control,
+            texts,
+            amount(row.get("seconds"), "time"),
+            self.dates.read(row.get("submitted_at")),
+            row["origin"] if row.get("origin") in KEPT_ORIGINS else None,
+        )
+
+    def _describe(self, rows: list[Row], segment: Segment | None, evaluator: str) -> None:
+        known = self.bundle.evaluator_attributes.setdefault(evaluator, {})
+        for row in rows:
+            if segment:
+                segment.add_attributes({name: row.get(f"={column}") for column, name in self.of_segment.items()})
+            values = {name: trimmed(row.get(f"={column}", "")) for column, name in self.of_evaluator.items()}
+            attributes.add_of_evaluator(known, evaluator, values)
 
 
 def _choice(row: Mapping[str, str], role: str, choices: tuple[str, ...]) -> str | None:
@@ -242,15 +262,3 @@ def _choice(row: Mapping[str, str], role: str, choices: tuple[str, ...]) -> str 
             f"The {role} '{value[:40]}' is none of: {listing(choices)}. Change it, or rename the column."
         )
     return value or None
-
-
-def _moment(cell: str | None) -> datetime | None:
-    if cell is None or is_blank(cell):
-        return None
-    try:
-        moment = datetime.fromisoformat(cell.strip())
-        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
-    except (ValueError, OverflowError):
-        raise InvalidInput(
-            f"The time '{cell[:40]}' is not written as 2024-01-31 14:30. Rewrite it, or remove the column submitted_at."
-        ) from None

@@ -183,7 +183,7 @@ def _without_ids(bundle: Bundle, segments: Sequence[Segment], stored: Mapping[st
         pairs = {segment: known for segment, known in pairs.items() if all(_shared_outputs(known, segment))}
     elif len(pairs) < len(segments):
         pairs |= _retyped(segments, stored, pairs, unclaimed)
-    if bundle.format == "lines" or not bundle.judgments:  # texts come in the dataset's order, but judgments in any
+    if bundle.format == "lines" or not bundle.protocol:  # texts come in the dataset's order, but judgments in any
         for segment in segments:
             known = stored.get(segment.name)
             if segment not in pairs and known and known in unclaimed and not _can_compare(known, segment):

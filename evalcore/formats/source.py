@@ -44,6 +44,9 @@ class Reading:
     encoding: str | None = None
     sheet: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
+    model_name: str | None = None  # for outputs whose model the file does not name
+    has_model_files: bool = False  # whether other files bring outputs for it
+    stored_language: str | None = None  # of the dataset that it is added to
 
     def __post_init__(self) -> None:
         self.language = language_names.normalise(self.language) if self.language else None

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib import import_module
@@ -12,6 +13,7 @@ from typing import ClassVar, NamedTuple
 
 from evalcore.errors import InvalidInput
 from evalcore.protocols.base import Item, Json
+from evalcore.text import Span, words
 
 # By column name. A column that the file lacks is absent.
 Row = Mapping[str, str]
@@ -116,7 +118,18 @@ SPAN_COLUMNS = {
 }
 
 
-def read_span(row: Row, output: str | None) -> Json:
+def read_spans(rows: Sequence[Row], output: str | None) -> list[Json]:
+    """The places of one answer's errors. The same words, quoted again for the same error, are their next occurrence."""
+    seen: Counter[tuple[str, ...]] = Counter()
+    spans = []
+    for row in rows:
+        error = tuple(row.get(column, "").strip() for column in ("side", "span", "error_type"))
+        spans.append(_read_span(row, output, seen[error]))
+        seen[error] += 1
+    return spans
+
+
+def _read_span(row: Row, output: str | None, earlier: int) -> Json:
     """An error's place, from its offsets or else from the words that it quotes."""
     side = row.get("side", "").strip().lower() or "output"
     side = "output" if side == "target" else side
@@ -124,18 +137,18 @@ def read_span(row: Row, output: str | None) -> Json:
     start = end = 0
     if not is_blank(row.get("start")) or not is_blank(row.get("end")):
         start, end = (whole_number(row.get(edge, ""), f"span's {edge}") for edge in ("start", "end"))
-        if start > end or (text and (end > len(text) or quoted.strip() not in ("", text[start:end].strip()))):
+        if start > end or (text and (end > len(text) or _composed(quoted) not in ("", _composed(text[start:end])))):
             raise InvalidInput(
                 f"The span {start} to {end} does not fit the {side}. "
                 "Count characters from 0, and give as the end the first one after the span."
             )
     elif quoted.strip() and text:
-        if quoted not in text and "side" not in row and quoted in row.get("source", ""):
-            side, text = "source", row["source"]
-        if quoted not in text:
+        places = _occurrences(quoted, text)
+        if not places and "side" not in row and (places := _occurrences(quoted, row.get("source", ""))):
+            side = "source"
+        if not places:
             raise InvalidInput(f"The span '{quoted[:60]}' is not in the {side}. Quote it exactly, or leave it empty.")
-        start = text.index(quoted)
-        end = start + len(quoted)
+        start, end = places[earlier % len(places)]
     return {
         "side": side,
         "start": start,
@@ -143,6 +156,20 @@ def read_span(row: Row, output: str | None) -> Json:
         "severity": row["severity"].strip(),
         "reason": row.get("reason", ""),
     }
+
+
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text.strip())
+
+
+def _occurrences(quoted: str, text: str) -> list[Span]:
+    """Where the quoted words stand whole. Only if they never do, where they are part of a word."""
+    forms = (quoted, *(unicodedata.normalize(form, quoted.strip()) for form in ("NFC", "NFD")))
+    found = next((places for form in forms if (places := [*re.finditer(re.escape(form), text)])), [])
+    if len(found) < 2:
+        return [place.span() for place in found]
+    inside = {offset for start, end in words(text) for offset in range(start + 1, end)}
+    return [place.span() for place in found if inside.isdisjoint(place.span())] or [place.span() for place in found]
 
 
 def write_span(error: Json, item: Item) -> Json:

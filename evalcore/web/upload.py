@@ -58,6 +58,12 @@ def _reading(key: str) -> Reading:
     return Reading(sheet=sheet, columns=parts.chosen_columns(key), language=parts.chosen_language(key))
 
 
+def _options(reading: Reading) -> dict[str, Any]:
+    return {
+        name: value for name, value in asdict(reading).items() if name not in ("has_model_files", "stored_language")
+    }
+
+
 def dataset_upload(project: Project, key: str) -> str | None:
     """Returns the dataset's name in the run that imports it."""
     parts.show_result(key)
@@ -98,7 +104,7 @@ def dataset_upload(project: Project, key: str) -> str | None:
         if languages.UNKNOWN in preview.languages and name.strip() not in set(project.datasets()["dataset"]):
             raise InvalidInput("Choose the languages, so that the texts are shown and scored properly.")
         with progress_bar() as progress:
-            result = project.import_dataset(name=name, progress=progress, **arguments, **asdict(reading))
+            result = project.import_dataset(name=name, progress=progress, **arguments, **_options(reading))
         parts.finish(key, result)
         if result.campaign:  # the file was a whole campaign, so there is nothing left to set up
             st.switch_page("pages/manage.py", query_params={"campaign": result.campaign})
@@ -136,7 +142,9 @@ def judgment_upload(project: Project, key: str) -> bool:
                 arguments["evaluator"],
                 arguments["dataset"],
             ),
-            lambda progress: project.preview_judgments(reading=reading, preset=preset, progress=progress, **arguments),
+            lambda progress: project.preview_judgments(
+                campaign=" new ", reading=reading, preset=preset, progress=progress, **arguments
+            ),
         )
         parts.show_preview(preview)
         parts.column_form(preview, file_key)
@@ -161,7 +169,7 @@ def judgment_upload(project: Project, key: str) -> bool:
         )
         if not st.button("Import", type="primary", key=f"{form}-import", disabled=bool(preview.problem)):
             return False
-        arguments |= asdict(reading) | {"origin": "model-labelled" if by_model else "imported"}
+        arguments |= _options(reading) | {"origin": "model-labelled" if by_model else "imported"}
         with progress_bar() as progress:
             parts.finish(key, project.import_judgments(campaign=name, preset=preset, progress=progress, **arguments))
         return True

@@ -149,8 +149,7 @@ def language_form(preview: Preview, key: str) -> None:
 
 def _language_of(column: str) -> str | None:
     """Of a column such as `Chinese`, `Original (Chinese)` or `Chinese (human)`."""
-    names = (part.strip() for part in re.split(r"[()]", column))
-    return next((language_names.code(name) for name in names if language_names.is_common(name)), None)
+    return language_names.split_heading(column)[1]
 
 
 def show_preview(preview: Preview) -> None:

@@ -113,7 +113,7 @@ def test_a_wide_table_has_a_model_in_each_column_of_text():
     found = bundle("Source,Ref 1,ref_b,Google,DeepL,Words,Notes\nHallo,Hi,Hello,Hey,,1,check\nJa,Yes,,Yes,Aye,1,\n")
     segment, _ = found.segments.values()
     assert (segment.name, segment.references, segment.outputs) == ("1", ["Hi", "Hello"], {"Google": "Hey", "DeepL": ""})
-    assert found.notes == ["Columns left out: Words, Notes."]
+    assert found.notes == ["Columns left out: Notes."]
 
 
 def test_columns_can_be_mapped():

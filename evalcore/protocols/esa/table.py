@@ -6,7 +6,7 @@ from typing import ClassVar
 from evalcore.errors import InvalidInput
 from evalcore.protocols.base import Item, Json
 from evalcore.protocols.mqm.table import NO_ERROR, is_error
-from evalcore.protocols.tables import SPAN_COLUMNS, Judged, JudgmentTable, Row, is_blank, number, read_span, write_span
+from evalcore.protocols.tables import SPAN_COLUMNS, Judged, JudgmentTable, Row, is_blank, number, read_spans, write_span
 
 
 class EsaTable(JudgmentTable):
@@ -18,7 +18,7 @@ class EsaTable(JudgmentTable):
         scores = {number(row["score"], "score") for row in rows if not is_blank(row["score"])}
         if len(scores) != 1:
             raise InvalidInput(f"This evaluator's rows for this output hold {len(scores)} scores. Give exactly one.")
-        errors = [read_span(row, output) for row in rows if is_error(row.get("span", ""), row["severity"].strip())]
+        errors = read_spans([row for row in rows if is_error(row.get("span", ""), row["severity"].strip())], output)
         return [Judged(model, output, {"errors": errors, "score": scores.pop()})]
 
     def write(self, judged: Sequence[Judged], item: Item) -> list[Json]:

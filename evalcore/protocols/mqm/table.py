@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from evalcore.errors import InvalidInput
 from evalcore.protocols.base import Item, Json
-from evalcore.protocols.tables import SPAN_COLUMNS, Judged, JudgmentTable, Row, read_span, write_span
+from evalcore.protocols.tables import SPAN_COLUMNS, Judged, JudgmentTable, Row, read_spans, write_span
 from evalcore.text import fold
 
 NO_ERROR = "No-error"
@@ -24,13 +24,15 @@ class MqmTable(JudgmentTable):
     row_per_error = True
 
     def read(self, rows: Sequence[Row], model: str | None, output: str | None) -> list[Judged]:
-        errors = []
+        marked = []
         for row in rows:
             kind = row["error_type"].strip()
             if is_error(kind, row["severity"].strip()):
-                errors.append(read_span(row, output) | {"type": kind})
+                marked.append(row)
             elif not kind and row.get("span", "").strip():
                 raise InvalidInput("A span is marked, but has no error type or severity. Fill them in.")
+        spans = zip(marked, read_spans(marked, output), strict=True)
+        errors = [span | {"type": row["error_type"].strip()} for row, span in spans]
         return [Judged(model, output, {"errors": errors})]
 
     def write(self, judged: Sequence[Judged], item: Item) -> list[Json]:
