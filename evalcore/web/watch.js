@@ -1,3 +1,4 @@
+// @ts-check
 // Reloads a manager's or viewer's page once it was drawn for access that they no longer have.
 
 {

@@ -1,4 +1,13 @@
+// @ts-check
 // Takes the token out of the address bar and exchanges it for a cookie, asking first where there is a choice.
+
+/**
+ * @typedef {Record<string, unknown>} Link What is sent: the token, and the choices made so far.
+ * @typedef {{ campaign: number, title: string, languages: string[], started: string }} Round
+ * @typedef {[label: string, action: () => unknown, detail?: string]} Choice
+ * @typedef {{ next?: string, rounds?: Round[], name: string, present?: string, stay: string, returning?: string,
+ *   ask?: boolean, wait?: boolean, error: string }} Reply
+ */
 
 const WAIT_MS = 15_000;
 const route = location.pathname.split("/").pop();
@@ -8,17 +17,20 @@ const [, token, appended] = location.hash.match(/^#?([A-Za-z0-9]*)[?&]?(.*)$/) ?
 const parameters = new URLSearchParams(`${location.search}&${appended}`);
 const participant = ["PROLIFIC_PID", "participant", "workerId"].map((name) => parameters.get(name)).find(Boolean);
 
+/** @type {Map<string, string>} */
 let wording = new Map();
 
+/** @param {string} english @param {Record<string, string>} values @returns {string} */
 function t(english, values = {}) {
   return (wording.get(english) || english).replace(/\{(\w+)\}/g, (whole, name) => values[name] ?? whole);
 }
 
+/** @param {string} tag @param {unknown} textContent */
 function element(tag, textContent, properties = {}) {
   return Object.assign(document.createElement(tag), { textContent, dir: "auto" }, properties);
 }
 
-// Each choice is a label, what it does and perhaps a second line. The first is the usual one.
+/** The first choice is the usual one. @param {unknown[]} sentences @param {Choice[]} choices */
 function say(sentences, ...choices) {
   const buttons = choices.map(([label, onclick, detail]) => {
     const button = element("button", label, { onclick });
@@ -30,6 +42,7 @@ function say(sentences, ...choices) {
   buttons[0]?.focus();
 }
 
+/** @param {string} language */
 function inWords(language) {
   try {
     const names = new Intl.DisplayNames([t("en")], { type: "language" });
@@ -40,15 +53,22 @@ function inWords(language) {
   }
 }
 
+/** @param {Reply} reply @param {number} status @param {Link} link */
 function show(reply, status, link) {
   const { next, rounds, present, name, returning, error } = reply;
+  /** @param {Link} more */
   const go = (more) => () => enter({ ...link, ...more });
   if (next) return location.replace(next);
   if (rounds) {
-    const about = (round) => [...round.languages.map(inWords), round.started].join(" · ");
+    /** @type {(round: Round) => Choice} */
+    const choice = ({ title, campaign, languages, started }) => [
+      title,
+      go({ campaign }),
+      [...languages.map(inWords), started].join(" · "),
+    ];
     return say(
       [t("{name}, there is work for you in more than one round. Choose where to start.", { name })],
-      ...rounds.map((round) => [round.title, go({ campaign: round.campaign }), about(round)]),
+      ...rounds.map(choice),
     );
   }
   if (returning)
@@ -76,9 +96,10 @@ function show(reply, status, link) {
     status === 403 &&
     t("If you came from Prolific and cannot take part, return your submission there.");
   if (reply.wait) setTimeout(() => enter(link, true), WAIT_MS);
-  return say([t(error), leave], ...(status >= 429 ? [[t("Try again"), go({})]] : []));
+  return status >= 429 ? say([t(error)], [t("Try again"), go({})]) : say([t(error), leave]);
 }
 
+/** @param {Link} link */
 async function enter(link, quietly = false) {
   if (!quietly) say(["…"]);
   try {
