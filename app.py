@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from evalcore.web import navigation, server
+from evalcore.web import auth, navigation, server
 
 
 def main() -> None:
@@ -11,4 +11,10 @@ def main() -> None:
 
 # With a callable entry point, no file in pages/ can be reached without passing the role check.
 # `streamlit run` only finds the routes if this assignment stands here as it is.
-app = st.App(main, routes=server.ROUTES, middleware=server.MIDDLEWARE, lifespan=server.lifespan)
+app = st.App(
+    main,
+    routes=server.ROUTES,
+    middleware=server.MIDDLEWARE,
+    lifespan=server.lifespan,
+    on_script_error=auth.explain_failure,
+)

@@ -3,6 +3,8 @@
 CREATE OR REPLACE VIEW revocations AS
 SELECT 'link' AS kind, sha256(token) AS key, 'revoked' AS value FROM links WHERE revoked_at IS NOT NULL
 UNION ALL
+SELECT 'token', sha256, 'revoked' FROM api_tokens WHERE revoked_at IS NOT NULL
+UNION ALL
 SELECT 'session', sha256, 'signed out' FROM sign_outs
 UNION ALL
 SELECT 'role', sha256(token), nullif(role, 'manager') FROM links WHERE role IN ('manager', 'viewer');

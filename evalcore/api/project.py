@@ -1,34 +1,32 @@
 """The Python API. The pages and the command line call nothing else."""
 
+import os
+import re
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from copy import copy
-from inspect import getattr_static
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from evalcore.campaigns.api import CampaignOperations
-from evalcore.campaigns.roster.api import PeopleOperations
-from evalcore.campaigns.session.api import SessionOperations
-from evalcore.dossier.api import DossierOperations
-from evalcore.errors import NotAllowed, NotFound, StorageFailure
-from evalcore.exchange.api import ExchangeOperations
-from evalcore.metrics.api import MetricOperations
+from evalcore.api import local
+from evalcore.api.lazy import LazyOperations
+from evalcore.errors import InvalidInput, NotAllowed, StorageFailure
 from evalcore.paths import database_path
-from evalcore.people import audit
-from evalcore.people.api import AccessOperations
+from evalcore.people import audit, tokens
 from evalcore.people.restoring import revoke_again
 from evalcore.people.sessions import Identity, identify
-from evalcore.reports.api import ReportOperations
-from evalcore.sql.api import SqlOperations
-from evalcore.store import door, restoring
+from evalcore.store import restoring
 from evalcore.store.connection import Busy
 from evalcore.store.database import Store
 from evalcore.store.operation import action, operation
+from evalcore.store.permissions import ON_THE_SERVER, Caller
 from evalcore.store.revocations import Revocations
 from evalcore.store.session import Session
+
+if TYPE_CHECKING:
+    from evalcore.api.client import Client
 
 R = TypeVar("R")
 PATIENCE_SECONDS = 10
@@ -36,62 +34,92 @@ PATIENCE_SECONDS = 10
 _OWNER = Identity("owner", "command line or Python")
 
 
-class Project(
-    ExchangeOperations,
-    CampaignOperations,
-    PeopleOperations,
-    SessionOperations,
-    ReportOperations,
-    MetricOperations,
-    SqlOperations,
-    DossierOperations,
-    AccessOperations,
-):
-    """One database: `path`, else `EVALCORE_DB`, else `evalcore.duckdb` in the current folder.
+def is_address(place: object) -> bool:
+    return isinstance(place, str) and re.match("https?://", place, re.I) is not None
 
-    While a server holds the file, each call is carried to that server and made there.
+
+class Project(LazyOperations):
+    """One database, named by its path or by the address of the server that hosts it.
+
+    The default is `EVALCORE_SERVER` or `EVALCORE_DB`, else `evalcore.duckdb` in the current folder. An address needs an
+    API token: `token`, else `EVALCORE_TOKEN`. While a server on this machine holds a file, it makes each call.
     """
 
-    def __init__(self, path: str | Path | None = None) -> None:
-        self.path = database_path(path)
-        self.store = Store.shared(self.path)
-        self._cookie: str | None = None
+    def __init__(self, path: str | Path | None = None, *, token: str | None = None) -> None:
+        self._remote: Client | None = None
+        self._store: Store | None = None
+        self._identify: Callable[[], Caller] | None = None
         self._met_server = self._closed = False
+        if is_address(place := path or _configured_server()):
+            from evalcore.api import client
+
+            self._remote = client.Client.remote(str(place), token)
+        elif token:
+            raise InvalidInput("A token goes with a server's address, like https://example.org/evalcore.")
+        else:
+            self._store = Store.shared(database_path(path))
+
+    @property
+    def is_remote(self) -> bool:
+        return self._remote is not None
+
+    @property
+    def store(self) -> Store:
+        if self._store is None:
+            raise NotAllowed(ON_THE_SERVER)
+        return self._store
+
+    @property
+    def path(self) -> Path:
+        return self.store.path
 
     def acting_as(self, cookie: str) -> Self:
-        """The same project, limited to a signed-in person's role and audited under their name. Do not close it."""
-        limited = copy(self)
-        limited._cookie = cookie
-        return limited
+        """The same project, limited to what a signed-in person may do and audited under their name. Do not close it."""
 
-    def _actor(self) -> Identity:
-        # Looked up at each call: a page's callbacks run before its role check, perhaps long after it was drawn.
-        identity = _OWNER if self._cookie is None else identify(self.store, self._cookie)
-        if identity is None:
+        def signed_in() -> Caller:
+            if identity := identify(self.store, cookie):
+                return identity
             raise NotAllowed("You are signed out. Open your link again.")
-        return identity
+
+        return self._limited(signed_in)
+
+    def acting_with(self, token: str) -> Self:
+        """As `acting_as`, for the holder of an API token."""
+        return self._limited(lambda: tokens.bearer(self.store, token))
+
+    def _limited(self, identify: Callable[[], Caller]) -> Self:
+        if self._identify or self._remote:
+            raise NotAllowed(ON_THE_SERVER)
+        limited = copy(self)
+        limited._identify = identify
+        return limited
 
     def perform(self, operation: operation[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         if self._closed:
             raise StorageFailure("This project has been closed.")
-        actor = self._actor()
-        operation.who.require(actor)
+        if self._remote:
+            return self._remote.call(operation, operation.named(args, kwargs))
+        if self._identify:
+            # Looked up at each call: a page's callbacks run before its role check, perhaps long after it was drawn.
+            return self._run(self._identify(), operation, args, kwargs)
 
         def here_or_there() -> Any:
-            if self._cookie is None and not self.store.connection.held and (line := door.knock(self.path)):
+            if not self.store.connection.held and (address := local.find_server(self.path)):
+                from evalcore.api.client import Client
+
                 self._met_server = True
-                return door.carry(line, door.Call(operation.name, *operation.anchored(args, kwargs)))
+                with closing(Client.local(*address)) as server:
+                    return server.call(operation, operation.named(args, kwargs))
             try:
-                return self._run(actor, operation, args, kwargs)
+                return self._run(_OWNER, operation, args, kwargs)
             finally:
                 if self._met_server:  # it may be restarting, and will need the file
                     self.store.connection.release()
 
         return _patiently(here_or_there)
 
-    def _run(
-        self, actor: Identity, operation: operation[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
-    ) -> Any:
+    def _run(self, actor: Caller, operation: operation[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        operation.who.require(actor)
         self.store.connection.open()
         if not isinstance(operation, action):
             return operation.call(self.store, actor, args, kwargs)
@@ -109,7 +137,7 @@ class Project(
 
     def _replacing(self, name: str, **details: object) -> restoring.Amend:
         """Lets go of the file, and returns what must be done to the one that takes its place."""
-        if self._cookie is not None:
+        if self._identify or self._remote:
             raise NotAllowed("A backup can only be restored on the server's machine.")
         self.store.connection.release()
         if self.store.connection.held:
@@ -124,33 +152,39 @@ class Project(
     @contextmanager
     def serving(self) -> Iterator[None]:
         """Hold the file, and make other processes' calls for them."""
+        from evalcore.api.service import local_app
+
+        if self._identify:
+            raise NotAllowed(ON_THE_SERVER)
 
         def hold() -> None:
-            if line := door.knock(self.path):
-                line.close()
+            if local.find_server(self.path):
                 raise StorageFailure(f"Another server is already running on {self.path}.")
             self.store.write(lambda db: None)
 
-        def answer(call: door.Call) -> Any:
-            found = getattr_static(self, call.name, None)
-            if not isinstance(found, operation):
-                raise NotFound(f"The running server does not know '{call.name}'. Restart it after an upgrade.")
-            return self._run(_OWNER, found, call.args, call.kwargs)
-
         _patiently(hold)
-        with door.opened(self.path, answer):
+        with local.listening(self.path, lambda key: local_app(self, _OWNER, key)):
             yield
 
     def close(self) -> None:
         if not self._closed:
             self._closed = True
-            self.store.close()
+            (self._remote or self.store).close()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
         self.close()
+
+
+def _configured_server() -> str | None:
+    address = os.environ.get("EVALCORE_SERVER", "").strip()
+    if address and os.environ.get("EVALCORE_DB"):
+        raise InvalidInput("Both EVALCORE_SERVER and EVALCORE_DB are set. Unset one, or say which you mean.")
+    if address and not is_address(address):
+        raise InvalidInput("EVALCORE_SERVER must be a whole address, like https://example.org/evalcore.")
+    return address or None
 
 
 def _patiently(attempt: Callable[[], R]) -> R:

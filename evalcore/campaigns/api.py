@@ -1,5 +1,6 @@
 """This package's part of `Project`."""
 
+from evalcore.campaigns import visibility
 from evalcore.campaigns.changes import settings, staffing, texts
 from evalcore.campaigns.design import plans, rehearsal
 from evalcore.campaigns.monitoring import catalogue, levels, progress
@@ -13,7 +14,7 @@ class CampaignOperations(Operations):
     plan_campaign = operation(plans.plan_campaign, MANAGERS)
     create_campaign = action(plans.create_campaign, MANAGERS)
     campaigns = operation(catalogue.campaigns, viewers_by_row("campaign"))
-    protocol = operation(catalogue.protocol, CAMPAIGN_VIEWERS)
+    protocol = operation(visibility.protocol, CAMPAIGN_VIEWERS)
     example = operation(catalogue.example, CAMPAIGN_VIEWERS)
     level_needs = operation(plans.level_needs, MANAGERS)
     dataset_example = operation(plans.dataset_example, MANAGERS)

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from evalcore.cli.shared import Db, choose_database, open_project, say
+from evalcore.cli.shared import Db, choose_database, chosen, open_project, say
 from evalcore.errors import InvalidInput, NotFound
 
 app = typer.Typer()
@@ -42,9 +42,9 @@ def link(
     """Print a manager's sign-in link."""
     with open_project(db) as project:
         deadline = time.monotonic() + (_STARTING_SECONDS if wait else 0)
-        while not project.path.exists() and time.monotonic() < deadline:
+        while not project.is_remote and not project.path.exists() and time.monotonic() < deadline:
             time.sleep(0.2)
-        if not project.path.exists():
+        if not project.is_remote and not project.path.exists():
             raise NotFound(f"There is no database at {project.path}. Name the server's with --db.")
         print(project.reissue_member_link(name) if new else project.manager_link(name))
 
@@ -68,7 +68,7 @@ def restore(
 ) -> None:
     """Put a backup in the database's place. Stop the server first."""
     with open_project(db) as project:
-        if not db and not os.environ.get("EVALCORE_DB"):
+        if not (db or chosen.db or os.environ.get("EVALCORE_DB")):
             _refuse_stray_restore(path.resolve(), project.path)
         if kept := project.restore(path, overwrite=force):
             say(f"Restored {project.path}. What it replaced is kept as {kept}.")

@@ -5,12 +5,13 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evalcore.errors import InvalidInput
+from evalcore.errors import InvalidInput, NotFound
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,16 +27,39 @@ To = Annotated[
 ]
 
 
+@dataclass
+class _Chosen:
+    """The options that stood before the command."""
+
+    db: Path | None = None
+    server: str | None = None
+
+
+chosen = _Chosen()
+
+
 def choose_database(db: Path | None) -> None:
-    """`--db` may stand before the command or after it."""
-    if db:
+    """For `serve`, whose app takes no arguments."""
+    if chosen.server:
+        raise InvalidInput("This command runs on the server's own machine, so it takes no --server.")
+    if db := db or chosen.db:
         os.environ["EVALCORE_DB"] = str(db)
 
 
-def open_project(db: Path | None) -> "Project":
-    from evalcore.api.project import Project
+def open_project(db: Path | None, *, existing: bool = False) -> "Project":
+    """`--db` may stand before the command or after it. With `existing`, a mistyped one is not created."""
+    from evalcore.api.project import Project, is_address
 
-    return Project(db)
+    db = db or chosen.db
+    if chosen.server and db:
+        raise InvalidInput("Choose one of --server and --db.")
+    if chosen.server and not is_address(chosen.server):
+        raise InvalidInput("Give --server a whole address, like https://example.org/evalcore.")
+    project = Project(chosen.server or db)
+    if existing and not project.is_remote and not project.path.exists():
+        project.close()
+        raise NotFound(f"There is no database at {project.path}. Name the server's with --db.")
+    return project
 
 
 def say(message: str) -> None:

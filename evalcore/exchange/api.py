@@ -1,8 +1,16 @@
 """This package's part of `Project`."""
 
+from typing import Any
+
 from evalcore.exchange import datasets, exporting, history, importing, previews, scores
 from evalcore.store.operation import Operations, action, operation
-from evalcore.store.permissions import MANAGERS, UNLIMITED_VIEWERS
+from evalcore.store.permissions import MANAGERS, UNLIMITED_VIEWERS, ConfinedCall, viewers
+
+
+def _visible_datasets(call: ConfinedCall) -> Any:
+    table = call.run()
+    table = table[table["dataset"].isin(call.datasets)].reset_index(drop=True)
+    return table.assign(models=table["dataset"].astype(object).map(lambda name: call.models_by_dataset.get(name, [])))
 
 
 class ExchangeOperations(Operations):
@@ -18,7 +26,7 @@ class ExchangeOperations(Operations):
     undo_import = action(history.undo_import, MANAGERS)
 
     dataset_rows = operation(datasets.dataset_rows, MANAGERS)
-    datasets = operation(datasets.list_datasets, UNLIMITED_VIEWERS)
+    datasets = operation(datasets.list_datasets, viewers(_visible_datasets))
 
     judgment_table = operation(exporting.judgment_table, MANAGERS)
     export = operation(exporting.export, MANAGERS)

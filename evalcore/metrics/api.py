@@ -1,18 +1,19 @@
 """This package's part of `Project`."""
 
 from evalcore.metrics import human, imported, scores, side_by_side
+from evalcore.metrics.visibility import COMPARISON_VIEWERS, DATASET_VIEWERS, FILTER_VIEWERS, LIST_VIEWERS
 from evalcore.store.operation import Operations, action, operation
 from evalcore.store.permissions import MANAGERS, UNLIMITED_VIEWERS
 
 
 class MetricOperations(Operations):
-    metric_list = operation(imported.metric_list, UNLIMITED_VIEWERS)
+    metric_list = operation(imported.metric_list, LIST_VIEWERS)
     set_metric_direction = action(imported.set_metric_direction, MANAGERS)
 
-    metric_filters = operation(scores.metric_filters, UNLIMITED_VIEWERS)
-    metric_scores = operation(scores.metric_scores, UNLIMITED_VIEWERS)
-    metric_tests = operation(scores.metric_tests, UNLIMITED_VIEWERS)
+    metric_filters = operation(scores.metric_filters, FILTER_VIEWERS)
+    metric_scores = operation(scores.metric_scores, DATASET_VIEWERS)
+    metric_tests = operation(scores.metric_tests, DATASET_VIEWERS)
 
-    metric_correlations = operation(human.metric_correlations, UNLIMITED_VIEWERS)
-    metric_points = operation(human.metric_points, UNLIMITED_VIEWERS)
+    metric_correlations = operation(human.metric_correlations, COMPARISON_VIEWERS)
+    metric_points = operation(human.metric_points, COMPARISON_VIEWERS)
     side_by_side = operation(side_by_side.side_by_side, UNLIMITED_VIEWERS)

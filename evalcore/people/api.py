@@ -1,6 +1,6 @@
 """This package's part of `Project`."""
 
-from evalcore.people import audit, open_links, sessions, team
+from evalcore.people import audit, open_links, sessions, team, tokens
 from evalcore.store import backups
 from evalcore.store.operation import Operations, action, operation
 from evalcore.store.permissions import MANAGERS, OWNER
@@ -20,7 +20,11 @@ class AccessOperations(Operations):
     reissue_open_link = action(open_links.reissue_open_link, MANAGERS)
     revoke_open_link = action(open_links.revoke_open_link, MANAGERS)
 
-    backup = action(backups.backup, MANAGERS)
+    create_token = action(tokens.create_token, MANAGERS)
+    revoke_token = action(tokens.revoke_token, MANAGERS)
+    tokens = operation(tokens.tokens, MANAGERS)
+
+    backup = action(backups.backup, MANAGERS, writes="path")
     backup_is_due = operation(backups.backup_is_due, MANAGERS)
     backups = operation(backups.backups, MANAGERS)
 

@@ -10,7 +10,7 @@ from evalcore.people import links
 from evalcore.people.records import clean_name
 from evalcore.store.database import Store
 from evalcore.store.records import load_campaign
-from evalcore.store.session import Session
+from evalcore.store.session import Session, now
 from evalcore.text import fold
 
 ROLES = ("manager", "viewer")
@@ -110,6 +110,10 @@ def set_role(store: Store, member: str, role: str) -> None:
         before = _existing(db, member)
         limit = before.campaign_ids if role == "viewer" else None
         db.run("UPDATE links SET role = ?, campaign_ids = ? WHERE token = ?", role, limit, before.token)
+        if role != "manager":  # for good, so that they do not work again after a promotion
+            db.run(
+                "UPDATE api_tokens SET revoked_at = coalesce(revoked_at, ?) WHERE maker_link = ?", now(), before.token
+            )
         if before.role == "manager":
             _keep_a_manager(db)
 

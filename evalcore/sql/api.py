@@ -13,5 +13,5 @@ class SqlOperations(Operations):
     save_query = action(saved.save_query, MANAGERS)
     delete_query = action(saved.delete_query, MANAGERS)
 
-    snapshot = operation(snapshots.snapshot, MANAGERS)
+    snapshot = operation(snapshots.snapshot, MANAGERS, writes="path")
     snapshot_bytes = operation(snapshots.snapshot_bytes, MANAGERS)

@@ -1,12 +1,12 @@
 """Turns a function whose first argument is the store into a method of `Project`.
 
-Arguments and results are plain picklable values, so a call can be carried to the server that holds the file.
+Arguments and results are values that `api/values.py` can write as JSON, so that a server can make the call.
 """
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from contextvars import ContextVar
 from functools import partial, update_wrapper
-from pathlib import Path
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast
 
 from evalcore.store.database import Store
@@ -17,6 +17,9 @@ R = TypeVar("R")
 
 # Told the share done (0 to 1) and what is happening. Always passed as the keyword `progress`.
 Progress = Callable[[float, str], object]
+
+# Who called the operation that is running on this thread.
+current_caller: ContextVar[Caller] = ContextVar("current_caller")
 
 
 def quietly(share: float, doing: str) -> None:
@@ -31,8 +34,11 @@ class Operations:
 
 
 class operation(Generic[P, R]):
-    def __init__(self, function: Callable[Concatenate[Store, P], R], who: Permission) -> None:
-        self.function, self.who = function, who
+    def __init__(
+        self, function: Callable[Concatenate[Store, P], R], who: Permission, *, writes: str | None = None
+    ) -> None:
+        """`writes` names the parameter, if any, that gives a file to write. A remote caller is sent that file."""
+        self.function, self.who, self.writes = function, who, writes
         self.signature = inspect.signature(function)
         if missing := set(who.parameters).difference(self.signature.parameters):
             raise TypeError(f"The permission of {function.__name__} reads '{min(missing)}', which it does not take.")
@@ -48,6 +54,13 @@ class operation(Generic[P, R]):
     def call(self, store: Store, caller: Caller, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         """Make the call, within what the caller may see."""
         self.who.require(caller)
+        token = current_caller.set(caller)
+        try:
+            return self._within_permission(store, caller, args, kwargs)
+        finally:
+            current_caller.reset(token)
+
+    def _within_permission(self, store: Store, caller: Caller, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         function: Callable[..., R] = self.function
         if self.who.confine is None or not is_confined(caller):
             return function(store, *args, **kwargs)
@@ -60,22 +73,6 @@ class operation(Generic[P, R]):
     def named(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
         _, *given = self.signature.bind(None, *args, **kwargs).arguments.items()
         return dict(given)
-
-    def anchored(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[tuple[Any, ...], dict[str, Any]]:
-        """The arguments, with each string that stands for a `Path` made absolute, for use in another folder."""
-        bound = self.signature.bind(None, *args, **kwargs)
-        for name, value in bound.arguments.items():
-            if "Path" in str(bound.signature.parameters[name].annotation):
-                bound.arguments[name] = _absolute(value)
-        return bound.args[1:], bound.kwargs
-
-
-def _absolute(value: object) -> object:
-    if isinstance(value, Mapping):
-        return {key: _absolute(inner) for key, inner in value.items()}
-    if type(value) in (list, tuple):
-        return [_absolute(inner) for inner in cast(list[object], value)]
-    return Path(value).absolute() if isinstance(value, str) else value
 
 
 class action(operation[P, R]):

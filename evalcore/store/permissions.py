@@ -13,6 +13,9 @@ from typing import Any, Protocol
 from evalcore.errors import NotAllowed, NotFound, listing
 from evalcore.store.database import Store
 
+ON_THE_SERVER = "This can only be done on the server's own machine."
+_MANAGERS_ONLY = "Only a manager can do this."
+
 
 class Caller(Protocol):
     @property
@@ -35,12 +38,12 @@ class ConfinedCall:
     arguments: dict[str, Any]
     run: Callable[[], Any]
 
-    def visible(self, query: str) -> list[Any]:
+    def visible(self, query: str, **values: object) -> list[Any]:
         """The first column of a query, in which `$campaigns` is the list of the ids that the caller may see."""
         if not self.caller.campaign_ids:
             return []
         with self.store.read() as db:
-            return db.column(query, campaigns=sorted(self.caller.campaign_ids))
+            return db.column(query, campaigns=sorted(self.caller.campaign_ids), **values)
 
     @cached_property
     def campaigns(self) -> list[str]:
@@ -59,16 +62,29 @@ class ConfinedCall:
             "SELECT DISTINCT model FROM items WHERE campaign_id IN $campaigns AND model IS NOT NULL ORDER BY 1"
         )
 
+    @cached_property
+    def models_by_dataset(self) -> dict[str, list[str]]:
+        """The models that the caller's campaigns judge, on each dataset."""
+        pairs = self.visible(
+            """SELECT (d.name, list(DISTINCT i.model ORDER BY i.model))
+               FROM items i JOIN segments s ON s.id = i.segment_id JOIN datasets d ON d.id = s.dataset_id
+               WHERE i.campaign_id IN $campaigns AND i.model IS NOT NULL GROUP BY d.name"""
+        )
+        return dict(pairs)
+
     def check(self, parameter: str, kind: str, visible: list[str]) -> None:
-        """Refuse any name but these, in the same words whether it is hidden or does not exist."""
-        given = self.arguments[parameter]
-        if isinstance(given, Iterable) and not isinstance(given, str):
-            names = self.arguments[parameter] = list(given)
-        else:
-            names = [] if given is None else [given]
+        """Refuse an argument that gives any name but these."""
+        self.arguments[parameter] = self.checked(self.arguments[parameter], kind, visible)
+
+    @staticmethod
+    def checked(given: Any, kind: str, visible: list[str]) -> Any:
+        """One name, several or None. A hidden name is refused in the same words as one that does not exist."""
+        is_many = isinstance(given, Iterable) and not isinstance(given, str)
+        names = list(given) if is_many else [] if given is None else [given]
         for name in names:
             if name not in visible:
                 raise NotFound(f"There is no {kind} '{name}'. {kind.capitalize()}s: {listing(visible)}.")
+        return names if is_many else given
 
 
 @dataclass(frozen=True)
@@ -87,10 +103,10 @@ class Permission:
         if self.admits(caller):
             return
         if not self.roles:
-            raise NotAllowed("This can only be done on the server's own machine.")
+            raise NotAllowed(ON_THE_SERVER)
         if caller.role == "viewer" and "viewer" in self.roles:
             raise NotAllowed("This covers every campaign, and you can see only some. Ask a manager for access.")
-        raise NotAllowed("Only a manager or a viewer can do this." if "viewer" in self.roles else MANAGERS_ONLY)
+        raise NotAllowed("Only a manager or a viewer can do this." if "viewer" in self.roles else _MANAGERS_ONLY)
 
 
 def is_confined(caller: Caller) -> bool:
@@ -138,8 +154,6 @@ def evaluator_themself(*, without: tuple[str, ...] = ()) -> Permission:
 
     return Permission(frozenset({"manager", "evaluator"}), confine, ("evaluator_id", *without))
 
-
-MANAGERS_ONLY = "Only a manager can do this."
 
 # Whoever can open the database file: the server's own code, and commands on its machine. They may call everything.
 OWNER = Permission(frozenset())

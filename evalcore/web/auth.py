@@ -3,11 +3,14 @@
 from collections.abc import Mapping
 
 import streamlit as st
-from starlette.requests import Request
+from starlette.requests import HTTPConnection
 
 from evalcore.api.project import Project
-from evalcore.errors import NotAllowed
+from evalcore.errors import EvalcoreError, NotAllowed
+from evalcore.people import tokens
 from evalcore.people.sessions import Identity
+from evalcore.store.permissions import Caller
+from evalcore.web.routing import Who
 from evalcore.web.state import served
 
 STAFF_COOKIE = "evalcore_staff"
@@ -62,8 +65,42 @@ def page_evaluator() -> Identity | None:
     return campaign_evaluator(st.context.cookies, st.query_params.get("campaign"))
 
 
-def route_evaluator(request: Request) -> Identity:
+def route_evaluator(request: HTTPConnection) -> Identity:
     """The evaluator of `?campaign=ID`. Blocks, so call it off the event loop."""
     if identity := evaluator_in(request.cookies, evaluator_cookie(request.query_params.get("campaign"))):
         return identity
     raise NotAllowed("You are signed out. Open your link again.")
+
+
+def token_in(headers: Mapping[str, str]) -> str:
+    scheme, _, token = headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""
+
+
+def caller_of(request: HTTPConnection, who: Who) -> Caller:
+    """Whoever made a request, if a route for `who` admits them. Blocks, so call it off the event loop."""
+    if who is Who.EVALUATORS:
+        return route_evaluator(request)
+    if who is Who.TOKENS:
+        return tokens.admit(served().store, token_in(request.headers))
+    roles = {Who.STAFF: ("manager", "viewer"), Who.MANAGERS: ("manager",)}.get(who, ())
+    if (identity := staff_in(request.cookies)) and identity.role in roles:
+        return identity
+    raise NotAllowed("This is not open to your role, or you are not signed in.")
+
+
+def explain_failure(error: Exception) -> bool:
+    """Show an expected failure that no page caught, in place of Streamlit's crash box.
+
+    A button's callback runs before its page's role check, so this is what a demoted manager's click leads to.
+    """
+    if not isinstance(error, EvalcoreError):
+        return False
+    from evalcore.web.widgets import plain
+
+    if isinstance(error, NotAllowed):
+        st.info(f"{plain(error)} Nothing was changed. Your access may have changed since this page was opened.")
+    else:
+        st.error(plain(error), icon=":material/error:")
+    st.html('<p><a href="./" style="color: inherit">Go to the front page</a></p>')
+    return True

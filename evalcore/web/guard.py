@@ -10,16 +10,11 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from evalcore.errors import StorageFailure
+from evalcore.errors import NotAllowed, StorageFailure
 from evalcore.web import auth
-from evalcore.web.navigation import MANAGER, STAFF
+from evalcore.web.routing import Rule, Who, find_rule
 from evalcore.web.state import public_url
 
-LARGEST_BODY = 4 * 2**20
-_UPLOAD = "/_stcore/upload_file/"
-# Streamlit asks nobody who they are. A download's address is a hash of its contents, so only who saw it knows it.
-_RESTRICTED: dict[str, tuple[str, ...]] = {"/media/": STAFF, _UPLOAD: MANAGER, "/_stcore/metrics": MANAGER}
-_RESTRICTED |= dict.fromkeys(("/_stcore/agent/", "/auth/", "/oauth2callback"), ())  # Streamlit's, and unused
 _HEADERS = {
     # Whatever a text or a library asks for, the browser calls no other host. AgGrid and Plotly need eval.
     "Content-Security-Policy": "default-src 'self' data: blob:; script-src 'self' 'unsafe-inline' 'unsafe-eval' blob:; "
@@ -43,17 +38,17 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             await self.app(scope, receive, send)
-        elif scope["type"] == "websocket":
-            await self._socket(scope)(scope, receive, send)
+            return
+        rule = find_rule(scope["app"].routes, scope)
+        refusal = await _refusal(HTTPConnection(scope), rule)
+        if scope["type"] == "websocket":
+            await (WebSocketClose(1008) if refusal else self._socket(scope))(scope, receive, send)
         else:
-            refusal = await _refusal(HTTPConnection(scope))
-            limited = receive if scope["path"].startswith(_UPLOAD) else _limited(receive)
-            await (refusal or self.app)(scope, limited, _with_headers(scope["path"], send))
+            limited = receive if rule.largest_body is None else _limited(receive, rule.largest_body)
+            await (refusal or self.app)(scope, limited, _with_headers(send))
 
     def _socket(self, scope: Scope) -> ASGIApp:
         request = HTTPConnection(scope)
-        if _is_foreign(request):
-            return WebSocketClose(1008)
         if origin := request.headers.get("origin"):
             # Where a proxy has changed Host, Streamlit would ask an outside service for this machine's address.
             MutableHeaders(scope=scope)["host"] = origin.partition("://")[2]
@@ -66,42 +61,44 @@ def _is_foreign(request: HTTPConnection) -> bool:
     return not (own or comes_by_public_url(request))
 
 
-async def _refusal(request: HTTPConnection) -> Response | None:
-    path = request.scope["path"]
-    if request.scope["method"] not in ("GET", "HEAD") and _is_foreign(request):
+async def _refusal(request: HTTPConnection, rule: Rule) -> Response | None:
+    if request.scope.get("method") not in ("GET", "HEAD") and _is_foreign(request):
         return JSONResponse({"error": "This request came from another site."}, 403)
-    roles = next((who for start, who in _RESTRICTED.items() if path.startswith(start)), None)
-    if roles is None:
+    if rule.who is Who.ANYONE:
         return None
     try:
-        identity = await run_in_threadpool(auth.staff_in, request.cookies)
+        request.state.identity = await run_in_threadpool(auth.caller_of, request, rule.who)
     except StorageFailure:
         return JSONResponse({"error": "The server cannot read its database. Try again in a moment."}, 503)
-    return None if identity and identity.role in roles else JSONResponse({"error": "This is not open to you."}, 403)
+    except NotAllowed as error:
+        if rule.who is Who.TOKENS:
+            return JSONResponse({"error": str(error)}, 401, {"WWW-Authenticate": "Bearer"})
+        return JSONResponse({"error": str(error)}, 403)
+    return None
 
 
-def _limited(receive: Receive) -> Receive:
+def _limited(receive: Receive, largest: int) -> Receive:
     size = 0
 
     async def counted() -> Message:
         nonlocal size
         message = await receive()
         size += len(message.get("body", b""))
-        if size > LARGEST_BODY:
+        if size > largest:
             raise HTTPException(413, "This request is too large.")
         return message
 
     return counted
 
 
-def _with_headers(path: str, send: Send) -> Send:
+def _with_headers(send: Send) -> Send:
     async def sending(message: Message) -> None:
         if message["type"] == "http.response.start":
             headers = MutableHeaders(scope=message)
             headers.update(_HEADERS)
             if public_url().startswith("https:"):
                 headers["Strict-Transport-Security"] = "max-age=15552000"
-            if path.startswith("/media/") or "cache-control" not in headers:
+            if "cache-control" not in headers:
                 headers["Cache-Control"] = "no-store"
         await send(message)
 

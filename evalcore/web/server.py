@@ -19,7 +19,7 @@ from evalcore.errors import EvalcoreError
 from evalcore.people.site import set_public_url
 from evalcore.people.team import setup_link
 from evalcore.store import backups
-from evalcore.web import entrance, launch
+from evalcore.web import entrance, launch, remote
 from evalcore.web.annotation import routes as annotation
 from evalcore.web.downloads import offers
 from evalcore.web.guard import Guard
@@ -45,6 +45,7 @@ ROUTES = [
     Route("/api/health", health, Who.ANYONE),
     Route("/plotly.js", plotly_script, Who.ANYONE),
     offers.ROUTE,
+    *remote.ROUTES,
     *entrance.ROUTES,
     *annotation.ROUTES,
 ]

@@ -9,7 +9,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from evalcore.web.entrance import rates
-from evalcore.web.guard import LARGEST_BODY
+from evalcore.web.routing import LARGEST_BODY
 from tests.serving import Server, token_of
 from tests.support import add_dataset
 

@@ -1,0 +1,34 @@
+"""Every package's operations. Importing this loads all the analysis code, so `Project` puts it off until needed."""
+
+from inspect import getmembers_static
+from typing import Any
+
+from evalcore.campaigns.api import CampaignOperations
+from evalcore.campaigns.roster.api import PeopleOperations
+from evalcore.campaigns.session.api import SessionOperations
+from evalcore.dossier.api import DossierOperations
+from evalcore.exchange.api import ExchangeOperations
+from evalcore.metrics.api import MetricOperations
+from evalcore.people.api import AccessOperations
+from evalcore.reports.api import ReportOperations
+from evalcore.sql.api import SqlOperations
+from evalcore.store.operation import operation
+
+
+class AllOperations(
+    ExchangeOperations,
+    CampaignOperations,
+    PeopleOperations,
+    SessionOperations,
+    ReportOperations,
+    MetricOperations,
+    SqlOperations,
+    DossierOperations,
+    AccessOperations,
+):
+    """What `Project` can do."""
+
+
+OPERATIONS: dict[str, operation[..., Any]] = dict(
+    getmembers_static(AllOperations, lambda member: isinstance(member, operation))
+)

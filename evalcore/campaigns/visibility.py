@@ -1,0 +1,18 @@
+"""What viewers may see of a campaign's settings."""
+
+from evalcore import protocols
+from evalcore.campaigns.monitoring import catalogue
+from evalcore.protocols.base import AnyProtocol
+from evalcore.store.database import Store
+from evalcore.store.operation import current_caller
+
+# A crowd platform pays whoever enters one of these.
+_CODES = {"completion_code": None, "partial_code": None}
+
+
+def protocol(store: Store, campaign: str) -> AnyProtocol:
+    """A campaign's protocol, with its `settings` and `measures()`. A viewer is not shown the completion codes."""
+    found = catalogue.protocol(store, campaign)
+    if current_caller.get().role != "viewer":
+        return found
+    return protocols.bind(found.name, found.settings.model_dump() | _CODES)
