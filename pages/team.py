@@ -1,4 +1,6 @@
-"""Who may see and run campaigns, what they have changed, and the backups."""
+"""The people who run campaigns and evaluate, what has been changed, and the backups."""
+
+import streamlit as st
 
 from evalcore.web import admin, auth, tokens
 from evalcore.web.people.directory import show_people
@@ -6,14 +8,14 @@ from evalcore.web.people.members import show_team
 from evalcore.web.widgets import heading, open_tab
 
 project = auth.require("manager")
-heading("Team and backups", "Decide who can run campaigns or read results, and see that the work is safe.")
-open_tab(
-    {
-        "Team": show_team,
-        "People": show_people,
-        "API tokens": tokens.show_tokens,
-        "Backups": admin.show_backups,
-        "Activity": admin.show_activity,
-    },
-    project,
-)
+heading("Team and backups", "Decide who runs campaigns, reads results and evaluates, and see that the work is safe.")
+tabs = {
+    "Team": show_team,
+    "People": show_people,
+    "API tokens": tokens.show_tokens,
+    "Backups": admin.show_backups,
+    "Activity": admin.show_activity,
+}
+if "turn_to_person" in st.session_state:  # they have come from a campaign's page
+    st.session_state["tabs-" + "-".join(tabs)] = "People"
+open_tab(tabs, project)

@@ -11,7 +11,6 @@ from evalcore.store.failures import command
 from evalcore.store.session import from_json
 from evalcore.web import grid
 from evalcore.web.downloads import download_table
-from evalcore.web.people.members import show_team as show_team
 from evalcore.web.widgets import done, explained
 
 _KINDS = {

@@ -12,7 +12,7 @@ from evalcore.web.widgets import done, explained, language_label, plain
 
 _ORIGINS = {"named": "Named", "numbered": "Numbered", "imported": "Imported file", "crowd": "Open link"}
 _LABELS = {
-    "origin": "Came from", "pay_rate": "Pay an hour", "last_activity": "Last active (UTC)", "started": "Started (UTC)",
+    "origin": "Came from", "pay_rate": "Pay an hour", "last_activity": "Last active (UTC)",
     "pay": "Pay for active time", "correlation": "Correlation with others", "damage_test": "Attention check",
 }  # fmt: skip
 
@@ -97,7 +97,8 @@ def _show_person(project: Project, people: pd.DataFrame, row: "pd.Series[Any]") 
     if len(history):
         st.subheader("Their campaigns", anchor=False)
         st.caption("Harshness is how much lower they score than others on the same outputs, in each campaign's units.")
-        grid.show(history.replace("", None).dropna(axis="columns", how="all"), "history", labels=_LABELS)
+        shown = history.drop(columns=["protocol", "started"]).assign(outcome=history["outcome"].str.capitalize())
+        grid.show(shown.replace("", None).dropna(axis="columns", how="all"), "history", labels=_LABELS)
     st.subheader("Their details", anchor=False)
     with st.form(f"details-{row['id']}", border=False, width=520):
         name = st.text_input("Name", row["name"])
