@@ -1,7 +1,7 @@
 """Importing and exporting."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -9,7 +9,9 @@ from evalcore.cli.shared import AsCsv, AsJson, Db, open_project, progress_bar, s
 from evalcore.errors import InvalidInput
 
 if TYPE_CHECKING:
+    from evalcore.exchange.previews import Preview
     from evalcore.exchange.storing import Imported
+    from evalcore.formats.source import Reading
 
 app = typer.Typer()
 importing = typer.Typer(help="Import texts, judgments or outside metrics' scores.", no_args_is_help=True)
@@ -18,9 +20,11 @@ app.add_typer(importing, name="import")
 Language = Annotated[str | None, typer.Option(help="Such as en-de, or en for data-to-text.")]
 Format = Annotated[str | None, typer.Option(help="Where it is not recognised from the file.")]
 Encoding = Annotated[str | None, typer.Option(help="Where it is not recognised from the file.")]
-Sheet = Annotated[str | None, typer.Option(help="The sheet of a workbook.")]
+Sheet = Annotated[str | None, typer.Option(help="The sheet of a workbook, or the file in a folder or archive.")]
 Columns = Annotated[list[str] | None, typer.Option("--column", metavar="NAME=ROLE", help="Say what a column holds.")]
 Models = Annotated[list[str] | None, typer.Option("--model", metavar="NAME=FILE", help="A model's outputs.")]
+ModelName = Annotated[str | None, typer.Option(help="The model's name, where the file does not give it.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what is understood, and store nothing.")]
 Sources = Annotated[Path | None, typer.Option("--source", help="The inputs, one a line.")]
 
 
@@ -43,15 +47,30 @@ def _models(given: list[str] | None) -> dict[str, Path]:
     return {name: Path(path).expanduser() for name, path in _pairs(given, "--model", "NAME=FILE").items()}
 
 
-def _tell(result: "Imported") -> None:
-    for line in (result, *result.notes):
-        say(str(line))
+def _reading(**options: Any) -> "Reading":
+    from evalcore.formats.source import Reading
+
+    return Reading(**options)
+
+
+def _tell(result: "Imported | Preview") -> None:
+    from evalcore.exchange.storing import Imported
+
+    if isinstance(result, Imported):
+        lines = [str(result), *result.notes]
+    else:
+        lines = [f"{column}: {role}" for column, role in result.roles.items()]
+        lines += [] if result.problem else [result.outcome, *result.notes, "Nothing was stored."]
+    for line in lines:
+        say(line)
+    if not isinstance(result, Imported) and result.problem:
+        raise InvalidInput(result.problem)
 
 
 @importing.command("dataset")
 def import_dataset(
     name: Annotated[str, typer.Option(help="A new dataset, or one to add to.")],
-    file: Annotated[Path | None, typer.Argument(help="A table, or a data-to-text corpus.")] = None,
+    file: Annotated[Path | None, typer.Argument(help="A table, a corpus, or a folder or archive of WMT's.")] = None,
     language: Language = None,
     source: Sources = None,
     reference: Annotated[list[Path] | None, typer.Option(help="References, one a line.")] = None,
@@ -60,20 +79,26 @@ def import_dataset(
     format: Format = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
+    model_name: ModelName = None,
+    dry_run: DryRun = False,
     db: Db = None,
 ) -> None:
     """Import inputs, references and outputs."""
+    files: dict[str, Any] = {"source": source, "references": reference or (), "models": _models(model)}
+    options: dict[str, Any] = {"columns": _columns(column), "format": format, "encoding": encoding, "sheet": sheet}
+    options |= {"language": language, "model_name": model_name}
+    result: Imported | Preview
     with open_project(db) as project, progress_bar() as progress:
-        result = project.import_dataset(
-            file, name, language, source=source, references=reference or (), models=_models(model),
-            columns=_columns(column), format=format, encoding=encoding, sheet=sheet, progress=progress,
-        )  # fmt: skip
+        if dry_run:
+            result = project.preview_dataset(file, name, _reading(**options), progress=progress, **files)
+        else:
+            result = project.import_dataset(file, name, progress=progress, **files, **options)
     _tell(result)
 
 
 @importing.command("judgments")
 def import_judgments(
-    file: Annotated[Path, typer.Argument(help="WMT MQM or DA, an Appraise export, or a plain table.")],
+    file: Annotated[Path, typer.Argument(help="A table, or an export of WMT or another tool.")],
     campaign: Annotated[str, typer.Option(help="A new campaign, or an imported one to add to.")],
     preset: Annotated[str | None, typer.Option(help="How to score them; else as suits the file.")] = None,
     language: Language = None,
@@ -81,25 +106,34 @@ def import_judgments(
     settings: Annotated[Path | None, typer.Option(help="A TOML file that changes the preset.")] = None,
     model_labelled: Annotated[bool, typer.Option("--model-labelled", help="A model made them, not people.")] = False,
     evaluator: Annotated[str | None, typer.Option(help="Who judged, if the file does not say.")] = None,
-    batches: Annotated[Path | None, typer.Option(help="The batches of an Appraise export.")] = None,
+    batches: Annotated[
+        Path | None, typer.Option(help="The file that goes with an export, such as Appraise's batches.")
+    ] = None,
     source: Sources = None,
     model: Models = None,
     column: Columns = None,
     format: Format = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
+    model_name: ModelName = None,
+    dry_run: DryRun = False,
     db: Db = None,
 ) -> None:
     """Import judgments as a campaign. With --model, FILE has that model's post-edits, one a line."""
     from evalcore.campaigns.design import settings_file
 
     named, changes = settings_file.read(settings.read_bytes()) if settings else (None, None)
+    given: dict[str, Any] = {"preset": preset or named, "dataset": dataset, "settings": changes, "evaluator": evaluator}
+    given |= {"origin": "model-labelled" if model_labelled else "imported"}
+    given |= {"source": source, "models": _models(model), "batches": batches}
+    options: dict[str, Any] = {"columns": _columns(column), "format": format, "encoding": encoding, "sheet": sheet}
+    options |= {"language": language, "model_name": model_name}
+    result: Imported | Preview
     with open_project(db) as project, progress_bar() as progress:
-        result = project.import_judgments(
-            file, campaign, preset or named, language, dataset=dataset, settings=changes, evaluator=evaluator,
-            origin="model-labelled" if model_labelled else "imported", source=source, models=_models(model),
-            batches=batches, columns=_columns(column), format=format, encoding=encoding, sheet=sheet, progress=progress,
-        )  # fmt: skip
+        if dry_run:
+            result = project.preview_judgments(file, campaign, _reading(**options), progress=progress, **given)
+        else:
+            result = project.import_judgments(file, campaign, progress=progress, **given, **options)
     _tell(result)
 
 
@@ -112,13 +146,17 @@ def import_scores(
     column: Columns = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
+    dry_run: DryRun = False,
     db: Db = None,
 ) -> None:
     """Import an outside metric's score for each output, to compare with people's."""
+    options: dict[str, Any] = {"columns": _columns(column), "encoding": encoding, "sheet": sheet}
+    result: Imported | Preview
     with open_project(db) as project, progress_bar() as progress:
-        result = project.import_scores(
-            file, dataset, metric, model, columns=_columns(column), encoding=encoding, sheet=sheet, progress=progress
-        )
+        if dry_run:
+            result = project.preview_scores(file, dataset, _reading(**options), metric, model, progress=progress)
+        else:
+            result = project.import_scores(file, dataset, metric, model, progress=progress, **options)
     _tell(result)
 
 

@@ -2,6 +2,8 @@
 
 import pandas as pd
 
+from evalcore.exchange import attribute_columns
+from evalcore.formats.columns import VAGUE
 from evalcore.store.database import Store
 from evalcore.store.records import dataset_ids
 
@@ -20,7 +22,7 @@ def list_datasets(store: Store) -> pd.DataFrame:
 
 
 def dataset_rows(store: Store, dataset: str, limit: int | None = None) -> pd.DataFrame:
-    """A dataset as a long plain table, with a column for each reference."""
+    """A dataset as a long plain table, with a column for each reference and each attribute."""
     with store.read() as db:
         ids = dataset_ids(db, dataset)
         most = db.value("SELECT max(len(refs)) FROM segments WHERE list_contains(?, dataset_id)", ids) or 0
@@ -35,4 +37,5 @@ def dataset_rows(store: Store, dataset: str, limit: int | None = None) -> pd.Dat
             ids,
             limit,
         )
+        table = attribute_columns.of_segments(db, table, table["dataset"].unique(), VAGUE)
     return table.dropna(axis=1, how="all")

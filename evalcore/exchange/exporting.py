@@ -8,7 +8,8 @@ import pandas as pd
 
 from evalcore import protocols
 from evalcore.errors import InvalidInput, listing
-from evalcore.formats import gourmet_export, judgment_export, marot, table_writers
+from evalcore.exchange import attribute_columns
+from evalcore.formats import gourmet_export, judgment_export, judgment_roles, marot, table_writers
 from evalcore.formats.record import Record
 from evalcore.formats.source import Upload
 from evalcore.formats.table import Repeats
@@ -56,7 +57,13 @@ def judgment_table(
     with store.read() as db:
         found = load_campaign(db, campaign)
         records = _records(db, found, _namer(found, pseudonyms), counted_only, progress)
-        return judgment_export.frame(records, tables()[found.protocol.name], found.preset, _own_settings(found))
+        table = judgment_export.frame(records, tables()[found.protocol.name], found.preset, _own_settings(found))
+        if table.empty:
+            return table
+        taken = " ".join(judgment_roles.spellings(found.protocol.name).values()).split()
+        table = attribute_columns.of_segments(db, table, table["dataset"].unique(), taken)
+        # An organisation or a country could tell who is behind a pseudonym.
+        return table if pseudonyms else attribute_columns.of_evaluators(db, table, found.name)
 
 
 @in_bulk()

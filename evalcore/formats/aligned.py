@@ -1,17 +1,12 @@
-"""Files that follow the segments: a text a line, or outputs keyed by their input as E2E's are."""
+"""Files that follow the segments: a text a line, as sources, references, outputs or post-edits."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from evalcore.errors import InvalidInput, listing
-from evalcore.formats import columns
-from evalcore.formats.bundle import Bundle, Judgment, Segment, as_name, as_text, excerpt
+from evalcore.formats import columns, keyed
+from evalcore.formats.bundle import Bundle, Judgment, Segment, as_name, as_text
 from evalcore.formats.source import Source
 from evalcore.protocols.tables import Judged
-
-_KEYED = {role: columns.USUAL[role] for role in ("segment", "source")} | {
-    "output": columns.USUAL["output"] + " translation target text"
-}
 
 
 def numbered(file: Source) -> Bundle:
@@ -25,7 +20,10 @@ def numbered(file: Source) -> Bundle:
 
 
 def read_sources(file: Source) -> Bundle:
+    if any(columns.known(file.head.partition("\n")[0].split(separator)) > 1 for separator in "\t,;"):
+        raise InvalidInput("It is a table with a header, and not a source on each line. Import it as a table.")
     bundle = numbered(file)
+    bundle.has_ids = False
     for segment, line in _beside(bundle, file):
         segment.describe(source=line)
     return bundle
@@ -37,69 +35,92 @@ def read_post_edits(file: Source, source: Source | None, models: Mapping[str, So
     bundle = numbered(file)
     bundle.protocol = "pe"
     if source:
+        bundle.has_ids = False
         with source.blamed():
             for segment, line in _beside(bundle, source):
                 segment.describe(source=line)
-    attach(bundle, [], models)
+    _attach(bundle, [], models)
     for segment, line in _beside(bundle, file):
         judged = [Judged(model, output, {"text": as_text(line)}) for model, output in segment.outputs.items()]
         if line.strip():
             bundle.judge(Judgment(file.row, segment.part, segment, evaluator, judged))
-    if blank := [number for number, line in enumerate(file.lines, 1) if not line.strip()]:
+    if blank := [number for number, line in enumerate(file.lines[: _filled(file.lines)], 1) if not line.strip()]:
         bundle.notes.append(f"Lines left out, as they hold no post-edit ({len(blank):,}): {listing(blank, 5)}.")
+    _drop_blank_end(bundle)
     return bundle
 
 
 def attach(bundle: Bundle, references: Sequence[Source], models: Mapping[str, Source]) -> None:
+    _attach(bundle, references, models)
+    if _is_of_lines(bundle):
+        _drop_blank_end(bundle)
+        _drop_headings(bundle)
+
+
+def _attach(bundle: Bundle, references: Sequence[Source], models: Mapping[str, Source]) -> None:
     for file in references:
         with file.blamed():
-            for segment, line in _beside(bundle, file):
-                segment.references += [as_text(line)] if line.strip() else []
+            for segment, text in _texts(bundle, file, "reference"):
+                segment.references += [as_text(text)] if text.strip() else []
     for name, file in models.items():
         with file.blamed():
             model = as_name(name, "model's name")
-            for segment, text in _keyed(bundle, file) if _is_keyed(file) else _beside(bundle, file):
+            for segment, text in _texts(bundle, file, "output"):
                 segment.add_output(model, text)
     for file in (*references, *models.values()):
         bundle.notes += [note for note in file.notes if note not in bundle.notes]
 
 
+def _texts(bundle: Bundle, file: Source, what: str) -> Iterable[tuple[Segment, str]]:
+    is_table = keyed.is_table(file, what, len(bundle.segments))
+    return keyed.texts(file, what, bundle) if is_table else _beside(bundle, file)
+
+
+def _is_of_lines(bundle: Bundle) -> bool:
+    """Whether the segments are the lines of the bundle's file, and not those of a table or a stored dataset."""
+    return bundle.format == "lines" and bundle.title == bundle.file.name
+
+
+def _filled(lines: Sequence[str]) -> int:
+    """How many lines there are without the empty ones at the end, which editors add and drop unseen."""
+    return next((count for count in range(len(lines), 0, -1) if lines[count - 1].strip()), 0)
+
+
 def _beside(bundle: Bundle, file: Source) -> Iterator[tuple[Segment, str]]:
-    if len(file.lines) != len(bundle.segments):
-        unit = "lines" if bundle.format == "lines" and bundle.title == bundle.file.name else "segments"
-        blank = " (the last is empty)" * (bool(file.lines) and not file.lines[-1].strip())
+    lines, count = file.lines, len(bundle.segments)
+    needed = _filled(bundle.file.lines) if _is_of_lines(bundle) else count
+    if _filled(lines) == count + 1 and _is_heading(lines[0]):
+        file.notes.append(f"The first line of {file.name}, '{lines[0].strip()}', was taken as a heading.")
+        lines = lines[1:]
+    if len(lines) < needed or _filled(lines) > count:
+        unit = "lines" if _is_of_lines(bundle) else "segments"
         raise InvalidInput(
-            f"It has {len(file.lines)} lines{blank}, but {bundle.title} has {len(bundle.segments)} {unit}. "
+            f"It has {len(lines)} lines, but {bundle.title} has {count} {unit}. "
             "Each file needs one line for each segment, an empty one where there is no text."
         )
-    return file.walk(list(enumerate(zip(bundle.segments.values(), file.lines, strict=True), 1)))
+    padded = [*lines[:count], *[""] * (count - len(lines))]
+    return file.walk(list(enumerate(zip(bundle.segments.values(), padded, strict=True), 1)))
 
 
-def _is_keyed(file: Source) -> bool:
-    if file.container in ("xlsx", "parquet"):
-        return True
-    if file.container == "json":
-        return file.is_named_json
-    first = file.head.partition("\n")[0]
-    found = ({*columns.assign(first.split(separator), _KEYED, {}).values()} for separator in "\t,;")
-    return any("output" in roles and len(roles) > 1 for roles in found)
+def _drop_blank_end(bundle: Bundle) -> None:
+    for key, segment in reversed(list(bundle.segments.items())[_filled(bundle.file.lines) :]):
+        if segment.references or any(text and text.strip() for text in (segment.source, *segment.outputs.values())):
+            break
+        del bundle.segments[key]
 
 
-def _keyed(bundle: Bundle, file: Source) -> Iterator[tuple[Segment, str]]:
-    roles = columns.assign(file.table.header, _KEYED, {})
-    key = "source" if "source" in roles.values() else "segment"
-    columns.require(file.table.header, roles, key, "output")
-    waiting: dict[str, list[Segment]] = defaultdict(list)
-    for segment in reversed(bundle.segments.values()):
-        waiting[(segment.source or "" if key == "source" else segment.name).strip()].append(segment)
-    answered = set()
-    for row in file.named_rows(roles):
-        wanted = as_text(row[key] or "").strip()
-        if wanted not in waiting:
-            raise InvalidInput(f"{bundle.title} has no {key} {excerpt(wanted)}. Is this for another dataset?")
-        segments = waiting[wanted]
-        segment = segments.pop() if len(segments) > 1 else segments[0]
-        answered.add(segment)
-        yield segment, row["output"] or ""
-    if missing := len(bundle.segments) - len(answered):
-        file.notes.append(f"{file.name} has no output for {missing} of the {len(bundle.segments)} segments.")
+def _is_heading(line: str) -> bool:
+    return columns.usual_role(line[:60]) in ("reference", "output") or columns.bare_key(line[:60]) in columns.VAGUE
+
+
+def _drop_headings(bundle: Bundle) -> None:
+    """Columns that were copied from a sheet into files each begin with their heading."""
+    first, *rest = list(bundle.segments.values()) or [None]
+    if first is None or not rest or columns.usual_role((first.source or "")[:60]) != "source":
+        return
+    others = [*first.references, *(text or "" for model, text in first.outputs.items() if text != model)]
+    if (first.references or first.outputs) and all(map(_is_heading, others)):
+        bundle.notes.append(f"The first line of each file was taken as a heading, such as '{first.source}'.")
+        for number, segment in enumerate(rest, 1):
+            segment.name = str(number)
+        bundle.segments = {(segment.part, segment.name): segment for segment in rest}

@@ -51,6 +51,9 @@ def understand(file: Source) -> Understood:
     chosen = side_by_side.unfold(file, rated=False)
     roles = columns.assign(table.header, SPELLINGS, chosen, SEVERAL, contents.misnamed(table))
     is_chosen = {columns.find(table.header, name) for name in chosen}
+    if _is_download(table):
+        keys = segment_names.segment_keys(table, roles, segment_names.Names(table.column("segment"), True))
+        roles |= attributes.guess(table, [name for name in table.header if name not in roles], keys, is_own_export=True)
     roles |= _sides(file, roles, notes)
     roles |= _vague(file, roles)
     if file.container == "json" and "source" not in roles.values() and not _is_translation(file, roles):
@@ -66,6 +69,15 @@ def understand(file: Source) -> Understood:
         notes.append("The table names evaluators. To keep their answers too, import it as judgments.")
     roles = {name: roles.get(name, columns.IGNORE) for name in table.header}
     return Understood(roles, names, _language(roles, _given(file)), notes)
+
+
+def _is_download(table: Table) -> bool:
+    """Whether Evalcore saved it from a dataset with outputs. Its other columns are then attributes."""
+    return {"model", "output"} <= {*table.header} and [name for name in table.header[:4] if name != "document"][:3] == [
+        "dataset",
+        "language",
+        "segment",
+    ]
 
 
 def _having(roles: dict[str, str], role: str) -> list[str]:

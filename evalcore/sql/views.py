@@ -19,9 +19,11 @@ VIEWS = {
     "edits": "Every post-edit, with its edit rate, time and keystrokes.",
     "progress": "Items assigned and done, and time spent, for each evaluator and dataset.",
     "people": "Everyone who evaluates, with their campaigns and their work across them.",
+    "segment_attributes": "What imported files say about each segment, such as its domain. One row for each value.",
+    "evaluator_attributes": "What imported files say about each evaluator, such as their organisation.",
 }
-# The table of this name also holds email addresses and pay rates.
-_STORED_AS = {"people": "public_people"}
+# These names are taken by tables, which hold ids, or email addresses and pay rates.
+_STORED_AS = {view: f"public_{view}" for view in ("people", "segment_attributes", "evaluator_attributes")}
 
 
 def schema(store: Store) -> pd.DataFrame:
