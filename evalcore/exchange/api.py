@@ -16,6 +16,7 @@ def _visible_datasets(call: ConfinedCall) -> Any:
 class ExchangeOperations(Operations):
     preview_dataset = operation(previews.preview_dataset, MANAGERS)
     preview_judgments = operation(previews.preview_judgments, MANAGERS)
+    preview_scores = operation(previews.preview_scores, MANAGERS)
     import_dataset = action(importing.import_dataset, MANAGERS)
     import_frame = action(importing.import_frame, MANAGERS)
     import_judgments = action(importing.import_judgments, MANAGERS)
