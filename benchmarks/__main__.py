@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import intervals, load, metrics, operations, pages, people, versus
+from benchmarks import intervals, load, metrics, operations, pages, people, remote, versus
 
 PARTS = {
     "versus": versus.run,
@@ -18,6 +18,7 @@ PARTS = {
     "operations": operations.run,
     "pages": pages.run,
     "people": people.run,
+    "remote": remote.run,
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

@@ -1,9 +1,15 @@
 """This package's part of `Project`."""
 
 from evalcore.metrics import human, imported, scores, side_by_side
-from evalcore.metrics.visibility import COMPARISON_VIEWERS, DATASET_VIEWERS, FILTER_VIEWERS, LIST_VIEWERS
+from evalcore.metrics.visibility import (
+    COMPARISON_VIEWERS,
+    DATASET_VIEWERS,
+    FILTER_VIEWERS,
+    LIST_VIEWERS,
+    SIDE_BY_SIDE_VIEWERS,
+)
 from evalcore.store.operation import Operations, action, operation
-from evalcore.store.permissions import MANAGERS, UNLIMITED_VIEWERS
+from evalcore.store.permissions import MANAGERS
 
 
 class MetricOperations(Operations):
@@ -16,4 +22,4 @@ class MetricOperations(Operations):
 
     metric_correlations = operation(human.metric_correlations, COMPARISON_VIEWERS)
     metric_points = operation(human.metric_points, COMPARISON_VIEWERS)
-    side_by_side = operation(side_by_side.side_by_side, UNLIMITED_VIEWERS)
+    side_by_side = operation(side_by_side.side_by_side, SIDE_BY_SIDE_VIEWERS)

@@ -45,6 +45,11 @@ def _on_a_campaign(call: ConfinedCall) -> Any:
     return call.run()
 
 
+def _across_campaigns(call: ConfinedCall) -> Any:
+    table = _on_a_campaign(call)
+    return table[table["campaign"].isna() | table["campaign"].isin(call.campaigns)].reset_index(drop=True)
+
+
 def _listed(call: ConfinedCall) -> Any:
     datasets = call.visible("SELECT dataset_id FROM campaign_datasets WHERE campaign_id IN $campaigns")
     with call.store.read() as db:
@@ -57,3 +62,4 @@ LIST_VIEWERS = viewers(_listed)
 FILTER_VIEWERS = viewers(_filters, "dataset")
 DATASET_VIEWERS = viewers(_on_a_dataset, "dataset", "where", "campaign", "reference_models")
 COMPARISON_VIEWERS = viewers(_on_a_campaign, "campaign", "reference_models")
+SIDE_BY_SIDE_VIEWERS = viewers(_across_campaigns, "campaign", "reference_models")

@@ -167,3 +167,15 @@ assert len(project.report("pilot")) == 2
     assert done.returncode == 0, done.stderr
     described = pydoc.render_doc(Project, renderer=pydoc.plaintext)
     assert [name for name in OPERATIONS if name not in described] == []
+
+
+def test_activity_names_what_an_id_stood_for(copied):
+    ((item,),) = rows(copied, "SELECT min(id) FROM items WHERE model = 'alpha' AND purpose = 'test'")
+    copied.keep_item("pilot", item)
+    copied.exclude("pilot", "Too fast", evaluator="Bo")
+    copied.lift_exclusion("pilot", rows(copied, "SELECT id FROM exclusions")[0][0])
+    copied.undo_import(rows(copied, "SELECT max(id) FROM imports")[0][0])
+    undone, lifted, _, kept = map(json.loads, copied.audit_log(4)["details"])
+    assert undone == {"file": "scores.csv"}
+    assert lifted == {"campaign": "pilot", "evaluator": "Bo", "reason": "Too fast"}
+    assert (kept["dataset"], kept["model"], "item" in kept) == ("news", "alpha", False)

@@ -49,6 +49,8 @@ def test_every_route_of_ours_is_declared_and_any_other_is_refused():
         assert find_rule([undeclared], {"type": "http", "method": method, "path": "/new"}).who is Who.NOBODY
     closed = {route.path for route in EVERY_ROUTE if rule_of(route).who is Who.NOBODY}
     assert {"/auth/login", "/oauth2callback", "/_stcore/agent/interact"} <= closed
+    open_to_all = " ".join(route.path for route in EVERY_ROUTE if rule_of(route).who is Who.ANYONE)
+    assert not re.findall("work|earlier|submit|download|upload|media|metrics|/v1/", open_to_all)
 
 
 @both_servers
@@ -65,6 +67,8 @@ def test_each_route_admits_exactly_the_roles_that_it_names(which, world, request
                     reply = client.request(method, path, headers=headers)
                     refused = reply.status_code in (401, 403) and bool(GUARD_SAYS.search(reply.text))
                     assert reply.status_code < 500, (method, path, role)
+                    assert "default-src 'self'" in reply.headers["content-security-policy"]
+                    assert not re.search("pilot|Quelle", reply.text) or role in ADMITTED.get(who, ()) or "js" in path
                     assert refused == (who is not Who.ANYONE and role not in ADMITTED[who]), (method, path, role)
 
 

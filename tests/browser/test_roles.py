@@ -1,52 +1,24 @@
-"""Walks every page, route and download as every role, in a project whose every name and text is markup."""
+"""Walks every page and download as every role, in a project whose every name and text is markup."""
 
 import re
 from collections import Counter
-from unittest.mock import MagicMock
 from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
-from streamlit.web.server.starlette.starlette_app import create_streamlit_routes
 
 from evalcore import Project
 from evalcore.paths import ROOT
-from evalcore.web import server as web
 from tests.browser import acting
 from tests.browser.managing import settle
 from tests.serving import Server
-from tests.support import evaluator_id, finish, rows, table
+from tests.support import finish, table
 
-MANAGER, EVALUATOR, NOBODY = {"manager"}, {"evaluator"}, set()
-STAFF = {"manager", "viewer"}
-ANYONE = {"manager", "viewer", "evaluator", "colleague", "stranger"}
+MANAGER, STAFF = {"manager"}, {"manager", "viewer"}
 
 PAGES = {
     **dict.fromkeys(["new_campaign", "data", "manage", "review", "sql", "team"], MANAGER),
     **dict.fromkeys(["progress", "evaluators", "results", "ranking", "judgments", "metrics"], STAFF),
-}
-# A POST to the entrance is refused without a token, and tests/web/test_entrance.py covers the rest.
-ROUTES = {
-    **dict.fromkeys(["GET /", "GET /signin", "GET /join", "GET /api/health", "GET /api/entrance.{kind}"], ANYONE),
-    **dict.fromkeys(
-        ["POST /api/signin", "POST /api/join", "POST /api/signout", "GET /screen/{version}/{name}"], ANYONE
-    ),
-    **dict.fromkeys(["GET /oidc", "GET /oidc-callback"], NOBODY),  # not configured here
-    **dict.fromkeys(["GET /api/work", "GET /api/earlier", "POST /api/submit"], EVALUATOR),
-    "GET /plotly.js": ANYONE,
-    "GET /api/download/{token}": NOBODY,  # but the browser to which a page gave it
-    "GET /media/{file_id}": STAFF,
-    "GET /_stcore/metrics": MANAGER,
-    **dict.fromkeys([f"{verb} /_stcore/upload_file/{{session_id}}/{{file_id}}" for verb in ("PUT", "DELETE")], MANAGER),
-    **dict.fromkeys(["GET /auth/login", "GET /auth/logout", "GET /oauth2callback"], NOBODY),
-    **{
-        f"{verb} /_stcore/agent/{name}": NOBODY
-        for verb in ("GET", "POST", "PUT", "PATCH", "DELETE")
-        for name in ("interact", "openapi.json", "mcp")
-    },
-    # Streamlit's own, which hold no data.
-    **dict.fromkeys(["GET /_stcore/health", "GET /_stcore/host-config", "GET /_stcore/stream"], ANYONE),
-    **dict.fromkeys(["GET /component/{path}", "GET /_stcore/bidi-components/{path}"], ANYONE),
 }
 
 MARKUP = "=1+1 <b>a b</b> **a b** [a b](/pwn) ![](/pwn) <img src=/pwn> $a b$ :red[a b] %{x} '\"; DROP TABLE items--"
@@ -84,8 +56,6 @@ def server(tmp_path_factory):
             "colleague": colleague,
             "stranger": None,
         }
-        ((campaign,),) = rows(project, "SELECT id FROM campaigns WHERE name = 'live'")
-        server.own_work = {"campaign": campaign, "evaluator": evaluator_id(project, "live", MARKUP)}
     with server:
         yield server
     assert "Traceback" not in server.log.read_text()
@@ -109,14 +79,8 @@ def enter(server, visit):
     assert [url for url in requested if not url.startswith(own) or url.endswith("/pwn")] == []
 
 
-def test_every_page_route_and_download_is_listed():
+def test_every_page_is_listed_and_none_uses_streamlits_downloads():
     assert {script.stem for script in ROOT.glob("pages/*.py")} == {*PAGES, "welcome", "annotate"}
-    routes = {
-        f"{method} {route.path.replace(':path', '') or '/'}"
-        for route in [*web.ROUTES, *create_streamlit_routes(MagicMock())]
-        for method in (getattr(route, "methods", None) or {"GET"}) - {"HEAD", "OPTIONS"}
-    }
-    assert routes == set(ROUTES)
     # Streamlit's own download button would give its file to anyone who has the address.
     sources = [*ROOT.glob("evalcore/web/**/*.py"), *ROOT.glob("pages/*.py")]
     assert [file.name for file in sources if ".download_button(" in file.read_text()] in ([], ["changes.py"])
@@ -140,19 +104,6 @@ def test_a_deep_link_shows_nothing_to_the_wrong_role(server, enter, role):
     assert received
     for secret in [b"signin#"] + [b"alpha", b"mqm-wmt23"] * (role != "viewer"):
         assert not any(secret in message for message in received)
-
-
-@pytest.mark.parametrize("role", sorted(ANYONE))
-def test_routes_refuse_the_wrong_role(server, role):
-    client = server.client(server.links[role])
-    client.get("/_stcore/health")
-    for route, roles in sorted(ROUTES.items(), key=lambda entry: "signout" in entry[0]):
-        method, path = re.sub(r"{\w+}", "x", route).split()
-        xsrf = {"X-Xsrftoken": client.cookies["_streamlit_xsrf"]}
-        reply = client.request(method, path, params=server.own_work, headers=xsrf)
-        assert (reply.status_code != 403) == (role in roles), route
-        assert reply.status_code < 500, route
-        assert "default-src 'self'" in reply.headers["content-security-policy"]
 
 
 def check_literal(page, place):
