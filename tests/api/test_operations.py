@@ -93,29 +93,33 @@ def test_an_evaluator_cannot_choose_the_origin_of_their_answers(copied, world, m
     assert copied.acting_as(world.cookies["evaluator"]).submit(world.ids["Bo"], [], origin="simulated") == "own"
 
 
-def test_a_viewer_gets_no_credential_and_a_limited_one_nothing_of_other_campaigns(copied, world):
-    viewer, limited, blind = (copied.acting_as(world.cookies[r]) for r in ("viewer", "limited", "limited to nothing"))
-    credentials = re.compile("|".join([CODE, *(token for (token,) in rows(copied, "SELECT token FROM links"))]))
-    answered = set()
-    for name, found in open_to("viewer").items():
-        least = examples.required(found)
-        everything = outcome(viewer, name, least)
-        assert not everything.startswith("NotAllowed"), name
-        assert not credentials.search(everything), name
-        assert not re.search(r"secret|alpha.*beta|\bAna\b|de-en", outcome(blind, name, least), re.I), name
-        for arguments in [least, *examples.changed(found, examples.VARIED)]:
-            seen = outcome(limited, name, arguments)
-            assert "secret" not in seen.lower(), (name, arguments)
-            if not re.match(r"\w+: ", seen):
-                answered.add(name)
-        # What is hidden cannot be told from what does not exist.
-        pairs = (examples.changed(found, examples.hidden(word)) for word in ("SECRET", "ABSENT"))
-        for real, unreal in zip(*pairs, strict=True):
-            with suppress(TypeError):  # several campaigns, for an operation that takes one
-                told = outcome(limited, name, unreal)
-                assert "secret" not in told.lower(), (name, unreal)
-                assert outcome(limited, name, real).replace("SECRET", "ABSENT") == told, (name, real)
-    assert answered >= FOR_VIEWERS
+@pytest.fixture(scope="module")
+def viewers(world, tmp_path_factory):
+    """One who sees everything, one limited to the pilot and one to nothing; and what none of them may be sent."""
+    with Project(shutil.copy(world.path, tmp_path_factory.mktemp("viewed"))) as project:
+        credentials = re.compile("|".join([CODE, *(token for (token,) in rows(project, "SELECT token FROM links"))]))
+        roles = ("viewer", "limited", "limited to nothing")
+        yield *(project.acting_as(world.cookies[role]) for role in roles), credentials
+
+
+@pytest.mark.parametrize("name", open_to("viewer"))
+def test_a_viewer_gets_no_credential_and_a_limited_one_nothing_of_other_campaigns(viewers, name):
+    (viewer, limited, blind, credentials), found = viewers, OPERATIONS[name]
+    least = examples.required(found)
+    everything = outcome(viewer, name, least)
+    assert not everything.startswith("NotAllowed")
+    assert not credentials.search(everything)
+    assert not re.search(r"secret|alpha.*beta|\bAna\b|de-en", outcome(blind, name, least), re.I)
+    if name in FOR_VIEWERS:
+        assert not re.match(r"\w+: ", outcome(limited, name, least))
+    for arguments in [least, *examples.changed(found, examples.VARIED)]:
+        assert "secret" not in outcome(limited, name, arguments).lower(), arguments
+    # What is hidden cannot be told from what does not exist.
+    pairs = (examples.changed(found, examples.hidden(word)) for word in ("SECRET", "ABSENT"))
+    for real, unreal in zip(*pairs, strict=True):
+        told = outcome(limited, name, unreal)
+        assert "secret" not in told.lower(), unreal
+        assert outcome(limited, name, real).replace("SECRET", "ABSENT") == told, real
 
 
 def test_a_limited_viewer_gets_the_same_figures_as_a_manager(copied, world):
