@@ -10,12 +10,11 @@ JOIN campaigns c ON c.id = j.campaign_id;
 CREATE OR REPLACE VIEW workload AS
 SELECT c.name AS campaign, e.name AS evaluator, a.position, i.dataset, i.language, i.segment, i.model,
        i.purpose, i.control, a.state
-FROM (SELECT * EXCLUDE (item_ids), unnest(item_ids) AS item_id FROM assignments) a
+FROM (SELECT * EXCLUDE (item_ids), unnest(item_ids) AS item_id FROM holdings) a
 JOIN item_facts i ON i.item_id = a.item_id
+SEMI JOIN live_items live ON live.id = a.item_id
 JOIN evaluators e ON e.id = a.evaluator_id
-JOIN campaigns c ON c.id = a.campaign_id
-ANTI JOIN exclusions x ON x.campaign_id = a.campaign_id AND x.segment_id = i.segment_id AND x.lifted_at IS NULL
-WHERE a.state IN ('open', 'done') AND e.status NOT IN ('tester', 'key');
+JOIN campaigns c ON c.id = a.campaign_id;
 
 CREATE OR REPLACE VIEW outputs AS
 SELECT d.name AS dataset, d.language, s.document, s.name AS segment, o.model, s.source,
@@ -58,12 +57,17 @@ FROM parts WHERE kind = 'edit';
 
 CREATE OR REPLACE VIEW progress AS
 WITH planned AS (
-    SELECT campaign, dataset, language, evaluator, count(*) AS assigned,
-           count(*) FILTER (state = 'done') AS done
+    SELECT campaign, dataset, language, evaluator, count(*) FILTER (purpose = 'test') AS assigned,
+           count(*) FILTER (purpose = 'test' AND state = 'done') AS done, 0 AS unassigned
     FROM workload GROUP BY ALL
+    UNION ALL  -- the work that nobody holds, in a row without an evaluator
+    SELECT c.name, d.name, d.language, NULL, 0, 0, sum(missing)::BIGINT
+    FROM coverage JOIN campaigns c ON c.id = campaign_id JOIN datasets d ON d.id = dataset_id
+    WHERE missing > 0 GROUP BY c.name, d.name, d.language
 ), spent AS (
     SELECT campaign, dataset, evaluator, sum(seconds) AS seconds, min(submitted_at) AS first_activity,
            max(submitted_at) AS last_activity
     FROM judgments GROUP BY ALL
 )
-SELECT * FROM planned LEFT JOIN spent USING (campaign, dataset, evaluator);
+SELECT * EXCLUDE (unassigned), unassigned, assigned + unassigned AS total
+FROM planned LEFT JOIN spent USING (campaign, dataset, evaluator);

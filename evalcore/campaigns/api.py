@@ -1,9 +1,9 @@
 """This package's part of `Project`."""
 
 from evalcore.campaigns import visibility
-from evalcore.campaigns.changes import settings, staffing, texts
+from evalcore.campaigns.changes import history, models, preview, segments, settings, team
 from evalcore.campaigns.design import plans, rehearsal
-from evalcore.campaigns.monitoring import catalogue, levels, progress
+from evalcore.campaigns.monitoring import catalogue, levels, progress, shortfall
 from evalcore.campaigns.review import edit_review, exclusions, queues
 from evalcore.campaigns.review.quality import agreement, evaluators, qualification
 from evalcore.store.operation import Operations, action, operation
@@ -20,20 +20,28 @@ class CampaignOperations(Operations):
     dataset_example = operation(plans.dataset_example, MANAGERS)
     campaign_datasets = operation(catalogue.campaign_datasets, CAMPAIGN_VIEWERS)
     unjudged_models = operation(catalogue.unjudged_models, CAMPAIGN_VIEWERS)
+    judged_models = operation(catalogue.judged_models, CAMPAIGN_VIEWERS)
     settings_toml = operation(catalogue.settings_toml, MANAGERS)
     preview_link = action(rehearsal.preview_link, MANAGERS)
     key_link = action(rehearsal.key_link, MANAGERS)
 
     set_state = action(settings.set_state, MANAGERS)
     update_settings = action(settings.update_settings, MANAGERS)
-    add_evaluators = action(staffing.add_evaluators, MANAGERS)
-    admit = action(staffing.admit, MANAGERS)
-    reassign = action(staffing.reassign, MANAGERS)
-    deal_missing = action(staffing.deal_missing, MANAGERS)
-    add_segments = action(texts.add_segments, MANAGERS)
-    add_models = action(texts.add_models, MANAGERS)
+    add_evaluators = action(team.add_evaluators, MANAGERS)
+    admit = action(team.admit, MANAGERS)
+    reassign = action(team.reassign, MANAGERS)
+    deal_missing = action(team.deal_missing, MANAGERS)
+    add_segments = action(segments.add_segments, MANAGERS)
+    add_models = action(models.add_models, MANAGERS)
+    remove_models = action(models.remove_models, MANAGERS)
+    turn_down = action(team.turn_down, MANAGERS)
+    return_evaluator = action(team.return_evaluator, MANAGERS)
+    preview_change = operation(preview.preview_change, MANAGERS)
+    changes = operation(history.changes, MANAGERS)
+    undo_change = action(history.undo_change, MANAGERS)
 
     progress = operation(progress.progress, CAMPAIGN_VIEWERS)
+    shortfall = operation(shortfall.work_without_people, CAMPAIGN_VIEWERS)
     levels = operation(levels.levels, viewers_by_row("campaign"))
 
     evaluator_quality = operation(evaluators.evaluator_quality, CAMPAIGN_VIEWERS)
@@ -41,6 +49,7 @@ class CampaignOperations(Operations):
     calibration = operation(evaluators.calibration, CAMPAIGN_VIEWERS)
     agreement = operation(agreement.agreement, CAMPAIGN_VIEWERS)
     candidates = operation(qualification.candidates, CAMPAIGN_VIEWERS)
+    key_progress = operation(rehearsal.key_progress, MANAGERS)
     candidate_errors = operation(qualification.candidate_errors, MANAGERS)
 
     disagreements = operation(queues.disagreements, CAMPAIGN_VIEWERS)
@@ -50,6 +59,6 @@ class CampaignOperations(Operations):
     comments = operation(queues.comments, CAMPAIGN_VIEWERS)
     review_post_edits = action(edit_review.review_post_edits, MANAGERS)
     exclude = action(exclusions.exclude, MANAGERS)
-    replace_segment = action(exclusions.replace_segment, MANAGERS)
+    replace_segment = action(segments.replace_segment, MANAGERS)
     lift_exclusion = action(exclusions.lift_exclusion, MANAGERS)
     exclusions = operation(exclusions.exclusions, CAMPAIGN_VIEWERS)

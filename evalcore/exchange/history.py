@@ -16,7 +16,7 @@ from evalcore.store.session import Session
 _OWN = {table: f"(SELECT id FROM {table} WHERE import_id = $id)" for table in ("datasets", "segments", "campaigns")}
 # Items that show a text which the import brought.
 _ITEMS = f"""
-SELECT * FROM items i
+SELECT * FROM (FROM items WHERE purpose <> 'removed') i
 WHERE dataset_id IN {_OWN["datasets"]} OR segment_id IN {_OWN["segments"]}
    OR (segment_id, model) IN (SELECT (segment_id, model) FROM model_outputs WHERE import_id = $id)
    OR i.id > $id AND segment_id IN (SELECT segment_id FROM import_fills WHERE import_id = $id)"""

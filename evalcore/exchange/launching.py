@@ -31,6 +31,7 @@ def launch(
     for t in bundle.tasks:
         segment_id = real(t.segment.id) if t.segment else None
         tasks.append(Task([PlannedItem(real(dataset.id), segment_id, t.model, t.purpose, None, t.texts, t.setup)]))
+        tasks[-1].wanted = (protocol.settings.judgments_per_item or count) * (t.purpose == "test")
         (work.tests if t.purpose == "test" else work.extras).append(tasks[-1])
     for person in work.people:
         closing = [Task([], kind="feedback")] if protocol.settings.feedback else []

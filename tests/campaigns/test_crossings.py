@@ -250,6 +250,7 @@ def test_an_excluded_output_stays_out_of_comparisons_with_a_later_model(project)
     assert rows(project, counted) == [("alpha",), ("gamma",)]
     assert project.exclusions("c")["model"].tolist() == ["beta"]
     lift(project)
+    finish(project, "c")
     assert len(rows(project, counted)) == 6
 
 
@@ -318,7 +319,7 @@ def test_a_finished_round_goes_on_from_bronze_to_silver(project):
     finish(project, "c")
     project.add_evaluators("c", 1)
     for fewer in (1, None):
-        with pytest.raises(InvalidInput, match="only rise"):
+        with pytest.raises(InvalidInput, match=r"bronze level takes 2|must be a number"):
             project.update_settings("c", {"judgments_per_item": fewer})
     project.update_settings("c", {"judgments_per_item": 3})
     finish(project, "c")
@@ -376,7 +377,7 @@ def test_a_settings_file_from_before_the_review_leaves_its_decisions_alone(proje
 )
 def test_a_change_is_held_to_the_same_rules_as_a_launch(project, change, cause):
     add_dataset(project, segments=2)
-    pair = {"source": "Ja", "output": "Yes", "expected": {"adequacy": 90}}
+    pair = {"reference": "Yes.", "output": "Yes", "expected": {"adequacy": 90}}
     project.create_campaign("c", ["news"], "da", 1, {"calibration": [pair]})
     with pytest.raises(InvalidInput, match=cause):
         project.update_settings("c", change)

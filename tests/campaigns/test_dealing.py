@@ -1,22 +1,18 @@
 """The plan's invariants, for any size and any order of changes."""
 
 from collections import Counter
-from contextlib import suppress
-from itertools import count
 from random import Random
 
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evalcore import protocols
+from evalcore.campaigns.assignment.policies import Request
 from evalcore.campaigns.assignment.workload import Member, Workload
 from evalcore.campaigns.design.order import hand_out
 from evalcore.campaigns.design.samples import tasks_of
-from evalcore.demo.simulation import simulate
-from evalcore.errors import InvalidInput
 from evalcore.protocols.base import Segment
-from tests.support import add_dataset, finish, frame, rows, sentence
+from tests.support import add_dataset, finish, rows, sentence
 
 
 def dealt(preset, segments, models, people, **changes):
@@ -27,7 +23,7 @@ def dealt(preset, segments, models, people, **changes):
         work.tests += tasks_of(
             protocol, Segment(n + 1, 1, f"s{n}", "de-en", f"d{n // 4}", "Quelle", [sentence(rng)], None, outputs)
         )
-    hand_out(work)
+    hand_out(work, Request(work.people, Random(changes.get("seed", 0))))
     return work
 
 
@@ -65,7 +61,8 @@ def test_gap_filling_rotates_the_conditions(segments, models, people, seed):
         assert sorted(seat.task.segment.id for seat in person.screens) == list(range(1, segments + 1))
         shares = Counter(seat.items[0].model for seat in person.screens)
         assert spread([shares[condition] for condition in conditions]) <= 1
-    assert spread([task.holders for task in work.tests]) <= 1
+    holders = Counter(seat.task for person in work.people for seat in person.screens)
+    assert spread([holders[task] for task in work.tests]) <= 1
 
 
 @given(**sizes)
@@ -88,72 +85,10 @@ def test_every_model_takes_every_place_on_a_shared_screen(segments, models):
         assert spread([shares[f"m{m}"] for m in range(models)]) <= 1
 
 
-@pytest.mark.parametrize(
-    ("preset", "assignment"), [("da", "fixed"), ("da", "pool"), ("mqm-wmt21", "fixed"), ("gf", "fixed"), ("gf", "pool")]
-)
-def test_any_order_of_joining_leaving_and_growing_completes_the_round(project, preset, assignment):
-    add_dataset(project, segments=9, models=["alpha", "beta", "gamma"])
-    numbers = count()
-    unjudged = """SELECT segment, model FROM item_facts i JOIN campaigns c ON c.id = campaign_id
-                  WHERE name = $1 AND segment IN (SELECT segment FROM workload WHERE campaign = $1)
-                  EXCEPT SELECT segment, model FROM judgments WHERE campaign = $1 AND counted"""
-    steps = st.sampled_from(["work", "work", "join", "leave", "grow", "model", "replace", "expire"])
-
-    @settings(max_examples=5)
-    @given(st.lists(st.tuples(steps, st.integers(0, 9)), min_size=4, max_size=7))
-    def holds(history):
-        name = f"c{next(numbers)}"
-        design = {
-            "segments": 5,
-            "models": ["alpha", "beta"],
-            "assignment": assignment,
-            "judgments_per_item": 1 + (preset != "gf"),
-        }
-        project.create_campaign(name, ["news"], preset, 3, design)
-        for step, pick in history:
-            act(project, name, step, pick)
-        expire(project)
-        finish(project, name)
-        while (progress := project.progress(name)).iloc[0]["unassigned"] or rows(project, unjudged, name):
-            assert len(project.links(name)) < 12
-            project.add_evaluators(name, 1)
-            finish(project, name)
-        assert progress["done"].tolist() == progress["total"].tolist()
-        judged = frame(project, "SELECT * FROM judgments WHERE counted AND campaign = ?", name).fillna({"model": ""})
-        assert not judged.duplicated(["evaluator", "segment"] + ["model"] * (preset != "gf")).any()
-        times = judged.groupby(["segment", "model"]).size()
-        assert len(times) == judged["segment"].nunique() * judged["model"].nunique()
-        assert set(times) == {2} if preset != "gf" else times.min() >= 1
-
-    holds()
-
-
 def expire(project):
     project.store.write(
         lambda db: db.run("UPDATE assignments SET leased_until = '2000-01-01' WHERE leased_until NOTNULL")
     )
-
-
-def act(project, campaign, step, pick):
-    team = list(project.links(campaign)["evaluator"])
-    with suppress(InvalidInput):  # nothing is left to add
-        if step == "join" or not team:
-            project.add_evaluators(campaign, 1)
-        elif step == "work":
-            simulate(project.store, campaign, team[pick % len(team)], lambda model, rng: 0.7, screens=pick + 1)
-        elif step == "leave":
-            project.reassign(campaign, team[pick % len(team)])
-        elif step == "grow":
-            project.add_segments(campaign, "news", 2)
-        elif step == "model":
-            project.add_models(campaign, ["gamma"])
-        elif step == "expire":
-            expire(project)
-        else:
-            query = """SELECT DISTINCT segment FROM item_facts JOIN campaigns c ON c.id = campaign_id
-                       WHERE name = ? ORDER BY 1"""
-            segments = rows(project, query, campaign)
-            project.replace_segment(campaign, segments[pick % len(segments)][0], "Unclear")
 
 
 def test_a_newcomer_takes_an_even_share_of_what_is_unfinished(project):

@@ -134,7 +134,7 @@ def test_calibration_is_judged_on_the_questions_own_scale(project):
     add_dataset(project, segments=2)
 
     def design(expected):
-        return {"questions": LIKERT, "calibration": [{"source": "Ja", "output": "Yes", "expected": expected}]}
+        return {"questions": LIKERT, "calibration": [{"reference": "Ja", "output": "Yes", "expected": expected}]}
 
     with pytest.raises(InvalidInput, match="1 to 5"):
         project.create_campaign("c", ["news"], "da", 1, design({"style": 90}))
@@ -146,7 +146,7 @@ def test_calibration_is_judged_on_the_questions_own_scale(project):
 
 def test_correcting_the_first_showing_does_not_turn_the_drift_round(project):
     add_dataset(project, segments=1)
-    pair = {"source": "Ja", "output": "Yes", "expected": {"adequacy": 50}}
+    pair = {"reference": "Ja", "output": "Yes", "expected": {"adequacy": 50}}
     project.create_campaign("c", ["news"], "da", ["Ana"], {"calibration": [pair], "series": 2})
     answer_all(project, "Ana", lambda task: [{"scores": {"adequacy": 50, "fluency": 50}}])
     [(first,)] = rows(project, "SELECT min(assignment_id) FROM judgment_facts WHERE purpose = 'calibration'")

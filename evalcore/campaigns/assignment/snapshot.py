@@ -1,110 +1,93 @@
-"""Reads a work from the database, and stores what planning added to it."""
+"""Reads as much of a campaign's workload as a policy needs, and stores the tasks that are new."""
 
-from collections.abc import Collection
-from datetime import timedelta
+from collections.abc import Collection, Iterable
 
-from evalcore.campaigns.assignment.ledger import EXCLUDED_EVALUATORS
+from evalcore.campaigns.assignment import ledger
 from evalcore.campaigns.assignment.workload import Member, PlannedItem, Task, Workload
+from evalcore.campaigns.design.samples import load_segments
 from evalcore.people import enrolment
-from evalcore.protocols.base import Segment
 from evalcore.store.records import Campaign
 from evalcore.store.session import Session, among, from_json, now, to_json
 
 
-def load_segments(db: Session, column: str, ids: Collection[int], models: list[str] | None) -> list[Segment]:
-    """The segments whose `column` (id or dataset_id) is among `ids`, with those models' outputs."""
+def load_tasks(db: Session, campaign: Campaign, segments: Collection[int] | None) -> Workload:
+    """The screens that never count, and the wanted test tasks of these segments (of all, if None)."""
     rows = db.rows(
-        f"""SELECT s.id, s.dataset_id, s.name, d.language, s.document, s.source, s.refs, s.translator,
-                   o.models, o.texts, s.layout
-            FROM segments s
-            JOIN datasets d ON d.id = s.dataset_id
-            LEFT JOIN (SELECT segment_id, list(model ORDER BY model) AS models, list(text ORDER BY model) AS texts
-                       FROM model_outputs
-                       WHERE text IS NOT NULL AND ($models::VARCHAR[] IS NULL OR list_contains($models, model))
-                       GROUP BY segment_id) o ON o.segment_id = s.id
-            WHERE {among(f"s.{column}", ids)}
-            ORDER BY s.id""",
-        models=models,
-    )
-    return [
-        Segment(id_, dataset, name, language, document, source, refs, translator,
-                dict(zip(names or (), texts or (), strict=True)), from_json(layout))
-        for id_, dataset, name, language, document, source, refs, translator, names, texts, layout in rows
-    ]  # fmt: skip
-
-
-def load_workload(db: Session, campaign: Campaign, *, only: Collection[int] | None = None) -> Workload:
-    """The whole work, or of its test tasks `only` those. Replaced and excluded segments are left out."""
-    rows = db.rows(
-        f"""SELECT i.task_id, d.language, i.dataset_id, i.segment_id, i.model, i.purpose, i.setup, i.id,
-                  i.id IN (SELECT item_id FROM exclusions WHERE item_id IS NOT NULL AND lifted_at IS NULL)
-           FROM items i JOIN datasets d ON d.id = i.dataset_id
-           WHERE i.campaign_id = $id AND i.purpose <> 'control'
-             AND (i.purpose <> 'test' OR {"true" if only is None else among("i.task_id", only)})
-             AND NOT EXISTS (SELECT 1 FROM exclusions x
-                             WHERE x.campaign_id = $id AND x.segment_id = i.segment_id AND x.lifted_at IS NULL)
-           ORDER BY i.id""",
+        f"""SELECT i.task_id, t.wanted, d.language, i.dataset_id, i.segment_id, i.model, i.purpose, i.setup, i.id,
+                   i.id IN (SELECT id FROM live_items WHERE campaign_id = $id AND purpose <> 'control')
+            FROM items i JOIN tasks t ON t.id = i.task_id JOIN datasets d ON d.id = i.dataset_id
+            WHERE i.campaign_id = $id AND (i.purpose IN ('practice', 'calibration', 'qualification')
+                  OR (i.purpose = 'test' OR i.control = 'companion')
+                     AND {"i.segment_id IS NOT NULL" if segments is None else among("i.segment_id", segments)})
+            ORDER BY i.purpose = 'control', i.id""",
         id=campaign.id,
     )
-    found = load_segments(db, "id", {row[3] for row in rows} - {None}, campaign.protocol.settings.models)
-    segments = {segment.id: segment for segment in found}
+    found = {segment.id: segment for segment in load_segments(db, "id", {row[4] for row in rows} - {None}, None)}
     tasks: dict[int, Task] = {}
-    for task_id, language, dataset_id, segment_id, model, purpose, setup, item_id, excluded in rows:
-        task = tasks.setdefault(task_id, Task([], language, segments.get(segment_id), excluded=excluded, id=task_id))
-        task.items.append(PlannedItem(dataset_id, segment_id, model, purpose, setup=from_json(setup), id=item_id))
-    tests = {task_id: task for task_id, task in tasks.items() if task.purpose == "test"}
-    work = Workload(campaign.protocol, [], list(tests.values()), [t for t in tasks.values() if t.purpose != "test"])
-    _load_people(db, campaign, work, tests)
+    for task_id, wanted, language, dataset_id, segment_id, model, purpose, setup, item_id, _ in rows:
+        if task_id not in tasks:
+            tasks[task_id] = Task([], language, found.get(segment_id), wanted=wanted, id=task_id)
+        item = PlannedItem(dataset_id, segment_id, model, purpose, setup=from_json(setup), id=item_id)
+        tasks[task_id].items.append(item)
+    live = [tasks[task_id] for task_id in dict.fromkeys(row[0] for row in rows if row[-1])]
+    tests, extras = ([task for task in live if (task.purpose == "test") == kind] for kind in (True, False))
+    return Workload(campaign.protocol, [], tests, extras)
+
+
+def load_workload(
+    db: Session, campaign: Campaign, segments: Collection[int] | None, only: int | None = None
+) -> Workload:
+    """`load_tasks`, with who holds them. Only the evaluator `only`, if given, has their counts filled in."""
+    work, whose = load_tasks(db, campaign, segments), "true" if only is None else f"evaluator_id = {only:d}"
+    tests = {task.id: task for task in work.tests if task.id}
+    holds = db.rows(
+        f"""SELECT task_id, evaluator_id, CASE WHEN state = 'done' THEN 'done' WHEN leased_until < ? THEN 'expired'
+                                               WHEN sent THEN 'sent' ELSE 'open' END
+            FROM holdings WHERE {among("task_id", tests)} ORDER BY id""",
+        now(),
+    )
+    rows = db.rows(
+        f"""SELECT e.id, name, if(e.id IN {ledger.EXCLUDED_EVALUATORS}, 'excluded', status), coalesce(position, 0)
+            FROM evaluators e
+            LEFT JOIN (SELECT evaluator_id, max(position) AS position FROM assignments
+                       WHERE campaign_id = $id AND {whose} GROUP BY ALL) ON evaluator_id = e.id
+            WHERE campaign_id = $id AND status NOT IN ('tester', 'key')
+              AND {"true" if only is None else among("e.id", {only, *(hold[1] for hold in holds)})} ORDER BY e.id""",
+        id=campaign.id,
+    )
+    members = {id_: Member(name, status, position=position, id=id_) for id_, name, status, position in rows}
+    work.people = list(members.values())
+    for task_id, evaluator_id, hold in holds:
+        tests[task_id].holders[members[evaluator_id]] = hold
+    own = f"""FROM (FROM assignments WHERE campaign_id = $id AND {whose}) a JOIN (
+                  SELECT task_id, segment_id, model, 1 / count(*) OVER (PARTITION BY task_id) AS part
+                  FROM items WHERE campaign_id = $id AND purpose IN ('test', 'removed')) i USING (task_id)"""
+    held = "FILTER (state IN ('open', 'done'))"
+    query = f"SELECT evaluator_id, model, count(*) {held}, coalesce(sum(part) {held}, 0) {own} GROUP BY ALL"
+    screens = dict.fromkeys(members, 0.0)
+    for evaluator_id, model, outputs, parts in db.rows(query, id=campaign.id):
+        if member := members.get(evaluator_id):
+            screens[evaluator_id] += parts
+            member.begun, member.held, member.models[model] = True, round(screens[evaluator_id]), outputs
+    if campaign.protocol.once_per_segment:
+        query = f"""SELECT evaluator_id, segment_id, if(bool_and(state = 'withdrawn') AND min(task_id) = max(task_id),
+                                                        min(task_id), NULL)
+                    {own} WHERE (sent OR revisions > 0) AND state <> 'open' AND NOT (state = 'done'
+                    AND task_id IN (SELECT task_id FROM live_items WHERE campaign_id = $id)) GROUP BY 1, 2"""
+        for evaluator_id, segment_id, task_id in db.rows(query, id=campaign.id):
+            if member := members.get(evaluator_id):
+                member.seen[segment_id] = tests.get(task_id)
     return work
 
 
-def _load_people(db: Session, campaign: Campaign, work: Workload, tests: dict[int, Task]) -> None:
-    rows = db.rows(
-        f"""SELECT e.id, e.name, e.status, coalesce(max(a.position), 0),
-                  list(a.task_id ORDER BY a.position)
-                      FILTER (a.state IN ('open', 'done') AND {among("a.task_id", tests)}),
-                  list(a.task_id) FILTER (a.state = 'abandoned' AND {among("a.task_id", tests)}),
-                  count(a.id) FILTER (a.task_id IN (SELECT task_id FROM items
-                                                    WHERE campaign_id = $id AND purpose = 'test')) > 0,
-                  e.id IN {EXCLUDED_EVALUATORS}
-           FROM evaluators e LEFT JOIN assignments a ON a.evaluator_id = e.id
-           WHERE e.campaign_id = $id AND e.status NOT IN ('tester', 'key')
-           GROUP BY e.id, e.name, e.status ORDER BY e.id""",
-        id=campaign.id,
-    )
-    for id_, name, status, position, held, skipped, begun, excluded in rows:
-        person = Member(name, "excluded" if excluded else status, begun=begun, position=position, id=id_)
-        work.people.append(person)
-        work.meet(person, [tests[task_id] for task_id in skipped or ()])
-        if not excluded:  # their judgments do not count, so their tasks need someone else
-            work.give(person, [tests[task_id] for task_id in held or ()])
-
-
-def save_workload(db: Session, campaign: Campaign, work: Workload) -> None:
-    """Store the people, tasks and seats that are new."""
-    newcomers = [person for person in work.people if person.id is None]
-    for person, id_ in zip(newcomers, db.new_ids(len(newcomers)), strict=True):
-        person.id = id_
-    db.insert(
-        "evaluators",
-        [
-            {"id": p.id, "campaign_id": campaign.id, "name": p.name, "status": p.status, "person_id": p.person_id}
-            for p in newcomers
-        ],
-    )
-    enrolment.enrol(db, [person.id for person in newcomers if person.id])
-    seated = (seat.task for person in work.people for seat in person.screens)
-    _save_tasks(db, campaign.id, [t for t in dict.fromkeys((*work.extras, *work.tests, *seated)) if t.id is None])
-    _save_seats(db, campaign, work)
-
-
-def _save_tasks(db: Session, campaign_id: int, tasks: list[Task]) -> None:
-    ids = iter(db.new_ids(sum(1 + len(task.items) for task in tasks)))
-    for task in tasks:
-        task.id = next(ids)
-        for item in task.items:
-            item.id = next(ids)
-    db.insert("tasks", [{"id": task.id, "campaign_id": campaign_id, "kind": task.kind} for task in tasks])
+def save_tasks(db: Session, campaign_id: int, tasks: Iterable[Task]) -> None:
+    """Store those of these tasks, and of their items, that have no id yet."""
+    tasks = list(dict.fromkeys(tasks))
+    fresh, items = [t for t in tasks if t.id is None], [(t, i) for t in tasks for i in t.items if i.id is None]
+    new: list[Task | PlannedItem] = [*fresh, *(item for _, item in items)]
+    for one, id_ in zip(new, db.new_ids(len(new)), strict=True):
+        one.id = id_
+    db.insert("tasks", [{"id": t.id, "campaign_id": campaign_id, "kind": t.kind, "wanted": t.wanted} for t in fresh])
     db.insert(
         "items",
         [
@@ -114,29 +97,20 @@ def _save_tasks(db: Session, campaign_id: int, tasks: list[Task]) -> None:
                 "control": item.control, "texts": to_json(item.texts), "setup": to_json(item.setup),
                 "expected": to_json(item.expected),
             }
-            for task in tasks
-            for item in task.items
+            for task, item in items
         ],
     )  # fmt: skip
 
 
-def _save_seats(db: Session, campaign: Campaign, work: Workload) -> None:
-    settings = campaign.protocol.settings
-    lease = now() + timedelta(minutes=settings.lease_minutes) if settings.assignment == "pool" else None
-    ids = iter(db.new_ids(sum(len(person.screens) for person in work.people)))
-    db.insert(
-        "assignments",
-        [
-            {
-                "id": next(ids), "campaign_id": campaign.id, "task_id": seat.task.id,
-                "evaluator_id": person.id, "position": position, "state": "open",
-                "item_ids": [item.id for item in seat.items],
-                "leased_until": lease if seat.task.purpose == "test" and person.status == "active" else None,
-            }
-            for person in work.people
-            for position, seat in enumerate(person.screens, person.position + 1)
-        ],
-    )  # fmt: skip
-    for person in work.people:
-        person.position += len(person.screens)
-        person.screens = []
+def save_workload(db: Session, campaign: Campaign, work: Workload) -> None:
+    """Store the evaluators, tasks and screens that are new."""
+    newcomers = [member for member in work.people if member.id is None]
+    for member, id_ in zip(newcomers, db.new_ids(len(newcomers)), strict=True):
+        member.id = id_
+    if newcomers:
+        rows = [{"id": m.id, "name": m.name, "status": m.status, "person_id": m.person_id} for m in newcomers]
+        db.insert("evaluators", [row | {"campaign_id": campaign.id} for row in rows])
+        enrolment.enrol(db, [member.id for member in newcomers if member.id])
+    queued = (screen.task for member in work.people for screen in member.screens)
+    save_tasks(db, campaign.id, (*work.extras, *work.tests, *queued))
+    ledger.give(db, campaign, work.people)

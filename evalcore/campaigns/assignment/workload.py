@@ -1,12 +1,17 @@
-"""A campaign's tasks and people in memory. Planning works on this, so a preview writes nothing."""
+"""A campaign's tasks and evaluators in memory. Plans and policies work on these, and never on the database."""
 
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 from evalcore.protocols.base import AnyProtocol, Json, Segment
 from evalcore.text import fold
 
+K = TypeVar("K", bound=Hashable)
 Condition = tuple[str | None, ...]  # the models on a screen
+# `sent` is open and may be on the evaluator's screen. `expired` is open, but its lease has run out.
+Hold = Literal["open", "sent", "expired", "done"]
 
 
 @dataclass(slots=True, eq=False)
@@ -28,8 +33,8 @@ class Task:
     language: str = ""
     segment: Segment | None = None
     kind: str = "judge"
-    holders: int = 0  # evaluators who have done it or are due to
-    excluded: bool = False  # its output is out of the scores
+    wanted: int = 0  # evaluators
+    holders: dict["Member", Hold] = field(default_factory=dict)
     id: int | None = None
 
     @property
@@ -38,7 +43,7 @@ class Task:
 
     @property
     def condition(self) -> Condition:
-        return tuple(item.model for item in self.items)
+        return tuple(item.model for item in self.items if item.purpose != "control")
 
 
 class Screen(NamedTuple):
@@ -50,12 +55,16 @@ class Screen(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Member:
+    """One of a campaign's evaluators. The counts cover the whole campaign, however few of its tasks are loaded."""
+
     name: str
     status: str = "active"
-    held: list[Task] = field(default_factory=list)  # test tasks, done or due
-    met: set[int] = field(default_factory=set)  # segments that they cannot be given (again)
+    held: int = 0  # test screens, done or due
+    models: Counter[str | None] = field(default_factory=Counter)  # the outputs on those screens
+    # Segments that they saw and do not hold, each with the one task in which it may come back, if any.
+    seen: dict[int, Task | None] = field(default_factory=dict)
     screens: list[Screen] = field(default_factory=list)  # to be stored, in order
-    begun: bool = False  # their session's opening, with its practice, has been seated
+    begun: bool = False  # their session's opening, with its practice, has been queued
     position: int = 0  # of their last stored assignment
     id: int | None = None
     person_id: int | None = None  # of a newcomer who is already known
@@ -68,24 +77,26 @@ class Workload:
     tests: list[Task] = field(default_factory=list)
     extras: list[Task] = field(default_factory=list)  # practice, calibration and qualification
 
-    def active(self) -> list[Member]:
-        return [person for person in self.people if person.status == "active"]
-
-    def speaks(self, person: Member, language: str) -> bool:
-        spoken = self.protocol.settings.evaluator_languages.get(person.name)
+    def speaks(self, member: Member, language: str) -> bool:
+        spoken = self.protocol.settings.evaluator_languages.get(member.name)
         return spoken is None or language in spoken
 
-    def may_judge(self, person: Member, task: Task) -> bool:
-        segment = task.segment
-        wrote_it = segment and segment.translator and fold(segment.translator) == fold(person.name)
-        return self.speaks(person, task.language) and not (self.protocol.settings.bar_translators and wrote_it)
+    def may_judge(self, member: Member, task: Task) -> bool:
+        translator = self.protocol.settings.bar_translators and task.segment and task.segment.translator
+        return self.speaks(member, task.language) and not (translator and fold(translator) == fold(member.name))
 
-    def give(self, person: Member, tasks: list[Task]) -> None:
-        person.held += tasks
-        for task in tasks:
-            task.holders += 1
-        self.meet(person, tasks)
+    def unit(self, task: Task) -> Hashable:
+        """What stays with one evaluator: a document where context is shown, else a segment."""
+        assert task.segment
+        document = self.protocol.settings.context and task.segment.document
+        return (task.segment.dataset_id, document) if document else task.segment.id
 
-    def meet(self, person: Member, tasks: list[Task]) -> None:
-        if self.protocol.once_per_segment:
-            person.met.update(task.segment.id for task in tasks if task.segment)
+    def units(self, tasks: Iterable[Task]) -> list[list[Task]]:
+        return list(grouped(tasks, self.unit).values())
+
+
+def grouped(tasks: Iterable[Task], key: Callable[[Task], K]) -> dict[K, list[Task]]:
+    groups: dict[K, list[Task]] = defaultdict(list)
+    for task in tasks:
+        groups[key(task)].append(task)
+    return groups

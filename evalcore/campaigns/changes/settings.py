@@ -3,9 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from evalcore.campaigns.assignment.refilling import planned, refill
-from evalcore.campaigns.assignment.snapshot import load_workload
-from evalcore.campaigns.design import feasibility
+from evalcore.campaigns.assignment import ledger
+from evalcore.campaigns.assignment.policies import policy_of
+from evalcore.campaigns.assignment.reconcile import EVERYTHING, Scope, reconcile_aside
+from evalcore.campaigns.assignment.snapshot import load_tasks
+from evalcore.campaigns.assignment.workload import Member, Workload
+from evalcore.campaigns.changes.edits import make, refuse, remember, require_plan
+from evalcore.campaigns.changes.effects import Effect
+from evalcore.campaigns.design import feasibility, samples
 from evalcore.errors import InvalidInput, listing
 from evalcore.protocols.settings import Settings
 from evalcore.store.database import Store
@@ -21,58 +26,117 @@ ADJUSTABLE = {
     "can_abandon", "standardise_controls", "disagreement", "resample", "ranking_test", "join_limit", "work_limit",
     "completion_code", "partial_code", "judgments_per_item", "bar_protocols",
 }  # fmt: skip
+# Those of them that change how much work there is, or who has it.
+WORKLOAD = ("judgments_per_item", "work_limit")
 
 
 def set_state(store: Store, campaign: str, state: str) -> None:
     """Open, pause, close or archive. Any of them can be undone by opening again."""
     if state not in STATES:
         raise InvalidInput(f"A campaign is one of: {listing(STATES)}.")
-    query = (
-        "UPDATE campaigns SET state = $1, stopped_at = if($1 = 'open', NULL, coalesce(stopped_at, $2)) WHERE id = $3"
-    )
-    store.write(lambda db: db.run(query, state, now(), load_campaign(db, campaign).id))
+
+    def change(db: Session) -> Campaign:
+        found = load_campaign(db, campaign)
+        if state in ("open", "paused"):
+            require_plan(db, found)
+        query = "UPDATE campaigns SET state = $1, stopped_at = if($1 = 'open', NULL, coalesce(stopped_at, $2))"
+        db.run(query + " WHERE id = $3", state, now(), found.id)
+        return found
+
+    if (before := store.write(change)).state in ("closed", "archived"):
+        reconcile_aside(store, before.id)
 
 
-def update_settings(store: Store, campaign: str, changes: Mapping[str, Any]) -> None:
+def update_settings(store: Store, campaign: str, changes: Mapping[str, Any]) -> Effect:
     """Change wording, weights or limits. Scores are rebuilt from the judgments, which stay as they are."""
 
-    def update(db: Session) -> None:
-        before = load_campaign(db, campaign)
-        after = store_settings(db, before, changes)
-        old, new = before.protocol.settings, after.protocol.settings
-        changed = {name for name in changes if getattr(old, name) != getattr(new, name)}
-        if fixed := changed & (Settings.model_fields.keys() - ADJUSTABLE | before.protocol.plan_settings):
-            raise InvalidInput(
-                f"The plan rests on these settings, so they cannot change now: {listing(sorted(fixed))}."
-            )
-        standing = list(feasibility.in_settings(before.protocol))  # imported campaigns were never held to these
-        for obstacle in feasibility.in_settings(after.protocol):
-            if obstacle not in standing:
-                raise InvalidInput(obstacle.message)
-        if "judgments_per_item" in changed:
-            _judge_more(db, planned(db, campaign), old.judgments_per_item)
+    def update(db: Session, before: Campaign) -> Scope | None:
+        scope = replan(db, before, changes)
+        after = load_campaign(db, before.id)
+        changed = _changed(before, after)
+        if old := {name: getattr(before.protocol.settings, name) for name in WORKLOAD if name in changed}:
+            remember(db, after, "update_settings", before=old)
         if changed - Settings.model_fields.keys():
-            _forget_preview(db, before.id)
-            used = db.column("SELECT DISTINCT error_type FROM measure_facts WHERE campaign_id = ?", before.id)
-            if used and (conflict := after.protocol.conflict(before.protocol, used)):
-                raise InvalidInput(conflict)
-            try:
-                rescore(db, after)
-            except InvalidInput as error:
-                raise InvalidInput(f"Judgments already given do not fit these settings. {error}") from None
+            _score_again(db, before, after)
+        return scope
 
-    store.write(update)
+    return make(store, campaign, update)
 
 
-def _judge_more(db: Session, campaign: Campaign, before: int) -> None:
-    """This is how a round goes on from one level to the next."""
-    if (campaign.protocol.settings.judgments_per_item or 0) < before:
-        raise InvalidInput(f"Evaluators per item can only rise after the launch, and it is {before} now.")
-    refill(db, campaign, load_workload(db, campaign))
+def update_plan(store: Store, campaign: str, changes: Mapping[str, Any]) -> Effect:
+    """`update_settings` as a preview needs it, without the scores."""
+    return make(store, campaign, lambda db, found: replan(db, found, changes))
 
 
-def _forget_preview(db: Session, campaign_id: int) -> None:
-    """The tester's answers must not hold a scheme in place: trying the screen is how its faults are found."""
+def replan(db: Session, before: Campaign, changes: Mapping[str, Any]) -> Scope | None:
+    """Store settings that pass a launch's checks, and edit what is wanted to match."""
+    after = store_settings(db, before, changes)
+    changed = _changed(before, after)
+    if fixed := changed & (Settings.model_fields.keys() - ADJUSTABLE | before.protocol.plan_settings):
+        raise InvalidInput(f"The plan rests on these settings, so they cannot change now: {listing(sorted(fixed))}.")
+    refuse(feasibility.in_settings(after.protocol), feasibility.in_settings(before.protocol))
+    if changed & {"show_source", "show_reference"}:
+        first = db.column("SELECT segment_id FROM items WHERE campaign_id = ? AND segment_id NOTNULL LIMIT 1", after.id)
+        for segment in samples.load_segments(db, "id", first, None):
+            refuse(*(feasibility.in_calibration(one.protocol, segment) for one in (after, before)))
+    if not changed.intersection(WORKLOAD):
+        return None
+    require_plan(db, after)
+    if "judgments_per_item" in changed:
+        _judge_again(db, before, after)
+    if "work_limit" in changed:
+        _check_limit(db, after)
+    return EVERYTHING
+
+
+def _changed(before: Campaign, after: Campaign) -> set[str]:
+    return {name for name, value in after.protocol.settings if value != getattr(before.protocol.settings, name)}
+
+
+def _judge_again(db: Session, before: Campaign, after: Campaign) -> None:
+    """This is how a round goes on from one level to the next, or is cut short."""
+    old, new = (one.protocol.settings.judgments_per_item for one in (before, after))
+    if new is None:
+        raise InvalidInput(f"Evaluators per item must be a number after the launch. It is {old} now.")
+    refuse(feasibility.in_level(after.protocol, new))
+    if new > (old or 0):
+        # Someone who has left still counts for the items that they judged.
+        query = f"""SELECT name FROM evaluators WHERE campaign_id = ? AND id NOT IN {ledger.EXCLUDED_EVALUATORS}
+                    AND (status IN ('active', 'candidate')
+                         OR status = 'left' AND id IN (SELECT evaluator_id FROM holdings))"""
+        team, tests = list(map(Member, db.column(query, after.id))), load_tasks(db, after, None).tests
+        refuse(feasibility.in_size(sum(len(task.items) for task in tests), after.protocol))
+        refuse(feasibility.in_team(Workload(after.protocol, team, tests), new))
+    tasks = "SELECT task_id FROM items WHERE campaign_id = $1 AND purpose = 'test'"
+    db.run(f"UPDATE tasks SET wanted = $2 WHERE campaign_id = $1 AND id IN ({tasks})", after.id, new)
+
+
+def _check_limit(db: Session, campaign: Campaign) -> None:
+    settings = campaign.protocol.settings
+    if not settings.work_limit or policy_of(settings).on_demand or settings.qualification:
+        return
+    left, room = db.rows(
+        f"""WITH tests AS (SELECT DISTINCT task_id, wanted, done FROM coverage WHERE campaign_id = $id)
+            SELECT (SELECT sum(greatest(wanted - done, 0)) FROM tests), sum(greatest($limit - coalesce(done, 0), 0))
+            FROM evaluators e
+            LEFT JOIN (SELECT evaluator_id, count(*) AS done FROM holdings SEMI JOIN tests USING (task_id)
+                       WHERE state = 'done' GROUP BY ALL) ON evaluator_id = e.id
+            WHERE campaign_id = $id AND status = 'active' AND e.id NOT IN {ledger.EXCLUDED_EVALUATORS}""",
+        id=campaign.id, limit=settings.work_limit,
+    )[0]  # fmt: skip
+    if (left or 0) > (room or 0):
+        refuse([feasibility.over_limit(settings.work_limit)])
+
+
+def _score_again(db: Session, before: Campaign, after: Campaign) -> None:
+    # The tester's answers must not hold a scheme in place: trying the screen is how its faults are found.
     tester = "evaluator_id IN (SELECT id FROM evaluators WHERE campaign_id = ? AND status = 'tester')"
-    db.run(f"UPDATE answers SET latest = false WHERE {tester}", campaign_id)
-    db.run(f"UPDATE assignments SET state = 'withdrawn' WHERE state = 'done' AND {tester}", campaign_id)
+    db.run(f"UPDATE answers SET latest = false WHERE {tester}", before.id)
+    ledger.forget_preview(db, before.id)
+    used = db.column("SELECT DISTINCT error_type FROM measure_facts WHERE campaign_id = ?", before.id)
+    if used and (conflict := after.protocol.conflict(before.protocol, used)):
+        raise InvalidInput(conflict)
+    try:
+        rescore(db, after)
+    except InvalidInput as error:
+        raise InvalidInput(f"Judgments already given do not fit these settings. {error}") from None

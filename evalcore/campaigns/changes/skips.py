@@ -1,40 +1,42 @@
-"""Takes an input out for all models, and brings in the next one from the reserve."""
+"""Takes a skipped input out for all models, and brings in the next one from the reserve."""
 
 from datetime import datetime
 
 from evalcore.campaigns.assignment.ledger import EXCLUDED_EVALUATORS
-from evalcore.campaigns.assignment.refilling import draw_from_reserve, refill
-from evalcore.campaigns.assignment.snapshot import load_workload
+from evalcore.campaigns.assignment.reconcile import Scope, reconcile
+from evalcore.campaigns.assignment.snapshot import save_tasks
+from evalcore.campaigns.design import samples
+from evalcore.campaigns.design.suggestions import attach_suggestions
+from evalcore.protocols.base import Segment
 from evalcore.store.records import Campaign
 from evalcore.store.session import Session, among, now
 
 
 def replace_skipped(db: Session, campaign: Campaign, assignment: int, note: str | None) -> None:
     """A skip discards an input for everyone, unless it came from someone whose answers do not count."""
-    query = f"""SELECT DISTINCT i.segment_id FROM assignments a JOIN items i ON i.task_id = a.task_id
-               JOIN evaluators e ON e.id = a.evaluator_id
-               WHERE a.id = ? AND i.purpose = 'test' AND e.status = 'active' AND e.id NOT IN {EXCLUDED_EVALUATORS}"""
-    for segment_id in db.column(query, assignment):
-        discard(db, campaign, segment_id, f"Skipped: {note or 'no reason given'}")
+    query = f"""SELECT i.segment_id FROM items i
+                JOIN (SELECT task_id, evaluator_id FROM assignments WHERE id = ?) a USING (task_id)
+                JOIN evaluators e ON e.id = a.evaluator_id
+                WHERE i.purpose = 'test' AND e.status = 'active' AND e.id NOT IN {EXCLUDED_EVALUATORS} LIMIT 1"""
+    segment_id = db.value(query, assignment)
+    if segment_id and not are_excluded(db, campaign.id, "segment_id", [segment_id]):
+        added = discard(db, campaign, segment_id, f"Skipped: {note or 'no reason given'}")
+        reconcile(db, campaign, Scope([segment_id, *added]))
 
 
-def discard(db: Session, campaign: Campaign, segment_id: int, reason: str) -> bool:
-    """Whether the reserve had a replacement. Judgments of the input stay, uncounted."""
-    if are_excluded(db, campaign.id, "segment_id", [segment_id]):
-        return False
+def discard(db: Session, campaign: Campaign, segment_id: int, reason: str) -> list[int]:
+    """Returns the replacement's id, if the reserve had one. Judgments of the input stay, uncounted."""
     record_exclusion(db, campaign.id, reason, "segment_id", [segment_id])
-    db.run(
-        """UPDATE assignments SET state = 'withdrawn' WHERE campaign_id = $id AND state = 'open'
-           AND task_id IN (SELECT task_id FROM items WHERE campaign_id = $id AND segment_id = $segment)""",
-        id=campaign.id,
-        segment=segment_id,
-    )
-    work = load_workload(db, campaign)
-    added = draw_from_reserve(
-        db, campaign, work, db.value("SELECT dataset_id FROM segments WHERE id = ?", segment_id), 1
-    )
-    refill(db, campaign, work)
-    return added > 0
+    dataset_id = db.value("SELECT dataset_id FROM segments WHERE id = ?", segment_id)
+    return want_segments(db, campaign, samples.reserve(db, campaign, dataset_id, 1))
+
+
+def want_segments(db: Session, campaign: Campaign, segments: list[Segment]) -> list[int]:
+    """Make these segments part of a campaign, and return their ids."""
+    tasks = [task for segment in segments for task in samples.tasks_of(campaign.protocol, segment)]
+    attach_suggestions(db, campaign.protocol, tasks)
+    save_tasks(db, campaign.id, tasks)
+    return [segment.id for segment in segments]
 
 
 def are_excluded(db: Session, campaign_id: int, column: str, targets: list[int]) -> bool:

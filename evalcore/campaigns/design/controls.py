@@ -1,18 +1,18 @@
 """Hidden checks on an evaluator: a damaged copy of an output that they also judge, or the same one again."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from random import Random
 
 from evalcore import text
 from evalcore.campaigns.assignment.workload import PlannedItem, Task, Workload
 
 
-def controls_for(work: Workload, tasks: list[Task], rng: Random) -> list[tuple[Task, Task]]:
-    """(original, control) pairs for one evaluator's tasks."""
+def controls_for(work: Workload, tasks: list[Task], lenders: Sequence[Task], rng: Random) -> list[tuple[Task, Task]]:
+    """(original, control) pairs for one evaluator's tasks. Damaged copies borrow words from `lenders`."""
     settings, pairs = work.protocol.settings, []
-    tasks = [task for task in tasks if not task.excluded]  # a repeat would bring it back into the scores
     by_language: dict[str, list[Task]] = defaultdict(list)
-    for task in work.tests if settings.damaged_share else ():
+    for task in lenders if settings.damaged_share else ():
         by_language[task.language].append(task)
     for control, share in (("damaged", settings.damaged_share), ("repeat", settings.repeat_share)):
         # Rounded by chance, so that a pool's small batches get their share too.
@@ -21,8 +21,8 @@ def controls_for(work: Workload, tasks: list[Task], rng: Random) -> list[tuple[T
             texts = None
             if control == "damaged":
                 # Another output for the same segment would lend words that mean the same.
-                others = rng.choices(by_language[task.language], k=8)
-                donors = [_output(other) for other in others if other.segment is not task.segment]
+                others = rng.choices(by_language[task.language] or [task], k=8)
+                donors = [_output(other) for other in others if other.items[0].segment_id != item.segment_id]
                 damaged = damage(_output(task), donors, rng)
                 if damaged is None:
                     continue

@@ -1,14 +1,18 @@
 """Refuses a design that the data or the people cannot meet, and finds the nearest one that fits."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from math import inf
+from random import Random
 from typing import NamedTuple
 
+from evalcore.campaigns.assignment.policies import Deal, policy_of
 from evalcore.campaigns.assignment.workload import Task, Workload
 from evalcore.campaigns.design.samples import unfit
 from evalcore.errors import InvalidInput, listing
-from evalcore.protocols.base import AnyProtocol, Json, Segment
+from evalcore.protocols.base import AnyProtocol, Item, Json, Segment
+
+MOST_JUDGMENTS = 5_000_000
 
 
 class Obstacle(NamedTuple):
@@ -34,13 +38,15 @@ def in_settings(protocol: AnyProtocol) -> Iterator[Obstacle]:
         yield Obstacle("Damaged copies and repeats need one output a screen.", {"together": False})
     if settings.damaged_share and settings.suggestions_from:
         yield Obstacle("A damaged copy has no suggested errors, which would give it away.", {"damaged_share": 0})
+    if settings.calibration and settings.suggestions_from:
+        yield Obstacle("A calibration pair has no suggested errors, which would give it away.", {"calibration": []})
     if settings.level and settings.level not in settings.levels:
         yield Obstacle(
             f"This preset has no {settings.level} level. Its levels: {listing(settings.levels)}.", {"level": None}
         )
-    if settings.assignment == "pool" and settings.series > 1:
+    if policy_of(settings).on_demand and settings.series > 1:
         yield Obstacle("A shared pool has no series, as nobody's share is known in advance.", {"series": 1})
-    if settings.join_limit and settings.assignment != "pool":
+    if settings.join_limit and not policy_of(settings).on_demand:
         yield Obstacle("An open link needs a shared pool.", {"assignment": "pool"})
     measures = [measure.name for measure in protocol.measures() if not measure.standardised]
     if unknown := {name for pair in settings.calibration for name in pair.expected} - set(measures):
@@ -51,6 +57,44 @@ def in_settings(protocol: AnyProtocol) -> Iterator[Obstacle]:
             yield Obstacle(f"Calibration expects a score for {measure.name} outside its scale of {low} to {high}.")
     if any(not pair.reference and not pair.source for pair in settings.calibration):
         yield Obstacle("Each calibration pair needs a reference or a source.")
+
+
+def in_calibration(protocol: AnyProtocol, segment: Segment) -> Iterator[Obstacle]:
+    """A calibration pair must look like this ordinary segment, or evaluators would know it for a check."""
+    pairs = protocol.settings.calibration
+    usual = protocol.inputs(Item(segment.language, segment.source, segment.references)).keys()
+    shown = (Item(segment.language, pair.source, [pair.reference] if pair.reference else []) for pair in pairs)
+    if any(protocol.inputs(item).keys() != usual for item in shown):
+        yield Obstacle(
+            f"The other screens show the {' and the '.join(usual)}. Give each calibration pair just that, "
+            "or it would stand out."
+        )
+    if pairs and protocol.settings.together and len(segment.outputs) > 1:
+        yield Obstacle(
+            "A calibration pair would be alone on its screen, which would give it away.", {"together": False}
+        )
+
+
+def in_languages(protocol: AnyProtocol, spoken: Collection[str]) -> Iterator[Obstacle]:
+    if protocol.settings.calibration and len(spoken) > 1:
+        yield Obstacle("Calibration pairs are in one language. Run one campaign for each language.")
+
+
+def count_items(protocol: AnyProtocol, segments: Sequence[Segment]) -> int:
+    """Without making them all: a hundred models make 4,950 pairs of every segment."""
+    by_size = {len(segment.outputs): segment for segment in segments}
+    items = {size: sum(map(len, protocol.tasks(segment, Random(0)))) for size, segment in by_size.items()}
+    return sum(items[len(segment.outputs)] for segment in segments)
+
+
+def in_size(items: int, protocol: AnyProtocol, planned: int = 0, each: int = 1) -> Iterator[Obstacle]:
+    """`planned` judgments are wanted already. Each item gets `each`, unless the settings say how many."""
+    judgments = planned + items * (protocol.settings.judgments_per_item or each)
+    if judgments > MOST_JUDGMENTS:
+        fewer = "segments, models or evaluators per item"
+        yield Obstacle(
+            f"That is {judgments:,} judgments, and a campaign holds up to {MOST_JUDGMENTS:,}. Take fewer {fewer}."
+        )
 
 
 def reasons_left_out(protocol: AnyProtocol, name: str, segments: list[Segment]) -> list[str]:
@@ -113,16 +157,26 @@ def _able(work: Workload, tasks: list[Task]) -> int:
     return min(sum(work.may_judge(person, task) for person in work.people) for task in by_translator.values())
 
 
-def in_people(work: Workload, chosen: int | None) -> Iterator[Obstacle]:
+def in_level(protocol: AnyProtocol, chosen: int | None) -> Iterator[Obstacle]:
     """`chosen` is the judgments per item that the settings ask for in so many words."""
-    protocol, settings = work.protocol, work.protocol.settings
-    level = settings.levels.get(settings.level or "")
-    wanted = max(chosen or 0, level.judgments if level else 0)
-    if level and chosen and chosen < level.judgments:
-        yield Obstacle(f"The {settings.level} level takes {level.judgments} judgments of each item.", {"level": None})
+    name = protocol.settings.level
+    if name and chosen and chosen < (least := protocol.settings.levels[name].judgments):
+        yield Obstacle(f"The {name} level takes {least} judgments of each item.", {"level": None})
+
+
+def in_people(work: Workload) -> Iterator[Obstacle]:
+    settings = work.protocol.settings
+    yield from in_level(work.protocol, settings.judgments_per_item)
     names, spoken = {person.name for person in work.people}, settings.evaluator_languages
     if strangers := [name for name in spoken if name not in names]:  # misspelt, they would get every language
         yield Obstacle(f"Languages are set for people who are not among the evaluators: {listing(strangers)}.")
+    yield from in_team(work, settings.judgments_per_item)
+
+
+def in_team(work: Workload, chosen: int | None) -> Iterator[Obstacle]:
+    protocol, settings = work.protocol, work.protocol.settings
+    level = settings.levels.get(settings.level or "")
+    wanted = max(chosen or 0, level.judgments if level else 0)
     by_language = _by_language(work)
     for language, tasks in by_language.items():
         models = sorted({item.model for task in tasks for item in task.items if item.model})
@@ -157,15 +211,17 @@ def _fewer(work: Workload, able: int, conditions: int, models: list[str]) -> Jso
     return _lower_level(work)
 
 
-def in_plan(work: Workload) -> Iterator[Obstacle]:
-    settings = work.protocol.settings
-    dealt = settings.assignment == "fixed" and not settings.qualification
-    if not dealt or all(task.holders >= settings.judgments_per_item for task in work.tests):
+def over_limit(screens: int) -> Obstacle:
+    return Obstacle(f"At {screens} screens each, the evaluators cannot cover the work.", {"work_limit": None})
+
+
+def in_plan(deal: Deal) -> Iterator[Obstacle]:
+    work, settings = deal.work, deal.work.protocol.settings
+    is_dealt = not policy_of(settings).on_demand and not settings.qualification
+    if not is_dealt or all(deal.missing(task) <= 0 for task in work.tests):
         return
     if settings.work_limit:
-        yield Obstacle(
-            f"At {settings.work_limit} screens each, the evaluators cannot cover the work.", {"work_limit": None}
-        )
+        yield over_limit(settings.work_limit)
     elif settings.context and not work.protocol.once_per_segment:
         message = "A whole document goes to one evaluator, and too few of them wrote none of its references."
         yield Obstacle(message, {"context": 0})

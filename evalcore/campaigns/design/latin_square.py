@@ -1,40 +1,56 @@
 """Deals where everyone meets every segment once: the conditions rotate, and each person starts at another."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 
-from evalcore.campaigns.assignment.workload import Condition, Member, Task, Workload
+from evalcore.campaigns.assignment.policies import Deal
+from evalcore.campaigns.assignment.workload import Condition, Member, Task, grouped
 
 _PASSES = 5
+
+
+def rotate(deal: Deal, tasks: list[Task], team: list[Member], *, afresh: bool = False) -> None:
+    """Give everyone each segment that they have not met. `afresh` also redeals unseen ones that lack a condition."""
+    units = deal.work.units(tasks)
+    for unit in units if afresh else ():
+        if any(deal.missing(task) > 0 for task in unit):
+            begun = {member for task in unit for member, hold in task.holders.items() if hold != "open"}
+            for task in unit:
+                for member in task.holders.keys() - begun:
+                    deal.take(member, [task])
+    # Mending a square compares its people with each other, so a crowd is dealt as several whole squares.
+    size = 10 * len({task.condition for task in tasks})
+    for first in range(0, len(team), size):
+        _Square(deal, units, team[first : first + size]).fill()
 
 
 class _Row:
     """A segment, or a document that stays whole, and the condition in which each person is about to get it."""
 
-    def __init__(self, tasks: list[Task]) -> None:
-        self.tasks: dict[Condition, list[Task]] = defaultdict(list)
-        for task in tasks:
-            self.tasks[task.condition].append(task)
+    def __init__(self, deal: Deal, tasks: list[Task]) -> None:
+        self.tasks = grouped(tasks, lambda task: task.condition)
         self.conditions = list(self.tasks)
-        self.holders = {condition: min(task.holders for task in own) for condition, own in self.tasks.items()}
+        # Counted from what is wanted, so that it is lowest where a condition most lacks evaluators.
+        self.holders = {condition: -max(map(deal.missing, own)) for condition, own in self.tasks.items()}
         self.picks: dict[Member, Condition] = {}
         # Whoever began a document has read its next segments in that condition, and so stays in it.
-        self.begun: dict[Member, Condition] = {}
+        self.begun = {member: task.condition for task in tasks for member in deal.holders[task]}
 
     def movable(self) -> dict[Member, Condition]:
         return {person: condition for person, condition in self.picks.items() if person not in self.begun}
 
 
-class LatinSquare:
-    def __init__(self, work: Workload, units: list[list[Task]], people: list[Member]) -> None:
-        self.work, self.rows = work, list(map(_Row, units))
+class _Square:
+    def __init__(self, deal: Deal, units: list[list[Task]], team: list[Member]) -> None:
+        self.deal, self.rows = deal, [_Row(deal, unit) for unit in units]
         self.conditions = {condition for row in self.rows for condition in row.conditions}
-        self.shares = {person: Counter(task.condition for task in person.held) for person in people}
+        self.shares = {person: Counter({c: deal.models[person][c[0]] for c in self.conditions}) for person in team}
         row_of = {task: row for row, unit in zip(self.rows, units, strict=True) for task in unit}
-        for person in people:
-            for task in filter(row_of.__contains__, person.held):
-                row_of[task].begun[person] = task.condition
+        for person in team:
+            for task in person.seen.values():
+                if task and task in row_of:
+                    row_of[task].begun[person] = task.condition
 
-    def deal(self) -> dict[Member, list[Task]]:
+    def fill(self) -> None:
         for person in self.shares:
             self._start(person)
         # A barred translator or a missing output puts the rotations out of step. Every condition of every
@@ -44,18 +60,13 @@ class LatinSquare:
         for _ in range(_PASSES):
             if not sum(self._even_shares(person) for person in self.shares):
                 break
-        hands: dict[Member, list[Task]] = {person: [] for person in self.shares}
         for row in self.rows:
             for person, condition in row.picks.items():
-                hands[person] += self._unmet(person, row.tasks[condition])
-        return {person: hand[: self._room(person)] for person, hand in hands.items()}
+                unmet = self._unmet(person, row.tasks[condition])
+                self.deal.give(person, unmet[: int(min(len(unmet), self.deal.room(person)))])
 
     def _unmet(self, person: Member, tasks: list[Task]) -> list[Task]:
-        return [t for t in tasks if t.segment and t.segment.id not in person.met and self.work.may_judge(person, t)]
-
-    def _room(self, person: Member) -> int | None:
-        limit = self.work.protocol.settings.work_limit
-        return None if limit is None else max(0, limit - len(person.held))
+        return [task for task in tasks if self.deal.allows(person, task)]
 
     def _start(self, person: Member) -> None:
         """Give them the rotation that keeps their shares even and is the least taken."""
@@ -64,12 +75,9 @@ class LatinSquare:
             spread = self._spread(self.shares[person] + Counter(condition for _, condition in picks))
             return max(1, spread), sum(row.holders[condition] for row, condition in picks)
 
-        rows = [row for row in self.rows if self._may_judge(person, row)]
+        rows = [row for row in self.rows if any(self._unmet(person, tasks) for tasks in row.tasks.values())]
         for row, condition in min((self._rotation(person, rows, s) for s in range(len(self.conditions))), key=cost):
             self._pick(row, person, condition)
-
-    def _may_judge(self, person: Member, row: _Row) -> bool:
-        return any(self.work.may_judge(person, task) for tasks in row.tasks.values() for task in tasks)
 
     def _rotation(self, person: Member, rows: list[_Row], start: int) -> list[tuple[_Row, Condition]]:
         turns = (
@@ -77,10 +85,7 @@ class LatinSquare:
             for turn, row in enumerate(rows, start)
         )
         picks = [(row, condition) for row, condition in turns if self._unmet(person, row.tasks[condition])]
-        room = self._room(person)
-        if room is None:
-            return picks
-        neediest = []
+        room, neediest = self.deal.room(person), []
         for row, condition in sorted(picks, key=lambda pick: pick[0].holders[pick[1]]):
             if room > 0:
                 neediest.append((row, condition))

@@ -1,26 +1,42 @@
 """Puts one evaluator's tasks in order, with practice, calibration, controls, breaks and feedback."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from random import Random
 
-from evalcore.campaigns.assignment.dealing import deal, units
-from evalcore.campaigns.assignment.workload import Member, PlannedItem, Screen, Task, Workload
+from evalcore.campaigns.assignment.policies import Deal, Request, policy_of
+from evalcore.campaigns.assignment.workload import Member, PlannedItem, Screen, Task, Workload, grouped
 from evalcore.campaigns.design.controls import controls_for
 from evalcore.campaigns.design.samples import seeded
 
 
-def hand_out(work: Workload) -> None:
-    """Deal what a fixed plan still lacks, and seat it after each evaluator's present work."""
-    settings = work.protocol.settings
-    if settings.assignment == "pool":
-        return
-    stage = sum(person.position for person in work.people)
-    for person, tasks in deal(work, seeded(settings, "deal", stage)).items():
+def hand_out(work: Workload, request: Request, donors: Sequence[Task] = ()) -> Deal:
+    """Ask the campaign's policy who gets what, and queue that after each evaluator's present work."""
+    policy = policy_of(work.protocol.settings)
+    deal = policy.choose(work, request)
+    for member, tasks in deal.given.items():
         if tasks:
-            seat(work, person, tasks, closing=not person.begun)
+            queue(work, member, tasks, donors, closing=not member.begun and not policy.on_demand)
+    return deal
 
 
-def seat(work: Workload, person: Member, tasks: list[Task], *, closing: bool) -> None:
+def trim_to_team(deal: Deal) -> dict[int, list[Task]]:
+    """By their new number, the tasks that should want no more evaluators than they were just dealt.
+
+    A rotation may be run by a team too small to cover every condition of each segment. That is its plan, and no gap.
+    """
+    protocol, trimmed = deal.work.protocol, defaultdict(list)
+    settings = protocol.settings
+    is_rotation = protocol.once_per_segment and not policy_of(settings).on_demand
+    if is_rotation and settings.judgments_per_item == 1 and not settings.level and not settings.work_limit:
+        for tasks in grouped(deal.work.tests, lambda task: task.items[0].segment_id).values():
+            if not any(task.holders for task in tasks) and any(deal.holders[task] for task in tasks):
+                for task in tasks:
+                    trimmed[min(1, len(deal.holders[task]))].append(task)
+    return trimmed
+
+
+def queue(work: Workload, person: Member, tasks: list[Task], donors: Sequence[Task] = (), *, closing: bool) -> None:
     """A person's first tasks open their session (series, practice, calibration), and `closing` ends it (feedback)."""
     settings = work.protocol.settings
     opening, person.begun = not person.begun, True
@@ -33,7 +49,8 @@ def seat(work: Workload, person: Member, tasks: list[Task], *, closing: bool) ->
             person.screens.append(Screen(Task([], kind="break"), []))
         if opening and not settings.qualification:  # candidates have practised already
             person.screens += extras(work, person, "practice", rng)
-        person.screens += _with_checks(work, part, extras(work, person, "calibration", rng) if opening else [], rng)
+        calibration = extras(work, person, "calibration", rng) if opening else []
+        person.screens += _with_checks(work, part, calibration, donors, rng)
         if settings.feedback and (closing or number < series - 1):
             person.screens.append(Screen(Task([], kind="feedback"), []))
 
@@ -51,7 +68,7 @@ def extras(work: Workload, person: Member, purpose: str, rng: Random) -> list[Sc
 def _balance_sides(tasks: list[Task], rng: Random) -> dict[Task, Screen]:
     """Shuffle each screen so that every model takes every place equally often."""
     decks: dict[object, list[list[int]]] = defaultdict(list)
-    seats = {}
+    screens = {}
     for task in tasks:
         items: list[PlannedItem] = task.items
         if len(items) > 1:
@@ -60,30 +77,32 @@ def _balance_sides(tasks: list[Task], rng: Random) -> dict[Task, Screen]:
                 order = rng.sample(range(len(items)), len(items))
                 deck += [order[turn:] + order[:turn] for turn in range(len(order))]
             items = [items[index] for index in deck.pop()]
-        seats[task] = Screen(task, items)
-    return seats
+        screens[task] = Screen(task, items)
+    return screens
 
 
-def _runs(work: Workload, seats: dict[Task, Screen], rng: Random) -> list[list[Screen]]:
+def _runs(work: Workload, screens: dict[Task, Screen], rng: Random) -> list[list[Screen]]:
     """Shuffled stretches that are not interrupted: one screen, or one model's document from start to end."""
     if not work.protocol.settings.context:
-        runs = [[placed] for placed in seats.values()]
+        runs = [[placed] for placed in screens.values()]
     else:
         runs = []
-        for document in units(work, seats):
+        for document in work.units(screens):
             by_condition: dict[object, list[Screen]] = defaultdict(list)
             for task in sorted(document, key=lambda task: task.items[0].segment_id or 0):
-                by_condition[task.condition].append(seats[task])
+                by_condition[task.condition].append(screens[task])
             runs += by_condition.values()
     rng.shuffle(runs)
     return runs
 
 
-def _with_checks(work: Workload, runs: list[list[Screen]], calibration: list[Screen], rng: Random) -> list[Screen]:
+def _with_checks(
+    work: Workload, runs: list[list[Screen]], calibration: list[Screen], donors: Sequence[Task], rng: Random
+) -> list[Screen]:
     place = {placed.task: index for index, run in enumerate(runs) for placed in run}
     keyed = [(float(index), run) for index, run in enumerate(runs)]
     keyed += [(rng.uniform(0, len(runs)), [placed]) for placed in calibration]
-    for original, control in controls_for(work, list(place), rng):
+    for original, control in controls_for(work, list(place), donors or work.tests, rng):
         # Half a series away from its original, so that the first answer is forgotten.
         keyed.append(((place[original] + len(runs) / 2 + rng.random()) % len(runs), [Screen(control, control.items)]))
     return [placed for _, run in sorted(keyed, key=lambda entry: entry[0]) for placed in run]

@@ -9,21 +9,22 @@ import pandas as pd
 
 from evalcore import protocols
 from evalcore.campaigns import people
-from evalcore.campaigns.assignment.snapshot import load_segments, save_workload
+from evalcore.campaigns.assignment.policies import Deal, Request, policy_of
+from evalcore.campaigns.assignment.snapshot import save_workload
 from evalcore.campaigns.assignment.workload import Member, Task, Workload
 from evalcore.campaigns.design import feasibility, samples
 from evalcore.campaigns.design.feasibility import Obstacle, Unmet
-from evalcore.campaigns.design.order import hand_out, queue_test
+from evalcore.campaigns.design.order import hand_out, queue_test, trim_to_team
+from evalcore.campaigns.design.samples import load_segments
 from evalcore.campaigns.design.suggestions import attach_suggestions
 from evalcore.errors import InvalidInput, listing
-from evalcore.protocols.base import AnyProtocol, Item, Json
+from evalcore.protocols.base import AnyProtocol, Item, Json, Segment
 from evalcore.store.bulk import in_bulk
 from evalcore.store.cache import cached
 from evalcore.store.database import Store
 from evalcore.store.records import Campaign, dataset_ids, load_campaign
 from evalcore.store.session import Session, now
 
-MOST_JUDGMENTS = 5_000_000
 _PREVIEWS = 100
 
 
@@ -72,7 +73,7 @@ def create_campaign(
 
 
 def launch(db: Session, name: str, preset: str, datasets: list[int], work: Workload) -> Campaign:
-    """Store a planned work as an open campaign."""
+    """Store a plan as an open campaign."""
     name = people.clean_name(name, "campaign")
     if db.value("SELECT 1 FROM campaigns WHERE name = ?", name):
         raise InvalidInput(f"There is already a campaign '{name}'. Choose another name.")
@@ -151,6 +152,7 @@ class Draft:
         spoken = people.languages_by_evaluator(db, protocol, members, offered)
         protocol = type(protocol)(protocol.settings.model_copy(update={"evaluator_languages": spoken}))
         self.work = Workload(protocol, members)
+        self.deal = Deal(self.work)
         self.left_out: list[str] = []
         self.obstacles = list(feasibility.in_settings(protocol)) or self._sample(db) or self._staff(db) or self._deal()
 
@@ -159,6 +161,7 @@ class Draft:
         obstacles: list[Obstacle] = []
         spoken: set[str] = set()
         models: set[str] = set()
+        drawn: list[Segment] = []
         for id_ in self.datasets:
             name, language = db.rows("SELECT name, language FROM datasets WHERE id = ?", id_)[0]
             segments = load_segments(db, "dataset_id", [id_], settings.models)
@@ -174,20 +177,32 @@ class Draft:
             self.work.extras += samples.set_aside(protocol, spare[settings.practice :], "qualification")
             if not spoken:
                 self.work.extras += samples.calibration_tasks(settings, id_, language)
-            self.work.tests += [task for s in tests[: settings.segments] for task in samples.tasks_of(protocol, s)]
+            drawn += tests[: settings.segments]
             spoken.add(language)
         if missing := [model for model in settings.models or () if model not in models]:
             raise InvalidInput(f"These datasets have no outputs from: {listing(missing)}.")
-        if settings.calibration and len(spoken) > 1:
-            obstacles.append(Obstacle("Calibration pairs are in one language. Run one campaign for each language."))
-        if settings.suggestions_from and not attach_suggestions(db, protocol, self.work.tests):
-            message = f"'{settings.suggestions_from}' has no answers for these outputs, so it has nothing to suggest."
+        # Counted first, as a design that is too large may not even fit in memory.
+        each = 1 if protocol.once_per_segment else min(2, len(self.work.people) + settings.join_limit) or 1
+        self._check_size(feasibility.count_items(protocol, drawn), each)
+        self.work.tests = [task for segment in drawn for task in samples.tasks_of(protocol, segment)]
+        obstacles += feasibility.in_languages(protocol, spoken)
+        obstacles += feasibility.in_calibration(protocol, drawn[0]) if drawn else ()
+        bare = attach_suggestions(db, protocol, self.work.tests)
+        if bare and not any("suggested" in (task.items[0].setup or ()) for task in self.work.tests):
+            message = (
+                f"'{settings.suggestions_from}' has no answers for the outputs of {listing(sorted(bare))}. Suggestions "
+                "must cover all of a segment's outputs, or they would tell the models apart."
+            )
             obstacles.append(Obstacle(message, {"suggestions_from": None}))
         return obstacles
 
+    def _check_size(self, items: int, each: int) -> None:
+        for obstacle in feasibility.in_size(items, self.work.protocol, each=each):
+            raise InvalidInput(obstacle.message)
+
     def _staff(self, db: Session) -> list[Obstacle]:
-        work, settings = self.work, self.work.protocol.settings
-        obstacles = list(feasibility.in_people(work, settings.judgments_per_item))
+        work = self.work
+        obstacles = list(feasibility.in_people(work))
         if reason := people.why_barred(db, work.protocol, work.people, {task.language for task in work.tests}):
             obstacles.append(Obstacle(reason, {"bar_protocols": []}))
         return obstacles
@@ -196,34 +211,39 @@ class Draft:
         work = self.work
         settings = work.protocol.settings
         judgments = settings.judgments_per_item or feasibility.usual_judgments(work)
-        if sum(len(task.items) for task in work.tests) * judgments > MOST_JUDGMENTS:
-            raise InvalidInput(f"A campaign holds up to {MOST_JUDGMENTS:,} judgments. Sample fewer segments.")
+        self._check_size(sum(len(task.items) for task in work.tests), judgments)
         work.protocol = type(work.protocol)(settings.model_copy(update={"judgments_per_item": judgments}))
         for person in work.people:
             if person.status == "candidate":
                 queue_test(work, person)
-        hand_out(work)
-        return list(feasibility.in_plan(work))
+        for task in work.tests:
+            task.wanted = judgments
+        team = [] if policy_of(settings).on_demand else [one for one in work.people if one.status == "active"]
+        self.deal = hand_out(work, Request(team, samples.seeded(settings, "deal", 0)))
+        obstacles = list(feasibility.in_plan(self.deal))
+        for wanted, tasks in trim_to_team(self.deal).items():
+            for task in tasks:
+                task.wanted = wanted
+        return obstacles
 
     def summary(self) -> Plan:
         work = self.work
-        dealt = sum(task.holders * len(task.items) for task in work.tests)
         by_segment = {task.items[0].segment_id: task for task in work.tests}
         return Plan(
             settings=work.protocol.settings.model_dump(),
             shares=pd.DataFrame(map(_share, work.people), columns=["evaluator", "screens", "judgments", "other"]),
             segments=len(by_segment),
             models=sorted({item.model for task in work.tests for item in task.items if item.model}),
-            judgments=dealt or work.protocol.settings.judgments_per_item * sum(len(t.items) for t in work.tests),
+            judgments=sum(max(task.wanted, len(self.deal.holders[task])) * len(task.items) for task in work.tests),
             examples=[_example(task) for task in list(by_segment.values())[:_PREVIEWS]],
             left_out=self.left_out,
         )
 
 
 def _share(person: Member) -> tuple[str, int, int, int]:
-    screens = [seat for seat in person.screens if seat.items]
-    tests = sum(len(task.items) for task in person.held)
-    return person.name, len(screens), tests, sum(len(seat.items) for seat in screens) - tests
+    screens = [screen for screen in person.screens if screen.items]
+    tests = sum(len(screen.items) for screen in screens if screen.task.purpose == "test")
+    return person.name, len(screens), tests, sum(len(screen.items) for screen in screens) - tests
 
 
 def _example(task: Task) -> list[Item]:

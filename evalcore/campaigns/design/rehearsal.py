@@ -3,15 +3,16 @@
 from collections.abc import Callable
 
 from evalcore.campaigns import people
-from evalcore.campaigns.assignment.dealing import units
-from evalcore.campaigns.assignment.refilling import planned
-from evalcore.campaigns.assignment.snapshot import load_workload, save_workload
+from evalcore.campaigns.assignment.policies import Deal
+from evalcore.campaigns.assignment.snapshot import load_tasks, save_workload
 from evalcore.campaigns.assignment.workload import Member, Workload
-from evalcore.campaigns.design.latin_square import LatinSquare
-from evalcore.campaigns.design.order import queue_test, seat
+from evalcore.campaigns.changes.edits import require_plan
+from evalcore.campaigns.design.latin_square import rotate
+from evalcore.campaigns.design.order import queue, queue_test
 from evalcore.errors import InvalidInput
 from evalcore.people import links
 from evalcore.store.database import Store
+from evalcore.store.records import load_campaign
 from evalcore.store.session import Session
 
 _PREVIEWED = 20
@@ -23,8 +24,9 @@ def preview_link(store: Store, campaign: str) -> str:
     def fill(db: Session, work: Workload, tester: Member) -> None:
         tasks = work.tests
         if work.protocol.once_per_segment:
-            tasks = LatinSquare(work, units(work, tasks), [tester]).deal()[tester]
-        seat(work, tester, tasks, closing=True)
+            rotate(deal := Deal(work), tasks, [tester])
+            tasks = deal.given[tester]
+        queue(work, tester, tasks[:_PREVIEWED], closing=True)
 
     return store.write(lambda db: _link(db, campaign, Member(people.TESTER, "tester"), fill))
 
@@ -43,8 +45,18 @@ def key_link(store: Store, campaign: str) -> str:
     return store.write(lambda db: _link(db, campaign, Member(people.KEY_MAKER, "key"), fill))
 
 
+def key_progress(store: Store, campaign: str) -> tuple[int, int]:
+    """How many of the answer key's screens have been answered, and how many there are."""
+    query = """SELECT count(DISTINCT task_id) FILTER (expected IS NOT NULL), count(DISTINCT task_id)
+               FROM items WHERE campaign_id = ? AND purpose IN ('practice', 'qualification')"""
+    with store.read() as db:
+        answered, screens = db.rows(query, load_campaign(db, campaign).id)[0]
+    return answered, screens
+
+
 def _link(db: Session, campaign: str, person: Member, fill: Callable[[Session, Workload, Member], None]) -> str:
-    found = planned(db, campaign)
+    found = load_campaign(db, campaign)
+    require_plan(db, found)
     person.id, person.position, due = db.rows(
         """SELECT max(e.id), coalesce(max(a.position), 0), count(a.id) FILTER (a.state = 'open')
            FROM evaluators e LEFT JOIN assignments a ON a.evaluator_id = e.id
@@ -53,8 +65,9 @@ def _link(db: Session, campaign: str, person: Member, fill: Callable[[Session, W
         person.status,
     )[0]
     if not due:
-        query = "SELECT DISTINCT task_id FROM items WHERE campaign_id = ? AND purpose = 'test' ORDER BY 1 LIMIT ?"
-        work = load_workload(db, found, only=db.column(query, found.id, _PREVIEWED))
+        query = """SELECT DISTINCT segment_id FROM live_items
+                   WHERE campaign_id = ? AND purpose = 'test' AND segment_id IS NOT NULL ORDER BY 1 LIMIT ?"""
+        work = load_tasks(db, found, db.column(query, found.id, _PREVIEWED))
         work.people = [person]
         fill(db, work, person)
         save_workload(db, found, work)

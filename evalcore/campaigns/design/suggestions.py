@@ -6,25 +6,33 @@ from evalcore.store.records import load_campaign
 from evalcore.store.session import Session, from_json
 
 
-def attach_suggestions(db: Session, protocol: AnyProtocol, tasks: list[Task]) -> int:
-    """Returns how many items got one. It lives in the set-up, so nothing counts until a person submits."""
+def attach_suggestions(db: Session, protocol: AnyProtocol, tasks: list[Task]) -> set[str]:
+    """Returns the models of which some output has none. They live in the set-up, so nothing counts until submitted.
+
+    A segment gets suggestions for all of its outputs or for none, as having them would otherwise tell models apart.
+    """
     name = protocol.settings.suggestions_from
-    if not name or not tasks:
-        return 0
+    texts = [
+        (item, task.segment.id, (task.segment.source, task.segment.outputs.get(item.model or "")))
+        for task in (tasks if name else ())
+        for item in task.items
+        if task.segment
+    ]
+    if not texts:
+        return set()
     rows = db.rows(
-        """SELECT j.model, t.source, t.output, j.answer, j.evaluator
-           FROM judgment_facts j JOIN item_texts t USING (item_id)
-           WHERE j.campaign_id = ? AND j.counted ORDER BY j.answer_id DESC""",
+        """SELECT t.source, t.output, j.answer, j.evaluator FROM judgment_facts j JOIN item_texts t USING (item_id)
+           WHERE j.campaign_id = ? AND j.counted AND t.output IN (SELECT unnest(?::VARCHAR[]))
+           ORDER BY j.answer_id DESC""",
         load_campaign(db, name).id,
+        list({output for _, _, (_, output) in texts}),
     )
-    # Matched on the texts, as the spans are only right for those; the two datasets may differ otherwise.
-    offered = {(model, source, output): (answer, by) for model, source, output, answer, by in rows}
-    found = 0
-    for task in tasks:
-        for item in task.items:
-            segment = task.segment
-            if segment and (match := offered.get((item.model, segment.source, segment.outputs.get(item.model or "")))):
-                suggested = protocol.suggest(from_json(match[0]))
-                item.setup = (item.setup or {}) | {"suggested": suggested, "suggested_by": match[1]}
-                found += 1
-    return found
+    # Matched on the texts alone. The spans are only right for those, and a model may have another name there.
+    offered = {(source, output): (answer, by) for source, output, answer, by in rows}
+    bare = {(segment_id, item.model or "") for item, segment_id, text in texts if text not in offered}
+    passed_over = {segment_id for segment_id, _ in bare}
+    for item, segment_id, text in texts:
+        if segment_id not in passed_over:
+            answer, by = offered[text]
+            item.setup = (item.setup or {}) | {"suggested": protocol.suggest(from_json(answer)), "suggested_by": by}
+    return {model for _, model in bare}

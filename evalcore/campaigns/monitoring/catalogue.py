@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from evalcore.campaigns.changes.models import models_of
 from evalcore.campaigns.design import settings_file
 from evalcore.protocols.base import AnyProtocol, Item
 from evalcore.store.database import Store
@@ -54,8 +55,14 @@ def unjudged_models(store: Store, campaign: str) -> list[str]:
     """The models that could be added: they have outputs for a campaign's segments, and no items in it."""
     with store.read() as db:
         return db.column(
-            """SELECT model FROM model_outputs
-               WHERE segment_id IN (SELECT segment_id FROM items WHERE campaign_id = $id)
-               EXCEPT SELECT model FROM items WHERE campaign_id = $id ORDER BY model""",
+            """WITH own AS (FROM items WHERE campaign_id = $id AND purpose = 'test')
+               SELECT model FROM model_outputs WHERE segment_id IN (SELECT segment_id FROM own) AND text IS NOT NULL
+               EXCEPT SELECT model FROM own ORDER BY model""",
             id=load_campaign(db, campaign).id,
         )
+
+
+def judged_models(store: Store, campaign: str) -> list[str]:
+    """The models whose outputs a campaign judges."""
+    with store.read() as db:
+        return models_of(db, load_campaign(db, campaign))

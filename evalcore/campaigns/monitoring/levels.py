@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from evalcore.campaigns.monitoring.progress import COVERAGE
 from evalcore.store.cache import cached
 from evalcore.store.database import Store
 from evalcore.store.records import load_campaign
@@ -16,8 +15,9 @@ def levels(store: Store) -> pd.DataFrame:
         for name in db.column("SELECT name FROM campaigns WHERE state <> 'archived' ORDER BY id"):
             campaign = load_campaign(db, name)
             ladder = campaign.protocol.settings.levels
-            query = """SELECT language, count(DISTINCT model), histogram(done) FROM coverage GROUP BY ALL ORDER BY 1"""
-            for language, models, items_by_done in db.rows(COVERAGE + query, id=campaign.id) if ladder else ():
+            query = """SELECT language, count(DISTINCT model), histogram(done) FROM coverage
+                       WHERE campaign_id = ? GROUP BY ALL ORDER BY 1"""
+            for language, models, items_by_done in db.rows(query, campaign.id) if ladder else ():
                 reached, following, missing = None, None, None
                 for label, level in ladder.items():
                     short = sum(max(0, level.judgments - done) * items for done, items in items_by_done.items())

@@ -25,7 +25,7 @@ def review_post_edits(store: Store, campaign: str, name: str, evaluators: int | 
         found = load_campaign(db, campaign)
         settings = {"show_source": True, "show_reference": False, "resample": "document", "levels": {}}
         draft = fit(db, _datasets(db, found, name), "da", evaluators, settings | {"bar_editors": campaign})
-        launch(db, name, "da", draft.datasets, draft.board)
+        launch(db, name, "da", draft.datasets, draft.work)
 
     store.write(start)
 

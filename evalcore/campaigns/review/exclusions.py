@@ -2,10 +2,11 @@
 
 import pandas as pd
 
-from evalcore.campaigns.assignment.ledger import EXCLUDED_EVALUATORS, withdraw
-from evalcore.campaigns.assignment.refilling import has_plan, is_given_set, planned, refill
-from evalcore.campaigns.assignment.snapshot import load_workload
-from evalcore.campaigns.changes.skips import are_excluded, discard, record_exclusion
+from evalcore.campaigns.assignment.reconcile import EVERYTHING, Scope
+from evalcore.campaigns.changes.edits import make
+from evalcore.campaigns.changes.effects import Effect
+from evalcore.campaigns.changes.shared_screens import regroup
+from evalcore.campaigns.changes.skips import are_excluded, record_exclusion
 from evalcore.errors import InvalidInput, NotFound, listing
 from evalcore.store.database import Store
 from evalcore.store.records import Campaign, find_evaluator, load_campaign
@@ -21,47 +22,39 @@ def exclude(
     segment: str | None = None,
     dataset: str | None = None,
     model: str | None = None,
-) -> None:
-    """Exclude an evaluator, or a segment: for every model unless `model` is given. No judgment is deleted."""
-    reason = _reason(reason)
+) -> Effect:
+    """Exclude an evaluator, or a segment: for every model unless `model` is given.
+
+    No judgment is deleted. Excluded texts are no longer handed out, and an excluded evaluator's items go to others.
+    """
+    reason = checked_reason(reason)
     if (evaluator is None) == (segment is None):
         raise InvalidInput("Exclude either an evaluator or a segment.")
     if evaluator is not None and (model or dataset):
         raise InvalidInput("An evaluator is excluded whole. A model or a dataset goes with a segment.")
 
-    def record(db: Session) -> None:
-        found = load_campaign(db, campaign)
+    def record(db: Session, found: Campaign) -> Scope:
         if evaluator is not None:
             column, targets = "evaluator_id", [find_evaluator(db, found, evaluator)]
         elif model is None:
-            column, targets = "segment_id", [_find_segment(db, found, segment or "", dataset)]
+            column, targets = "segment_id", [find_segment(db, found, segment or "", dataset)]
         else:
-            column, targets = "item_id", _items(db, found, _find_segment(db, found, segment or "", dataset), model)
+            column, targets = "item_id", _items(db, found, find_segment(db, found, segment or "", dataset), model)
         if not targets:
             raise NotFound(f"Segment '{segment}' has no output from '{model}' in this campaign.")
-        _refuse_excluded(db, found, column, targets)
+        refuse_excluded(db, found, column, targets)
         record_exclusion(db, found.id, reason, column, targets)
+        if column == "item_id":
+            regroup(db, found)
+        return Scope(targets) if column == "segment_id" else EVERYTHING
 
-    store.write(record)
-
-
-def replace_segment(store: Store, campaign: str, segment: str, reason: str, dataset: str | None = None) -> bool:
-    """Discard an input for all models and deal the next from the reserve. False if the reserve was empty."""
-
-    def swap(db: Session) -> bool:
-        found = planned(db, campaign)
-        segment_id = _find_segment(db, found, segment, dataset)
-        _refuse_excluded(db, found, "segment_id", [segment_id])
-        return discard(db, found, segment_id, _reason(reason))
-
-    return store.write(swap)
+    return make(store, campaign, record)
 
 
-def lift_exclusion(store: Store, campaign: str, exclusion: int) -> None:
+def lift_exclusion(store: Store, campaign: str, exclusion: int) -> Effect:
     """Count it again. `exclusion` is the number that `exclusions` shows."""
 
-    def lift(db: Session) -> None:
-        found = load_campaign(db, campaign)
+    def lift(db: Session, found: Campaign) -> Scope:
         lifted = db.rows(
             """UPDATE exclusions SET lifted_at = $1 WHERE campaign_id = $3 AND lifted_at IS NULL
                AND (id = $2 OR item_id IS NOT NULL
@@ -70,13 +63,11 @@ def lift_exclusion(store: Store, campaign: str, exclusion: int) -> None:
         )  # fmt: skip
         if not lifted[0][0]:
             raise NotFound(f"'{campaign}' has no standing exclusion {exclusion}.")
-        evaluator_id, item_id = db.rows("SELECT evaluator_id, item_id FROM exclusions WHERE id = ?", exclusion)[0]
-        if has_plan(db, found) and not item_id:
-            if evaluator_id:
-                _relieve_stand_ins(db, found, evaluator_id)
-            refill(db, found, load_workload(db, found))
+        if db.value("SELECT item_id FROM exclusions WHERE id = ?", exclusion):
+            regroup(db, found)
+        return EVERYTHING
 
-    store.write(lift)
+    return make(store, campaign, lift)
 
 
 def exclusions(store: Store, campaign: str) -> pd.DataFrame:
@@ -110,29 +101,12 @@ def extend_exclusions(db: Session, campaign: Campaign) -> None:
         record_exclusion(db, campaign.id, reason, "item_id", added, moment)
 
 
-def _relieve_stand_ins(db: Session, campaign: Campaign, evaluator_id: int) -> None:
-    """An evaluator counts again, so unfinished work that was dealt in their place is one judgment too many."""
-    if campaign.protocol.once_per_segment or is_given_set(db, campaign):  # there, everyone does every segment
-        return
-    surplus = db.column(
-        f"""SELECT a.id FROM assignments a JOIN evaluators e ON e.id = a.evaluator_id
-           WHERE a.campaign_id = $1 AND a.state IN ('open', 'done') AND e.status NOT IN ('tester', 'key')
-             AND e.id NOT IN {EXCLUDED_EVALUATORS}
-             AND task_id IN (SELECT task_id FROM assignments WHERE evaluator_id = $2)
-             AND task_id IN (SELECT task_id FROM items WHERE campaign_id = $1 AND purpose = 'test')
-           QUALIFY row_number() OVER (PARTITION BY task_id ORDER BY a.state = 'open', a.id) > $3
-               AND a.state = 'open'""",
-        campaign.id, evaluator_id, campaign.protocol.settings.judgments_per_item,
-    )  # fmt: skip
-    withdraw(db, surplus)
-
-
-def _refuse_excluded(db: Session, campaign: Campaign, column: str, targets: list[int]) -> None:
+def refuse_excluded(db: Session, campaign: Campaign, column: str, targets: list[int]) -> None:
     if are_excluded(db, campaign.id, column, targets):
         raise InvalidInput("That is excluded already.")
 
 
-def _reason(reason: str) -> str:
+def checked_reason(reason: str) -> str:
     if not reason.strip() or len(reason) > 2000:
         raise InvalidInput("Give a reason, of up to 2,000 characters. It is published with the results.")
     return reason.strip()
@@ -141,14 +115,15 @@ def _reason(reason: str) -> str:
 def _items(db: Session, campaign: Campaign, segment_id: int, model: str) -> list[int]:
     """An output's items, then those that were judged against it: a win over an excluded output is no win."""
     return db.column(
-        """WITH own AS (SELECT id, task_id FROM items WHERE campaign_id = $1 AND segment_id = $2 AND model = $3)
+        """WITH own AS (SELECT id, task_id FROM items WHERE campaign_id = $1 AND segment_id = $2 AND model = $3
+                        AND purpose <> 'removed')
            SELECT id FROM items WHERE id IN (SELECT id FROM own) OR $4 AND task_id IN (SELECT task_id FROM own)
            ORDER BY model <> $3, id""",
         campaign.id, segment_id, model, not campaign.protocol.rates_outputs_singly,
     )  # fmt: skip
 
 
-def _find_segment(db: Session, campaign: Campaign, segment: str, dataset: str | None) -> int:
+def find_segment(db: Session, campaign: Campaign, segment: str, dataset: str | None) -> int:
     query = """SELECT DISTINCT dataset, segment_id FROM item_facts
                WHERE campaign_id = ? AND segment = ? AND dataset = coalesce(?, dataset)
                  AND purpose IN ('test', 'control') ORDER BY ALL"""

@@ -1,0 +1,353 @@
+"""A round under any sequence of managers' and evaluators' actions, and what must hold after each of them.
+
+The checks work from the stored rows and from what evaluators were sent, not from the views that they test.
+"""
+
+import sys
+from collections import Counter, defaultdict
+from contextlib import suppress
+from itertools import count
+from random import Random
+
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
+
+from evalcore.errors import EvalcoreError
+from evalcore.store.records import load_items
+from tests.support import rows, table
+
+PRESETS = ["da", "da-wmt", "esa", "mqm-wmt21", "gf", "pe", "pairwise"]
+MODELS = ["alpha", "beta", "gamma"]
+OPTIONS = {
+    "context": 1, "practice": 1, "feedback": True, "work_limit": 9, "bar_translators": True, "qualification": 1,
+}  # fmt: skip
+picks = st.integers(0, 11)
+_numbers = count()
+
+
+def add_texts(project):
+    texts = table(segments=9, models=MODELS, documents=4)
+    project.import_frame(texts.assign(translator=["evaluator-1"] * 3 + ["Other"] * 24), "news", "de-en")
+
+
+class Round(RuleBasedStateMachine):
+    """Rounds share one `project`, which has had `add_texts`. `presets` and `assignments` narrow what is tried."""
+
+    def __init__(self, project, presets=PRESETS, assignments=("fixed", "pool")):
+        super().__init__()
+        self.project, self.presets, self.assignments = project, presets, assignments
+        self.name, self.id = f"round-{next(_numbers)}", None
+        self.browsers = defaultdict(dict)  # by evaluator: the tasks that they were sent and have not answered
+        self.shown = defaultdict(set)  # by evaluator and segment: the tasks that they were sent
+        self.acknowledged = {}  # by submission: its status
+        self.steps = 0
+
+    @initialize(data=st.data(), people=st.integers(1, 4), each=st.sampled_from([None, 1, 2]))
+    def launch(self, data, people, each):
+        preset, assignment = data.draw(st.sampled_from(self.presets)), data.draw(st.sampled_from(self.assignments))
+        options = data.draw(st.sets(st.sampled_from(list(OPTIONS)), max_size=2))
+        design = {"segments": 3, "models": MODELS[:2], "assignment": assignment, "can_abandon": True}
+        design |= {"join_limit": 2 * (assignment == "pool")}
+        try:
+            chosen = design | {name: OPTIONS[name] for name in options} | {"judgments_per_item": each}
+            self.project.create_campaign(self.name, ["news"], preset, people, chosen)
+        except EvalcoreError:
+            self.project.create_campaign(self.name, ["news"], preset, people, design)
+        [(self.id,)] = rows(self.project, "SELECT id FROM campaigns WHERE name = ?", self.name)
+        self.protocol = self.project.protocol(self.name)
+        self.is_pool = assignment == "pool"
+        if self.protocol.settings.qualification:
+            self.project.key_link(self.name)
+            [(maker,)] = self.query("SELECT id FROM evaluators WHERE campaign_id = $1 AND status = 'key'")
+            self.send(maker, self.project.next_tasks(maker)["tasks"])
+
+    def query(self, sql):
+        return rows(self.project, sql, self.id)
+
+    def someone(self, pick):
+        team = self.query("SELECT id, name FROM evaluators WHERE campaign_id = $1 AND status <> 'key' ORDER BY id")
+        return team[pick % len(team)]
+
+    def some_segment(self, pick):
+        found = self.query("SELECT DISTINCT segment FROM item_facts WHERE campaign_id = $1 ORDER BY 1")
+        return found[pick % len(found)][0]
+
+    # What evaluators do
+
+    @rule(pick=picks)
+    def open_the_page(self, pick):
+        self.fetch(pick)
+
+    def fetch(self, pick):
+        who, _ = self.someone(pick)
+        tasks = self.project.next_tasks(who)["tasks"]
+        self.browsers[who] |= {task["assignment"]: task for task in tasks}
+        query = """SELECT a.id, segment_id, task_id FROM assignments a JOIN items USING (campaign_id, task_id)
+                   WHERE campaign_id = $1 AND purpose = 'test'"""
+        for assignment, segment, task in self.query(query):
+            if assignment in self.browsers[who]:
+                self.shown[who, segment].add(task)
+        return tasks
+
+    @rule(pick=picks, screens=st.integers(1, 6))
+    def work(self, pick, screens):
+        self.send(self.someone(pick)[0], self.fetch(pick)[:screens])
+
+    @rule(pick=picks, screens=st.integers(1, 3))
+    def answer_from_an_old_page(self, pick, screens):
+        who, _ = self.someone(pick)
+        self.send(who, list(self.browsers[who].values())[:screens])
+
+    @rule(pick=picks)
+    def correct(self, pick):
+        who, _ = self.someone(pick)
+        self.send(who, self.project.earlier_tasks(who, 10**6)[:1])
+
+    @rule(pick=picks)
+    def skip(self, pick):
+        self.send(self.someone(pick)[0], [task for task in self.fetch(pick)[:1] if task["content"]], abandon=True)
+
+    @rule()
+    def join(self):
+        with suppress(EvalcoreError):
+            self.project.join(self.id)
+
+    @rule()
+    def idle(self):
+        query = "UPDATE assignments SET leased_until = '2000-01-01' WHERE campaign_id = ? AND leased_until NOTNULL"
+        self.project.store.write(lambda db: db.run(query, self.id))
+
+    def send(self, who, tasks, abandon=False):
+        shown, sent = dict(self.query("SELECT id, item_ids FROM assignments WHERE campaign_id = $1")), []
+        with self.project.store.read() as db:
+            items = load_items(db, [id_ for task in tasks for id_ in shown[task["assignment"]]])
+        for task in tasks:
+            screen = [] if abandon else [items[id_] for id_ in shown[task["assignment"]]]
+            answers = self.protocol.simulate(screen, [0.7] * len(screen), Random(0)) if screen else []
+            sent.append(
+                {"id": f"submission-{next(_numbers)}", "assignment": task["assignment"], "abandon": abandon}
+                | {"answers": [answer.model_dump() for answer in answers], "seconds": 5}
+            )
+            self.browsers[who].pop(task["assignment"], None)
+        for reply in self.project.submit(who, sent) if sent else ():
+            assert reply["status"] != "refused", reply
+            self.acknowledged[reply["id"]] = reply["status"]
+
+    # What managers do
+
+    def change(self, change, previewed=False, **arguments):
+        """A refusal changes nothing. Nor does a preview, which must foretell the effect or the refusal."""
+        before, foretold = self.stored(), None
+        if previewed:
+            with suppress(EvalcoreError):
+                foretold = self.project.preview_change(self.name, change, arguments)
+            assert self.stored() == before
+        total = self.total() if previewed else 0
+        try:
+            effect = getattr(self.project, change)(self.name, **arguments)
+        except EvalcoreError:
+            assert (foretold, self.stored()) == (None, before)
+            return
+        if previewed:
+            assert foretold.judgments == self.total() - total
+            assert foretold.unassigned == self.project.shortfall(self.name).judgments
+            assert isinstance(effect, int) or effect == foretold
+
+    def total(self):
+        progress = self.project.progress(self.name)
+        return (progress["total"] - progress["done"]).sum()
+
+    def stored(self):
+        self.project.store.write(lambda db: None)  # waits for the notes of what was sent
+        tables = ("assignments", "tasks", "items", "evaluators", "exclusions", "changes")
+        return self.query(" UNION ALL ".join(f"SELECT sum(hash(t)) FROM {t} t WHERE campaign_id = $1" for t in tables))
+
+    @rule(previewed=st.booleans())
+    def add_evaluator(self, previewed):
+        self.change("add_evaluators", previewed, evaluators=1)
+
+    @rule(pick=picks, change=st.sampled_from(["admit", "admit", "turn_down"]))
+    def decide_on_candidate(self, pick, change):
+        self.change(change, candidates=[self.someone(pick)[1]])
+
+    @rule(pick=picks, change=st.sampled_from(["reassign", "return_evaluator"]), previewed=st.booleans())
+    def take_off_or_return(self, pick, change, previewed):
+        self.change(change, previewed, evaluator=self.someone(pick)[1])
+
+    @rule(pick=picks, action=st.sampled_from(["revoke_link", "reissue_link", "erase_evaluator"]))
+    def change_access(self, pick, action):
+        with suppress(EvalcoreError):
+            getattr(self.project, action)(self.name, self.someone(pick)[1])
+
+    @rule(count=st.integers(1, 2), previewed=st.booleans())
+    def add_segments(self, count, previewed):
+        self.change("add_segments", previewed, dataset="news", count=count)
+
+    @rule(previewed=st.booleans())
+    def add_model(self, previewed):
+        self.change("add_models", previewed, models=self.project.unjudged_models(self.name)[:1])
+
+    @rule(model=st.sampled_from(MODELS), previewed=st.booleans())
+    def remove_model(self, model, previewed):
+        self.change("remove_models", previewed, models=[model])
+
+    @rule(pick=picks)
+    def replace_segment(self, pick):
+        self.change("replace_segment", segment=self.some_segment(pick), reason="Unclear")
+
+    @rule(pick=picks, what=st.sampled_from(["evaluator", "segment", "output"]), previewed=st.booleans())
+    def exclude(self, pick, what, previewed):
+        target = {"evaluator": self.someone(pick)[1]} if what == "evaluator" else {"segment": self.some_segment(pick)}
+        self.change(
+            "exclude", previewed, reason="Doubtful", **target, model=MODELS[pick % 3] if what == "output" else None
+        )
+
+    @rule(pick=picks)
+    def lift_exclusion(self, pick):
+        if standing := self.project.exclusions(self.name)["exclusion"].tolist():
+            self.change("lift_exclusion", exclusion=standing[pick % len(standing)])
+
+    @rule(
+        setting=st.sampled_from([("judgments_per_item", n) for n in (1, 2, 3)] + [("work_limit", n) for n in (4, None)])
+    )
+    def change_setting(self, setting):
+        self.change("update_settings", changes=dict([setting]))
+
+    @rule(pick=picks)
+    def undo(self, pick):
+        if made := self.project.changes(self.name)["change"].tolist():
+            self.change("undo_change", change=made[pick % len(made)]) if pick % 2 else self.change("undo_change")
+
+    @rule(state=st.sampled_from(["open", "open", "paused", "closed"]))
+    def set_state(self, state):
+        self.project.set_state(self.name, state)
+
+    # What must hold
+
+    @invariant()
+    def the_ledger_is_sound(self):
+        self.steps += 1
+        book = _Book(self)
+        self.one_holder_for_each_place(book)
+        self.nothing_is_seen_twice(book)
+        self.no_acknowledged_answer_is_lost()
+        self.nothing_unwanted_is_handed_out(book)
+        self.unheld_work_is_reported_in_one_total(book)
+
+    def one_holder_for_each_place(self, book):
+        assert max(Counter((who, task) for who, task, *_ in book.tests).values(), default=1) == 1
+        for task, holders in book.holders.items():
+            if book.is_capped and "open" in holders.values():
+                assert len(holders) <= book.wanted[task]
+        limit = book.settings.work_limit
+        for who in {who for holders in book.holders.values() for who, state in holders.items() if state == "open"}:
+            assert not limit or sum(who in holders for holders in book.holders.values()) <= limit
+
+    def nothing_is_seen_twice(self, book):
+        if self.protocol.once_per_segment:
+            assert max(map(len, self.shown.values()), default=1) == 1
+            assert max(Counter((who, book.segment[task]) for who, task, *_ in book.tests).values(), default=1) == 1
+
+    def no_acknowledged_answer_is_lost(self):
+        stored = self.query(
+            """SELECT s.id, if(late IS NULL, 'saved', 'late'), abandoned OR len(item_ids) = count(w.id)
+               FROM submissions s JOIN assignments a ON a.id = s.assignment_id
+               LEFT JOIN answers w ON submission_id = s.id
+               WHERE s.campaign_id = $1 GROUP BY s.id, late, abandoned, item_ids"""
+        )
+        assert sorted(stored) == sorted((id_, status, True) for id_, status in self.acknowledged.items())
+        assert not self.query(
+            """SELECT a.id FROM assignments a LEFT JOIN answers w ON w.assignment_id = a.id AND latest
+               WHERE a.campaign_id = $1 AND state = 'done'
+               GROUP BY a.id, item_ids HAVING count(w.id) <> len(item_ids)"""
+        )
+
+    def nothing_unwanted_is_handed_out(self, book):
+        for who, task, state, _ in book.tests:
+            assert state == "done" or (who in book.working and task in book.live)
+
+    def unheld_work_is_reported_in_one_total(self, book):
+        lacking = {task: book.wanted[task] - len(book.holders[task]) for task in book.live}
+        missing = sum(max(0, short) * len(book.live[task]) for task, short in lacking.items())
+        held = sum(len(holders) * len(book.live[task]) for task, holders in book.holders.items())
+        [(done,)] = self.query(
+            "SELECT count(*) FROM judgment_facts WHERE campaign_id = $1 AND counted AND purpose = 'test'"
+        )
+        progress = self.project.progress(self.name)
+        assert progress[["done", "total", "unassigned"]].sum().tolist() == [done, held + missing, missing]
+        if book.is_dealt:
+            for task in (task for task, short in lacking.items() if short > 0):
+                assert not [who for who in book.working if book.could_take(who, task, self.shown)]
+        self.totals = done, held, missing
+
+    def teardown(self):
+        """Checks the other places that show a total, then ends the round with the people that it says it needs."""
+        if self.id is None or sys.exception():  # the run has failed already, or Hypothesis has given it up
+            return
+        project, name = self.project, self.name
+        done, held, missing = self.totals
+        assert project.progress(name, "evaluator")[["done", "total"]].sum().tolist() == [done, held]
+        assert rows(
+            project,
+            """SELECT (SELECT count(*) FROM workload WHERE campaign = $1 AND purpose = 'test'),
+                      coalesce(sum(done), 0), coalesce(sum(total), 0) FROM progress WHERE campaign = $1""",
+            name,
+        ) == [(held, done, held + missing)]
+        project.set_state(name, "open")
+        for _ in range(12):
+            self.idle()
+            if waiting := self.query("SELECT name FROM evaluators WHERE campaign_id = $1 AND status = 'candidate'"):
+                project.admit(name, [candidate for (candidate,) in waiting])
+            for pick in range(len(project.progress(name, "evaluator"))):
+                while tasks := self.fetch(pick):
+                    self.send(self.someone(pick)[0], tasks)
+            self.the_ledger_is_sound()
+            done, held, missing = self.totals
+            if done == held and not missing:
+                return
+            project.add_evaluators(name, max(1, project.shortfall(name).people))
+        raise AssertionError("More people do not finish the round.")
+
+
+class _Book:
+    """Who holds what, worked out again from the tables."""
+
+    def __init__(self, machine):
+        query, self.protocol = machine.query, machine.project.protocol(machine.name)
+        self.settings = self.protocol.settings
+        standing = query(
+            "SELECT evaluator_id, segment_id, item_id FROM exclusions WHERE campaign_id = $1 AND lifted_at ISNULL"
+        )
+        excluded = {id_ for row in standing for id_ in row}
+        team = query(
+            "SELECT e.id, e.name, status, state FROM evaluators e, campaigns c WHERE campaign_id = $1 AND c.id = $1"
+        )
+        self.working = {id_: name for id_, name, status, _ in team if status == "active" and id_ not in excluded}
+        self.is_dealt = not machine.is_pool and team[0][3] != "closed"
+        self.is_capped = machine.is_pool or not self.protocol.once_per_segment
+        self.live, self.wanted, self.segment, self.translator = defaultdict(list), {}, {}, {}
+        for item, task, wanted, segment, translator in query(
+            """SELECT i.id, task_id, wanted, segment_id, translator FROM items i JOIN tasks t ON t.id = task_id
+               JOIN segments s ON s.id = segment_id WHERE i.campaign_id = $1 AND purpose = 'test'"""
+        ):
+            self.wanted[task], self.segment[task], self.translator[task] = wanted, segment, translator
+            if not excluded & {item, segment}:
+                self.live[task].append(item)
+        given = query("SELECT evaluator_id, task_id, state, item_ids FROM assignments WHERE campaign_id = $1")
+        self.tests = [row for row in given if row[1] in self.wanted and row[2] in ("open", "done")]
+        self.met = {(who, self.segment[task]) for who, task, *_ in self.tests}
+        self.holders = {task: {} for task in self.live}
+        for who, task, state, items in self.tests:
+            if who not in excluded and task in self.live:
+                assert set(self.live[task]) <= set(items)
+                self.holders[task][who] = state
+
+    def could_take(self, who, task, shown):
+        settings, place = self.settings, (who, self.segment[task])
+        if settings.context or settings.work_limit:  # whole documents and caps rule out more than this can tell
+            return False
+        if self.protocol.once_per_segment and (place in self.met or shown.get(place)):
+            return False
+        return who not in self.holders[task] and not (
+            settings.bar_translators and self.translator[task] == self.working[who]
+        )
