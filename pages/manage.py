@@ -1,7 +1,5 @@
 """A campaign's links, and every change that can be made to it while it runs."""
 
-import streamlit as st
-
 from evalcore.web import auth
 from evalcore.web.setup import changes
 from evalcore.web.setup.links import show_links
@@ -12,9 +10,8 @@ heading("Links and settings", "Send out the links, and change a campaign while i
 campaign = pick_campaign(project)
 about = project.campaigns().set_index("campaign").loc[campaign]
 
-changes.change_state(project, campaign, str(about["state"]))
+changes.change_state(project, campaign, str(about["state"]), is_imported=bool(about["imported"]))
 if about["imported"]:
-    st.caption("This campaign holds imported judgments, so it has no links or plan.")
     changes.change_settings(project, campaign)
 else:
     tabs = {
@@ -22,5 +19,6 @@ else:
         "People": changes.change_people,
         "Segments and models": changes.change_texts,
         "Settings": changes.change_settings,
+        "History": changes.show_history,
     }
     open_tab(tabs, project, campaign)

@@ -19,7 +19,7 @@ class CampaignOperations(Operations):
     level_needs = operation(plans.level_needs, MANAGERS)
     dataset_example = operation(plans.dataset_example, MANAGERS)
     campaign_datasets = operation(catalogue.campaign_datasets, CAMPAIGN_VIEWERS)
-    unjudged_models = operation(catalogue.unjudged_models, CAMPAIGN_VIEWERS)
+    unjudged_models = operation(catalogue.unjudged_models, MANAGERS)
     judged_models = operation(catalogue.judged_models, CAMPAIGN_VIEWERS)
     settings_toml = operation(catalogue.settings_toml, MANAGERS)
     preview_link = action(rehearsal.preview_link, MANAGERS)

@@ -1,42 +1,24 @@
 """Setting up and running campaigns."""
 
 import json
-import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from evalcore.cli import changes as mid_round
 from evalcore.cli import oversight
+from evalcore.cli.changes import Evaluators, SettingsFile, named_people, say_who_is_known
 from evalcore.cli.shared import AsCsv, AsJson, Db, open_project, say, show
-from evalcore.errors import InvalidInput, listing
+from evalcore.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from evalcore.api.project import Project
     from evalcore.campaigns.design.plans import Plan
 
 app = typer.Typer()
 campaign = typer.Typer(help="Set up and run a round.", no_args_is_help=True)
 app.add_typer(campaign, name="campaign")
+campaign.add_typer(mid_round.app)
 campaign.add_typer(oversight.app)
-
-Evaluators = Annotated[str, typer.Option(help="How many, or their names with commas or semicolons between.")]
-SettingsFile = Annotated[Path | None, typer.Option("--settings", help="A TOML file of settings.")]
-
-
-def _people(evaluators: str) -> int | list[str]:
-    if evaluators.strip().removeprefix("-").isdecimal():
-        return int(evaluators)
-    from evalcore.people.names import split_names
-
-    return split_names(evaluators)
-
-
-def _say_who_is_known(project: "Project", evaluators: str) -> None:
-    if isinstance(names := _people(evaluators), list):
-        found = project.who_are(names)
-        if known := list(found["name"][found["known"]]):
-            say(f"Known already, and so keeping their link: {listing(known)}. Give anybody else another name.")
 
 
 @app.command()
@@ -75,10 +57,10 @@ def create(
     if level:
         changes["level"] = level.lower()
     with open_project(db) as project:
-        _say_who_is_known(project, evaluators)
+        say_who_is_known(project, evaluators)
 
         def start(changes: dict[str, Any]) -> "Plan":
-            design = (dataset, chosen, _people(evaluators), changes)
+            design = (dataset, chosen, named_people(evaluators), changes)
             return project.plan_campaign(*design) if dry_run else project.create_campaign(name, *design)
 
         try:
@@ -124,65 +106,3 @@ def preview(
     """Print a link for trying the screen yourself. Nothing done there counts."""
     with open_project(db) as project:
         print(project.key_link(name) if key else project.preview_link(name))
-
-
-@campaign.command("settings")
-def show_or_change(name: str, settings: SettingsFile = None, db: Db = None) -> None:
-    """Print the settings as TOML; with --settings, change them first and rescore."""
-    from evalcore.campaigns.design import settings_file
-
-    with open_project(db) as project:
-        if settings:
-            project.update_settings(name, settings_file.read(settings.read_bytes())[1])
-        sys.stdout.write(project.settings_toml(name))
-
-
-@campaign.command()
-def state(
-    name: str, state: Annotated[str, typer.Argument(help="open, paused, closed or archived")], db: Db = None
-) -> None:
-    """Open, pause, close or archive a campaign."""
-    with open_project(db) as project:
-        project.set_state(name, state)
-
-
-@campaign.command()
-def add(
-    name: str,
-    evaluators: Evaluators = "",
-    language: Annotated[str | None, typer.Option(help="The new evaluators' only language.")] = None,
-    model: Annotated[list[str] | None, typer.Option(help="A model to judge too.")] = None,
-    dataset: Annotated[str | None, typer.Option(help="A dataset to take more segments from.")] = None,
-    segments: Annotated[int | None, typer.Option(help="How many of them; all if unset.")] = None,
-    db: Db = None,
-) -> None:
-    """Add evaluators, models or segments to a running campaign."""
-    if sum(map(bool, (evaluators, model, dataset))) != 1:
-        raise InvalidInput("Give one of --evaluators, --model and --dataset.")
-    with open_project(db) as project:
-        if evaluators:
-            _say_who_is_known(project, evaluators)
-            project.add_evaluators(name, _people(evaluators), language)
-        if model:
-            project.add_models(name, model)
-        if dataset:
-            say(f"Added {project.add_segments(name, dataset, segments):,} segments.")
-
-
-@campaign.command()
-def reassign(name: str, evaluator: Annotated[str | None, typer.Argument()] = None, db: Db = None) -> None:
-    """Deal an evaluator's unfinished work to the others; with no name, whatever lacks an evaluator."""
-    with open_project(db) as project:
-        if evaluator:
-            project.reassign(name, evaluator)
-        else:
-            project.deal_missing(name)
-        if waiting := project.progress(name)["unassigned"].sum():
-            say(f"{waiting:,} judgments have no evaluator yet. Add one with `evalcore campaign add`.")
-
-
-@campaign.command()
-def admit(name: str, candidates: list[str], db: Db = None) -> None:
-    """Let candidates into the campaign after the qualification test."""
-    with open_project(db) as project:
-        project.admit(name, candidates)

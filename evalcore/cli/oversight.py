@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from evalcore.cli.shared import AsCsv, AsJson, Db, open_project, say, show
+from evalcore.cli.shared import AsCsv, AsJson, Db, open_project, show
 
 app = typer.Typer()
 
@@ -16,6 +16,7 @@ _TABLES = {
     "candidates": ("candidates", "The qualification test's ranking."),
     "disagreements": ("disagreements", "Outputs on which evaluators differ widely."),
     "comments": ("comments", "What evaluators wrote."),
+    "changes": ("changes", "The changes made to the work since the launch, which `undo` can take back."),
     "exclusions": ("exclusions", "What is left out of the scores, and why."),
     "timesheet": ("timesheet", "Items and active time by evaluator, for payment."),
 }
@@ -50,39 +51,3 @@ def levels(as_json: AsJson = False, as_csv: AsCsv = False, db: Db = None) -> Non
     """The level that each language has reached, and what the next one needs."""
     with open_project(db) as project:
         show(project.levels(), as_json, as_csv)
-
-
-@app.command()
-def exclude(
-    name: str,
-    reason: Annotated[str, typer.Option()],
-    evaluator: str | None = None,
-    segment: str | None = None,
-    dataset: Annotated[str | None, typer.Option(help="The segment's, if its name is in several.")] = None,
-    model: Annotated[str | None, typer.Option(help="Only this model's output for the segment.")] = None,
-    db: Db = None,
-) -> None:
-    """Leave an evaluator, a segment or one output out of the scores."""
-    with open_project(db) as project:
-        project.exclude(name, reason, evaluator=evaluator, segment=segment, dataset=dataset, model=model)
-
-
-@app.command()
-def replace(
-    name: str,
-    segment: str,
-    reason: Annotated[str, typer.Option()],
-    dataset: Annotated[str | None, typer.Option(help="The segment's, if its name is in several.")] = None,
-    db: Db = None,
-) -> None:
-    """Discard a segment for all models, and deal one from the reserve."""
-    with open_project(db) as project:
-        if not project.replace_segment(name, segment, reason, dataset):
-            say("Discarded, but the reserve had nothing to replace it with.")
-
-
-@app.command()
-def include(name: str, exclusion: int, db: Db = None) -> None:
-    """Lift an exclusion, by the number that `exclusions` shows."""
-    with open_project(db) as project:
-        project.lift_exclusion(name, exclusion)

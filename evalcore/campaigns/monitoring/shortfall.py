@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from evalcore.campaigns.assignment.ledger import EXCLUDED_EVALUATORS
 from evalcore.campaigns.assignment.policies import policy_of
+from evalcore.campaigns.outcomes import outcomes
 from evalcore.store.database import Store
 from evalcore.store.records import Campaign, load_campaign
 from evalcore.store.session import Session
@@ -39,7 +40,9 @@ def shortfall(db: Session, campaign: Campaign) -> Shortfall:
     is_waiting = any(status == "candidate" for _, _, status, _ in team) or campaign.state in ("closed", "archived")
     later = is_waiting or policy_of(settings).on_demand
     places = db.rows(_PLACES, id=campaign.id, once=campaign.protocol.once_per_segment, later=later)
-    joined = db.value("SELECT count(*) FROM evaluators WHERE campaign_id = ? AND joined", campaign.id)
+    crowd = outcomes(db, campaign).values() if settings.join_limit else ()
+    # A drop-out's place on the open link is refilled.
+    joined = sum(one.crowd and not one.excluded and one.state not in ("dropped_out", "removed") for one in crowd)
     newcomers, spoken = max(0, settings.join_limit - joined), settings.evaluator_languages
     judgments = screens = 0
     people: Counter[str] = Counter()

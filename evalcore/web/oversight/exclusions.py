@@ -3,6 +3,7 @@
 import streamlit as st
 
 from evalcore.api.project import Project
+from evalcore.web.setup.previews import changes_made, made, preview
 from evalcore.web.widgets import done, explained, plain
 
 
@@ -13,18 +14,25 @@ def show_exclusions(project: Project, campaign: str) -> None:
     with st.container(horizontal=True):
         if what == "An evaluator":
             names = project.progress(campaign, "evaluator")["evaluator"]
-            target = {"evaluator": st.selectbox("Evaluator", names, index=None, width=320)}
+            target = {
+                "evaluator": st.selectbox("Evaluator", names, index=None, width=320, key=f"excluded-{changes_made()}")
+            }
         else:
             target = {
                 "dataset": st.selectbox("Dataset", project.campaign_datasets(campaign), width=260),
-                "segment": st.text_input("Segment", width=200, help="As the Judgments page names it").strip() or None,
+                "segment": st.text_input(
+                    "Segment", width=200, help="As the Judgments page names it", key=f"segment-{changes_made()}"
+                ).strip()
+                or None,
                 "model": st.text_input("Only this model's output", width=220, placeholder="All models").strip() or None,
             }
     reason = st.text_input("Reason", width=700)
-    if st.button("Exclude", disabled=not (target.get("evaluator") or target.get("segment"))):
+    if chosen := target.get("evaluator") or target.get("segment"):
+        preview(project, campaign, "exclude", {"reason": "A preview", **target})
+    if st.button("Exclude", disabled=not chosen):
         with explained():
             project.exclude(campaign, reason, **target)
-            done("Excluded. The scores no longer count it.")
+            made("Excluded. The scores no longer count it.")
 
     for row in project.exclusions(campaign).fillna("").to_dict("records"):
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
@@ -32,5 +40,4 @@ def show_exclusions(project: Project, campaign: str) -> None:
             st.markdown(f"**{plain(target_name)}**: {plain(row['reason'])}", width="stretch")
             if st.button("Count it again", key=f"lift-{row['exclusion']}"):
                 with explained():
-                    project.lift_exclusion(campaign, row["exclusion"])
-                    done("It counts again.")
+                    done(f"It counts again. {plain(project.lift_exclusion(campaign, row['exclusion']).summary)}")

@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from evalcore.api.project import Project
+from evalcore.campaigns.changes.effects import counted, wanting
 from evalcore.web.downloads import download_table
 from evalcore.web.oversight.times import relative
 from evalcore.web.widgets import language_label
@@ -17,15 +18,22 @@ _COLUMNS: dict[str, Any] = {
     "judgments": "Judgments", "pace": st.column_config.NumberColumn("Seconds each", format="%.0f"),
     "last_activity": "Last active", "expected_finish": "Expected finish",
 }  # fmt: skip
+_STOPPED = {"paused": "Paused", "closed": "Closed early", "archived": "Closed early"}
+_STATES = {
+    "working": "Working", "waiting": "Candidate", "held": "Waiting for work", "paused": "Paused",
+    "finished": "Finished", "no_work": "No work for them", "closed": "Did not finish", "dropped_out": "Dropped out",
+    "excluded": "Excluded", "removed": "Left", "turned_down": "Turned down",
+}  # fmt: skip
 
 
 def show_table(table: pd.DataFrame, key: str) -> None:
     shown = table.assign(
-        share=100 * table["done"] // table["total"].clip(lower=1),
+        share=(100 * table["done"] // table["total"].clip(lower=1)).where(table.get("has_share", table["total"] > 0)),
         judgments=[f"{done:,} of {total:,}" for done, total in zip(table["done"], table["total"], strict=True)],
         last_activity=table["last_activity"].map(relative),
         expected_finish=table["expected_finish"].map(relative),
     )
+    shown["judgments"] = shown["judgments"].where(shown["share"].notna(), table["done"].map("{:,}".format))
     if "language" in shown:
         shown["language"] = shown["language"].map(language_label)
     columns = [name for name in _COLUMNS if name in shown and name != "share"]
@@ -44,7 +52,9 @@ def show_campaign(project: Project, campaign: str) -> None:
             relative(languages["last_activity"].max()) or "Not recorded" if done else "Not yet",
             width="content",
         )
-        finish = "Finished" if done == total else relative(languages["expected_finish"].max()) or "Too early to say"
+        state = project.campaigns().set_index("campaign")["state"][campaign]
+        expected = _STOPPED.get(state) or relative(languages["expected_finish"].max()) or "Too early to say"
+        finish = "Finished" if done == total else expected
         st.metric(
             "Expected finish",
             finish,
@@ -53,20 +63,23 @@ def show_campaign(project: Project, campaign: str) -> None:
         )
     st.progress(float(done / max(1, total)))
     if waiting := languages["unassigned"].sum():
-        st.caption(f"{waiting:,} judgments have not been handed to anyone yet.")
+        st.caption(f"{counted(waiting, 'judgment')} of the total {'is' if waiting == 1 else 'are'} with nobody yet.")
+        if state not in ("closed", "archived") and (sentence := wanting(project.shortfall(campaign))):
+            st.warning(sentence, icon=":material/group_add:")
     if len(languages) > 1:
         st.subheader("By language", anchor=False)
         show_table(languages, "languages")
     st.subheader("By evaluator", anchor=False)
-    st.caption("Each person's count includes their practice and checks.")
-    states = [_state(*row) for row in people[["status", "done", "finished"]].to_numpy()]
-    show_table(people.assign(state=states), "people")
-
-
-def _state(status: str, done: int, finished: bool) -> str:
-    if status != "active":
-        return status.capitalize()
-    return "Not started" if not done else "Finished" if finished else "Working"
+    st.caption("These are the judgments that count. Practice, checks and excluded work are on the time sheet.")
+    # A bar needs a share that is known and still theirs: a drop-out has done all that they were left with.
+    is_dealt = project.protocol(campaign).settings.assignment == "fixed"
+    sharing = people["state"].isin(["working", "paused", "closed"]) & is_dealt
+    states = (
+        people["state"]
+        .map(_STATES)
+        .mask((people["state"] == "working") & people["last_activity"].isna(), "Not started")
+    )
+    show_table(people.assign(state=states, has_share=(sharing | people["finished"]) & (people["total"] > 0)), "people")
 
 
 def show_all(project: Project) -> None:

@@ -8,6 +8,7 @@ from evalcore.web.downloads import download_table
 from evalcore.web.oversight.times import relative
 from evalcore.web.results.judgments import show_judgments
 from evalcore.web.setup.names import ask_evaluators
+from evalcore.web.setup.previews import changes_made, offer
 from evalcore.web.widgets import done, explained, plain
 
 _PAGE = 20
@@ -76,6 +77,11 @@ def review_candidates(project: Project, campaign: str) -> None:
         "First answer the practice and test screens yourself. Candidates practise against your answers, and their test "
         "is scored against them. They can start once your key is complete."
     )
+    answered, screens = project.key_progress(campaign)
+    if answered == screens:
+        st.success("Your answer key is complete, so candidates can start.", icon=":material/key:")
+    else:
+        st.warning(f"Your answer key has {answered} of its {screens} screens. Candidates are waiting for the rest.")
     if st.button("Make or change the answer key", icon=":material/key:"):
         st.link_button("Open the key", project.key_link(campaign), type="primary")
     ranking = project.candidates(campaign)
@@ -84,7 +90,7 @@ def review_candidates(project: Project, campaign: str) -> None:
         for name, label in {"score": "Score", "position": "Position", "type": "Type", "severity": "Severity"}.items()
     }
     labels = {"evaluator": "Candidate", "status": "Status", "answered": "Answered", "screens": "Of"}
-    ranking["status"] = ranking["status"].replace({"active": "admitted"})
+    ranking["status"] = ranking["status"].replace({"active": "admitted", "turned_down": "turned down"})
     st.dataframe(ranking, hide_index=True, column_config=labels | percent, placeholder="")
     with st.expander("Their marks and reasons"):
         labels = {"evaluator": "Candidate", "segment": "Segment", "text": "Words", "marked": "They marked"}
@@ -95,11 +101,17 @@ def review_candidates(project: Project, campaign: str) -> None:
             column_config=labels | {"key": "Your key", "reason": "Their reason"},
             placeholder="",
         )
-    chosen: list[str] = st.multiselect("Admit", ranking["evaluator"][ranking["status"] == "candidate"], width=700)
-    if st.button("Admit them, and share out the work", type="primary", disabled=not chosen):
-        with explained():
-            project.admit(campaign, chosen)
-            done("Admitted. Their own links now lead to the campaign.")
+    admitting, declining = st.columns(2, gap="large")
+    with admitting:
+        undecided = ranking["evaluator"][ranking["status"].isin(["candidate", "turned down"])]
+        chosen: list[str] = st.multiselect("Admit", undecided, key=f"admitted-{changes_made()}")
+        label, outcome = "Admit them, and share out the work", "Admitted. Their own links now lead to the campaign."
+        offer(project, campaign, label, outcome, "admit", {"candidates": chosen} if chosen else None)
+    with declining:
+        undecided = ranking["evaluator"][ranking["status"] == "candidate"]
+        chosen = st.multiselect("Turn down", undecided, key=f"declined-{changes_made()}")
+        outcome = "Turned down. Their links now say so, and you can still admit them."
+        offer(project, campaign, "Turn them down", outcome, "turn_down", {"candidates": chosen} if chosen else None)
 
 
 def review_post_edits(project: Project, campaign: str) -> None:

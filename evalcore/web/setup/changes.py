@@ -3,15 +3,17 @@
 import streamlit as st
 
 from evalcore.api.project import Project
-from evalcore.campaigns.changes.settings import ADJUSTABLE
+from evalcore.campaigns.changes.effects import wanting
+from evalcore.campaigns.changes.settings import ADJUSTABLE, WORKLOAD
 from evalcore.errors import listing
+from evalcore.web.oversight.times import relative
 from evalcore.web.people.directory import person_buttons
 from evalcore.web.scheme import scheme_editor
 from evalcore.web.setup.design import design_form
 from evalcore.web.setup.names import ask_evaluators
+from evalcore.web.setup.previews import changes_made, offer, preview
 from evalcore.web.widgets import done, explained, language_label, plain
 
-_DEALING = "Sharing out the work…"
 _STATES = {
     "open": "Evaluators can work.",
     "paused": "Evaluators are asked to come back later. What was already on their screens still counts.",
@@ -20,78 +22,88 @@ _STATES = {
 }
 
 
-def change_state(project: Project, campaign: str, state: str) -> None:
+def change_state(project: Project, campaign: str, state: str, *, is_imported: bool) -> None:
+    states = ["closed", "archived"] if is_imported else list(_STATES)
     chosen = st.segmented_control(
-        "State", _STATES, default=state, required=True, format_func=str.capitalize, key=f"state-{campaign}-{state}"
+        "State", states, default=state, required=True, format_func=str.capitalize, key=f"state-{campaign}-{state}"
     )
     if chosen != state:
-        project.set_state(campaign, chosen)
-        st.rerun()
-    st.caption(_STATES[state])
+        with explained():
+            project.set_state(campaign, chosen)
+            st.rerun()
+    st.caption("This campaign holds imported judgments, so it has no links or plan." if is_imported else _STATES[state])
 
 
 def change_people(project: Project, campaign: str) -> None:
-    progress = project.progress(campaign)
+    team, spoken = project.progress(campaign, "evaluator"), project.progress(campaign)["language"]
     is_dealt = project.protocol(campaign).settings.assignment == "fixed"
-    if (waiting := progress["unassigned"].sum()) and is_dealt:
-        st.warning(f"{waiting:,} judgments have no evaluator. Deal them to the present team, or add someone.")
-        if st.button("Deal them now"):
-            with explained(), st.spinner(_DEALING):
-                project.deal_missing(campaign)
-                done("Dealt, as far as the present team may take them.")
-    idle = project.progress(campaign, "evaluator").query("status == 'active' and total == 0")["evaluator"]
-    if len(idle) and is_dealt:
+    if sentence := wanting(project.shortfall(campaign)):
+        st.warning(sentence, icon=":material/group_add:")
+        # Every change deals its own work, so there is something to deal only if the server stopped during one.
+        if is_dealt and project.preview_change(campaign, "deal_missing").handed_out:
+            offer(project, campaign, "Deal them now", "Dealt.", "deal_missing", {})
+    if is_dealt and len(idle := team.query("state == 'no_work'")["evaluator"]):
         st.info(f"No work is left for {plain(listing(idle))}. To give them some, add segments or models.")
     adding, changing = st.columns(2, gap="large")
     with adding:
         st.subheader("Add evaluators", anchor=False)
-        names = ask_evaluators(project, "Names")
-        spoken = progress["language"]
+        names = ask_evaluators(project, "Names", key=f"newcomers-{changes_made()}")
         language = st.selectbox("Their language", spoken, format_func=language_label) if len(spoken) > 1 else None
-        if st.button("Add", disabled=not names):
-            with explained(), st.spinner(_DEALING):
-                project.add_evaluators(campaign, names, language)
-                done("Added. Their links are under Links.")
+        arguments = {"evaluators": names, "language": language} if names else None
+        offer(project, campaign, "Add", "Added. Their links are under Links.", "add_evaluators", arguments)
     with changing:
-        _change_one(project, campaign)
-
-
-def _change_one(project: Project, campaign: str) -> None:
-    st.subheader("Someone left, or lost their link", anchor=False)
-    names = project.progress(campaign, "evaluator")["evaluator"]
-    name = st.selectbox("Evaluator", names, index=None, placeholder="Choose who")
-    if name is None:
-        return
-    with explained():
-        if st.button("Give their remaining work to the others", help="For a drop-out. Their judgments still count."):
-            with st.spinner(_DEALING):
-                project.reassign(campaign, name)
-            done(f"{plain(name)} has left the campaign.")
-    person_buttons(project, campaign, name)
+        st.subheader("Someone left, came back or lost their link", anchor=False)
+        statuses = dict(zip(team["evaluator"], team["status"], strict=True))
+        name = st.selectbox("Evaluator", statuses, index=None, placeholder="Choose who", key=f"who-{changes_made()}")
+        if name is None:
+            return
+        if statuses[name] in ("left", "turned_down"):
+            st.caption("They are off this campaign. If they return, they get back what nobody has finished meanwhile.")
+            label, outcome, change = "Bring them back", "is back", "return_evaluator"
+        else:
+            st.caption("If they have dropped out, their judgments still count, and you can bring them back.")
+            label, outcome, change = "Give their remaining work to the others", "has left the campaign", "reassign"
+        offer(project, campaign, label, f"{plain(name)} {outcome}.", change, {"evaluator": name})
+        person_buttons(project, campaign, name)
 
 
 def change_texts(project: Project, campaign: str) -> None:
-    datasets = project.datasets().set_index("dataset")
+    own, turn = project.campaign_datasets(campaign), f"{campaign}-{changes_made()}"
+    spoken = project.datasets().set_index("dataset")["language"]
     segments, models = st.columns(2, gap="large")
-    with segments, explained():
+    with segments:
         st.subheader("Add segments", anchor=False)
-        dataset = st.selectbox("From the dataset", datasets.index, index=None)
-        count = st.number_input("How many", min_value=1, value=None, placeholder="All that are left")
-        if st.button("Add segments", disabled=dataset is None) and dataset:
-            with st.spinner(_DEALING):
-                done(f"Added {project.add_segments(campaign, dataset, count):,} segments.")
-    with models, explained():
+        dataset = st.selectbox(
+            "From the dataset", sorted(spoken.index, key=lambda name: name not in own), index=None,
+            format_func=lambda name: f"{name} ({language_label(spoken[name])})", key=f"dataset-{turn}",
+        )  # fmt: skip
+        count = st.number_input("How many", 1, value=None, placeholder="All that are left", key=f"count-{turn}")
+        arguments = {"dataset": dataset, "count": count} if dataset else None
+        offer(project, campaign, "Add segments", "Added. You can undo it under History.", "add_segments", arguments)
+    with models:
         st.subheader("Add models", anchor=False)
         unjudged = project.unjudged_models(campaign)
-        chosen = st.multiselect(
-            "Models",
-            unjudged,
-            placeholder="Choose one or more" if unjudged else "Import their outputs under Data first",
-        )
-        if st.button("Add models", disabled=not chosen):
-            with st.spinner(_DEALING):
-                project.add_models(campaign, chosen)
-            done("Added, and dealt to the evaluators.")
+        hint = "Choose one or more" if unjudged else "Import their outputs under Data first"
+        added = st.multiselect("Models", unjudged, placeholder=hint, key=f"added-{turn}")
+        offer(project, campaign, "Add models", "Added.", "add_models", {"models": added} if added else None)
+        st.subheader("Remove models", anchor=False)
+        removed = st.multiselect(
+            "Models to remove", project.judged_models(campaign), key=f"removed-{turn}",
+            placeholder="Any that nobody has judged yet",
+        )  # fmt: skip
+        offer(project, campaign, "Remove models", "Removed.", "remove_models", {"models": removed} if removed else None)
+
+
+def show_history(project: Project, campaign: str) -> None:
+    made = project.changes(campaign)
+    if made.empty:
+        st.info("The work has not been changed since the launch. Changes will be listed here, where you can undo them.")
+        return
+    st.write("You can undo a change so long as nobody has judged what it added. Exclusions are under **Review**.")
+    labels = {change: f"{plain(what)} · {relative(at)}" for change, what, at in made.head(50).itertuples(index=False)}
+    key = f"undo-{campaign}-{changes_made()}"
+    chosen = st.radio("Changes, newest first", labels, index=None, format_func=labels.__getitem__, key=key)
+    offer(project, campaign, "Undo this change", "Undone.", "undo_change", {"change": int(chosen)} if chosen else None)
 
 
 def change_settings(project: Project, campaign: str) -> None:
@@ -99,9 +111,11 @@ def change_settings(project: Project, campaign: str) -> None:
     st.caption("A change to the scoring applies to past judgments too. The answers themselves are never touched.")
     changes = scheme_editor(protocol, f"scheme-{campaign}", project.example(campaign), protocol.plan_settings)
     with st.expander("Checks, limits and statistics"):
-        changes |= design_form(protocol, f"design-{campaign}", ADJUSTABLE)
+        changes |= design_form(protocol, f"design-{campaign}-{changes_made()}", ADJUSTABLE)
+    planned = {name: changes[name] for name in WORKLOAD if name in changes}
+    is_refused = bool(planned) and not preview(project, campaign, "update_settings", {"changes": planned})
     with st.container(horizontal=True):
-        saving = st.button("Save changes", type="primary", disabled=not changes)
+        saving = st.button("Save changes", type="primary", disabled=not changes or is_refused)
         st.download_button(
             "Download the settings", project.settings_toml(campaign), "settings.toml", on_click="ignore",
             icon=":material/download:", help="With the same data and evaluators, this file gives the same plan again",

@@ -13,13 +13,14 @@ from evalcore.web.widgets import language_label, plain
 _LISTED = 30
 
 
-def ask_evaluators(project: Project, label: str, width: int = 420) -> int | list[str]:
+def ask_evaluators(project: Project, label: str, width: int = 420, key: str | None = None) -> int | list[str]:
     """Names or just how many, shown back as they were understood."""
+    key = key or label
     with st.container(width=width):
         hint = "One name on each line, or just a number of people"
-        typed = st.text_area(label, key=label, placeholder=hint, persist_state="session").strip()
-        names = [] if typed.isdecimal() else _typed_names(project, typed, label)
-        picked = _pick_known(project, label)
+        typed = st.text_area(label, key=key, placeholder=hint, persist_state="session").strip()
+        names = [] if typed.isdecimal() else _typed_names(project, typed, key)
+        picked = _pick_known(project, key)
         if typed.isdecimal():
             if not picked:
                 return int(typed[:9])
@@ -30,23 +31,23 @@ def ask_evaluators(project: Project, label: str, width: int = 420) -> int | list
         return names
 
 
-def _pick_known(project: Project, label: str) -> list[str]:
+def _pick_known(project: Project, key: str) -> list[str]:
     people = project.people().query("status == 'active' and origin == 'named'")
     if people.empty:
         return []
     latest = people.set_index("person")["latest_campaign"].dropna()
     chosen: list[str] = st.multiselect(
-        "People from earlier campaigns", people["person"], key=f"known-{label}", persist_state="session",
+        "People from earlier campaigns", people["person"], key=f"known-{key}", persist_state="session",
         format_func=lambda person: f"{person} ({latest[person]})" if person in latest else person,
         placeholder="Choose any", help="They keep the link that they have, and it opens this work too.",
     )  # fmt: skip
     return chosen
 
 
-def _typed_names(project: Project, typed: str, label: str) -> list[str]:
+def _typed_names(project: Project, typed: str, key: str) -> list[str]:
     names = split_names(typed)
     is_doubtful = may_be_one_name(typed) and not project.who_are(names)["known"].all()
-    if is_doubtful and not st.checkbox("These are two people", key=f"two-{label}", persist_state="session"):
+    if is_doubtful and not st.checkbox("These are two people", key=f"two-{key}", persist_state="session"):
         return [typed]
     return names
 
