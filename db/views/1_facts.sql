@@ -5,7 +5,8 @@ SELECT i.id AS item_id, i.campaign_id, i.task_id, i.dataset_id, d.name AS datase
        i.segment_id, s.name AS segment, s.document, i.model, i.purpose, i.control, i.expected
 FROM items i
 JOIN datasets d ON d.id = i.dataset_id
-LEFT JOIN segments s ON s.id = i.segment_id;
+LEFT JOIN segments s ON s.id = i.segment_id
+WHERE i.purpose <> 'removed';
 
 CREATE OR REPLACE VIEW item_texts AS
 SELECT i.id AS item_id, i.campaign_id, d.language,

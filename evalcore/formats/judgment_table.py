@@ -22,7 +22,7 @@ from evalcore.protocols.tables import JudgmentTable, Row, amount, tables
 from evalcore.text import fold
 
 PURPOSES = ("test", "practice", "calibration", "control", "qualification")
-CONTROLS = ("repeat", "damaged", "reference")
+CONTROLS = ("repeat", "damaged", "reference", "companion")
 _ATTRIBUTES = (attributes.OF_SEGMENT, attributes.OF_EVALUATOR)
 _IDENTITY = ("dataset", "language", "source_language", "target_language", "segment", "model", "evaluator")
 

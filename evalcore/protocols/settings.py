@@ -1,4 +1,4 @@
-"""The settings that every protocol has. A protocol's own settings extend them."""
+"""The settings that every protocol has. They are grouped by what they govern, and a protocol's own extend them."""
 
 from typing import Any, Literal, TypeVar
 
@@ -34,11 +34,16 @@ def _setting(default: Any, title: str, description: str, **limits: Any) -> Any:
     return Field(default, title=title, description=description, **limits)
 
 
-class Settings(Strict):
+class PresetSettings(Strict):
+    """How a preset is offered."""
+
     label: str = _setting("Standard", "Preset", "The preset's name on the set-up page", max_length=100)
     summary: str = _setting("", "Summary", "What the preset is for, in a sentence", max_length=500)
 
-    # What evaluators see
+
+class ScreenSettings(Strict):
+    """What evaluators see."""
+
     title: str = Field(max_length=200, description="The heading that evaluators see")
     instructions: str = _setting("", "Instructions", "Shown to evaluators as plain text", max_length=20_000)
     wording: dict[str, str] = _setting({}, "Wording", "Translations of the evaluators' interface strings")
@@ -50,28 +55,44 @@ class Settings(Strict):
     )
     suggestions_from: str | None = _setting(None, "Suggested errors from", "A campaign whose spans are offered")
 
-    # What is judged, and by whom
+
+class SampleSettings(Strict):
+    """What is judged, and how often."""
+
     seed: int = _setting(1, "Random seed", "The same seed and data give the same plan", ge=0)
     segments: int | None = _setting(None, "Segments per dataset", "All if unset. The rest are the reserve", ge=1)
-    min_documents: int = _setting(1, "Fewest documents", "The sample spans this many, where they are known", ge=1)
+    min_documents: int = _setting(1, "Fewest documents", "A dataset with fewer is refused, where they are known", ge=1)
     models: list[str] | None = _setting(None, "Models", "All if unset", min_length=1)
     judgments_per_item: int | None = _setting(
         None, "Evaluators per item", "If unset, the level's number, or two if there are the people", ge=1, le=1000
     )
     levels: dict[str, Level] = _setting({}, "Levels", "What bronze, silver or gold takes")
     level: str | None = _setting(None, "Level", "The level that the plan must reach")
+
+
+class SharingSettings(Strict):
+    """Who is given what."""
+
     assignment: Literal["fixed", "pool"] = _setting(
         "fixed", "Sharing the work", "A fixed plan is dealt in advance; a pool is handed out as people come"
     )
     lease_minutes: int = _setting(
-        30, "Minutes that a pool waits", "Then an idle person's work goes to another", ge=1, le=10**6
+        30, "Reassign idle work after (minutes)", "In a pool, it then goes to whoever asks next", ge=1, le=10**6
     )
     evaluator_languages: dict[str, list[str]] = _setting({}, "Languages by evaluator", "All, for anyone unlisted")
     bar_translators: bool = _setting(False, "Bar translators", "Nobody judges a segment whose reference they wrote")
     bar_protocols: list[str] = _setting([], "Barred protocols", "Bar people who took these on the same language pair")
     bar_editors: str | None = _setting(None, "Barred editors", "Bar the evaluators of this post-editing campaign")
 
-    # The course of a session
+    @field_validator("evaluator_languages")
+    @classmethod
+    def _spelled_alike(cls, spoken: dict[str, list[str]]) -> dict[str, list[str]]:
+        return {name: list(map(languages.normalise, codes)) for name, codes in spoken.items()}
+
+
+class SessionSettings(Strict):
+    """The course of one evaluator's session."""
+
     practice: int = _setting(0, "Practice screens", "They open each series and never count", ge=0, le=100)
     series: int = _setting(1, "Series", "Parts of the work, with a break between them", ge=1, le=50)
     feedback: bool = _setting(False, "Ask for comments", "At the end of each series")
@@ -80,7 +101,10 @@ class Settings(Strict):
     )
     can_abandon: bool = _setting(False, "Allow skipping", "A skipped input is replaced, for all models")
 
-    # Quality control
+
+class CheckSettings(Strict):
+    """Quality control."""
+
     calibration: list[Calibration] = _setting([], "Calibration pairs", "Shown once in each series", max_length=100)
     damaged_share: float = _setting(
         0, "Share shown damaged", "A careful evaluator rates these copies worse", ge=0, le=1
@@ -93,7 +117,10 @@ class Settings(Strict):
         None, "Disagreement to review", "Review an output when its scores differ by more than this", gt=0
     )
 
-    # Statistics
+
+class StatisticsSettings(Strict):
+    """How results are worked out."""
+
     resample: Literal["auto", "segment", "document"] = _setting(
         "auto", "Resample by", "The unit of intervals and tests. Auto takes documents where there are ten or more"
     )
@@ -101,7 +128,10 @@ class Settings(Strict):
         "permutation", "Ranking test", "A paired permutation test, or WMT's rank-sum test and clusters"
     )
 
-    # Crowd work
+
+class CrowdSettings(Strict):
+    """Work through an open link."""
+
     join_limit: int = _setting(
         0, "Places on the open link", "How many may finish. A drop-out's place is refilled", ge=0, le=100_000
     )
@@ -113,10 +143,12 @@ class Settings(Strict):
         None, "Code for unfinished work", "Shown to those who did some work but cannot finish", pattern=r"^[\w-]{1,64}$"
     )
 
-    @field_validator("evaluator_languages")
-    @classmethod
-    def _spelled_alike(cls, spoken: dict[str, list[str]]) -> dict[str, list[str]]:
-        return {name: list(map(languages.normalise, codes)) for name, codes in spoken.items()}
+
+class Settings(
+    CrowdSettings, StatisticsSettings, CheckSettings, SessionSettings, SharingSettings, SampleSettings, ScreenSettings,
+    PresetSettings,
+):  # fmt: skip
+    """All the groups, as the flat keys of a settings file. Pydantic lists the last group's fields first."""
 
 
 def parse(model: type[Model], values: Any, what: str) -> Model:

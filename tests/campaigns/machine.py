@@ -135,7 +135,7 @@ class Round(RuleBasedStateMachine):
 
     # What managers do
 
-    def change(self, change, previewed=False, **arguments):
+    def change(self, change, previewed=False, /, **arguments):
         """A refusal changes nothing. Nor does a preview, which must foretell the effect or the refusal."""
         before, foretold = self.stored(), None
         if previewed:
