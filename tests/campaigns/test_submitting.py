@@ -56,20 +56,6 @@ def test_a_submission_sent_many_times_at_once_is_stored_once(project):
     assert rows(project, "SELECT count(*) FROM answers") == [(1,)]
 
 
-def test_a_correction_is_a_revision_and_a_stale_one_does_not_win(project):
-    ana, _ = start(project)
-    task = first(project, ana)
-    replies = project.submit(ana, [rating(task, 10, age=60), rating(task, 20, age=30), rating(task, 30, age=45)])
-    assert statuses(replies) == ["saved", "saved", "late"]
-    assert counted(project) == [20]
-    assert rows(project, "SELECT revision, latest, seconds FROM answers ORDER BY id") == [
-        (1, False, 5),
-        (2, True, 10),
-        (3, False, 15),
-    ]
-    assert project.earlier_tasks(ana, 99)[0]["answers"] == [{"scores": {"adequacy": 20, "fluency": 20}}]
-
-
 def test_a_bad_submission_is_refused_with_its_reason_and_spares_the_rest(project):
     ana, bo = start(project)
     own, other = first(project, ana), first(project, bo)

@@ -1,142 +1,94 @@
-"""Stores each submission once, however often it is sent."""
+"""Takes an evaluator's submissions, finds the task that each is about, and says what became of it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from concurrent.futures import Future, wait
 from typing import Any
 
-from evalcore.campaigns.assignment import ledger
-from evalcore.campaigns.changes.skips import replace_skipped
-from evalcore.campaigns.session.checking import Checked, check_all, refusal
-from evalcore.campaigns.session.lateness import why_late
-from evalcore.campaigns.session.work import load_evaluator
-from evalcore.protocols.base import AnyProtocol, Json, Part
+from evalcore.campaigns.assignment.reconcile import top_up
+from evalcore.campaigns.session import screens, work
+from evalcore.campaigns.session.checking import Checked, Submission, check, read, refusal
+from evalcore.campaigns.session.evaluator import Evaluator, load_evaluator
+from evalcore.campaigns.session.lateness import CONFLICT
+from evalcore.campaigns.session.recording import record
+from evalcore.campaigns.session.screens import Screen
+from evalcore.campaigns.session.wording import translatable
+from evalcore.errors import InvalidInput
+from evalcore.protocols.base import Json
 from evalcore.store.database import Store
-from evalcore.store.measures import store_parts
-from evalcore.store.records import load_campaign, load_items
-from evalcore.store.session import Session, among, from_json
+from evalcore.store.session import among
+
+_GONE = translatable(
+    "The server no longer has those texts among your tasks, perhaps because it was restored from a backup. "
+    "Please tell the organiser."
+)
 
 
 def submit(store: Store, evaluator_id: int, submissions: Sequence[Any], origin: str = "collected") -> list[Json]:
-    """Acknowledge each submission after its commit, as `saved`, `late` (kept, not counted) or `refused`."""
-    checked = check_all(store, load_evaluator(store, evaluator_id), submissions, origin)
-    pending = [store.write_grouped(_record, entry) if isinstance(entry, Checked) else entry for entry in checked]
-    return [entry if isinstance(entry, dict) else entry.result() for entry in pending]
+    """Acknowledge each submission after its commit, with one of these as its `status`:
+
+    - `saved`: it counts.
+    - `late`: it is kept but does not count, for the `reason` given.
+    - `conflict`: it is kept, but an answer that it was not based on still counts. That one comes with `task`.
+    - `refused`: it is not valid, and nothing was stored.
+    - `gone`: none of the evaluator's tasks shows its texts, and nothing was stored.
+    """
+    evaluator = load_evaluator(store, evaluator_id)
+    sent = list(map(read, submissions))
+    named = [submission.assignment for submission in sent if isinstance(submission, Submission)]
+    found = screens.find(store, evaluator.campaign.protocol, evaluator_id, named)
+    # Everything is checked first, so that the writer gets it all at once and commits it together.
+    ready = [
+        _prepare(evaluator, one, found.get(one.assignment), origin) if isinstance(one, Submission) else one
+        for one in sent
+    ]
+    results: list[Json | Future[Json]] = []
+    for entry in ready:
+        if isinstance(entry, Submission):
+            wait([result for result in results if isinstance(result, Future)])
+            entry = _prepare_moved(store, evaluator, entry, origin)
+        results.append(entry if isinstance(entry, dict) else store.write_grouped(record, entry))
+    return [
+        result if isinstance(result, dict) else _with_rival(store, evaluator, result.result()) for result in results
+    ]
 
 
-def _record(db: Session, group: Sequence[Checked]) -> list[Json]:
-    batch = _Batch(db, group)
-    acknowledgements = [batch.add(checked) for checked in group]
-    batch.flush()
-    for evaluator in {checked.evaluator.id: checked.evaluator for checked in group}.values():
-        ledger.renew_leases(db, evaluator.campaign, evaluator.id)
-    return acknowledgements
+def has_submission(store: Store, evaluator_id: int, submission_id: str) -> bool:
+    """False for one that was acknowledged only if answers have been lost, as they are when a backup is restored."""
+    with store.read() as db:
+        return bool(db.value("SELECT evaluator_id FROM submissions WHERE id = ?", submission_id) == evaluator_id)
 
 
-class _Batch:
-    """Gathers a group's rows, so that each table is written once."""
+def _prepare(evaluator: Evaluator, sent: Submission, screen: Screen | None, origin: str) -> Checked | Json | Submission:
+    """What to store, or a refusal; or the submission itself, if its assignment does not show its texts."""
+    texts = sent.texts
+    if texts is not None and not (screen and screen.matches(texts)):
+        return sent
+    return _check(evaluator, sent, screen, origin) if screen else refusal(sent.id, "This task is not yours.")
 
-    def __init__(self, db: Session, group: Sequence[Checked]) -> None:
-        self.db = db
-        self.campaigns = {id_: load_campaign(db, id_) for id_ in {checked.evaluator.campaign.id for checked in group}}
-        self.ids = iter(db.new_ids(sum(len(checked.item_ids) for checked in group)))
-        assignments = among("id", [checked.submission.assignment for checked in group])
-        # First answers to open tasks, which is nearly all of them, need no further look-up.
-        self.routine = set(
-            db.column(f"SELECT id FROM assignments WHERE {assignments} AND state = 'open' AND NOT revisions")
-        )
-        places = ", ".join("?" * len(group))
-        self.known = set(
-            db.column(f"SELECT id FROM submissions WHERE id IN ({places})", *(c.submission.id for c in group))
-        )
-        self.submissions: list[Json] = []
-        self.answers: list[Json] = []
-        self.parts: list[tuple[int, int, list[Part]]] = []
-        self.states: dict[str | None, list[int]] = {}
 
-    def add(self, checked: Checked) -> Json:
-        sent, campaign = checked.submission, self.campaigns[checked.evaluator.campaign.id]
-        if campaign.protocol is not checked.evaluator.campaign.protocol:
-            checked = _rescored(self.db, checked, campaign.protocol)
-        if sent.id in self.known:
-            return self._again(checked)
-        self.known.add(sent.id)
-        if sent.assignment in self.routine and campaign.state == "open" and not sent.abandon:
-            self.routine.remove(sent.assignment)
-            return self._gather(checked, 1, None, 0)
-        return self._add_unusual(checked)
+def _prepare_moved(store: Store, evaluator: Evaluator, sent: Submission, origin: str) -> Checked | Json:
+    """After a restore, a pool often gives the evaluator the same task again under another id."""
+    top_up(store, evaluator.campaign, evaluator.id)
+    ids = [sent.id, *(sent.based_on or [])]
+    with store.read() as db:
+        placed = db.column(f"SELECT assignment_id FROM submissions WHERE id IN ({', '.join('?' * len(ids))})", *ids)
+        order = f"ORDER BY state = 'open', position LIMIT {work.AHEAD}"
+        clause = f"({among('id', placed)} OR state = 'open') {order}"
+        candidates = screens.load(db, evaluator.campaign.protocol, evaluator.id, clause)
+    screen = next((screen for screen in candidates if screen.matches(sent.texts or {})), None)
+    return _check(evaluator, sent, screen, origin) if screen else refusal(sent.id, _GONE, "gone")
 
-    def _again(self, checked: Checked) -> Json:
-        self.flush()
-        sent = checked.submission
-        assignment, late = self.db.rows("SELECT assignment_id, late FROM submissions WHERE id = ?", sent.id)[0]
-        if assignment != sent.assignment:
-            return refusal(sent.id, "This id was used for another answer. Submit again.")
-        return self._acknowledge(checked, late)
 
-    def _add_unusual(self, checked: Checked) -> Json:
-        """A correction, a skip, or an answer to a task that has been withdrawn or to a round that is not open."""
-        db, sent, evaluator = self.db, checked.submission, checked.evaluator
-        campaign = self.campaigns[evaluator.campaign.id]
-        self.flush()
-        self.routine.clear()  # what follows may withdraw other tasks
-        state = db.value("SELECT state FROM assignments WHERE id = ?", sent.assignment)
-        count, spent, newest = db.rows(
-            """SELECT count(*), coalesce(sum(seconds), 0), max(submitted_at) FILTER (late IS NULL)
-               FROM submissions WHERE assignment_id = ?""",
-            sent.assignment,
-        )[0]
-        superseded = bool(newest and newest > checked.made_at)
-        late = why_late(db, campaign, evaluator, sent.assignment, state, superseded=superseded, skipping=sent.abandon)
-        if count and not late:
-            db.run("UPDATE answers SET latest = false WHERE assignment_id = ? AND latest", sent.assignment)
-        acknowledgement = self._gather(checked, count + 1, late, spent)
-        self.flush()
-        if sent.abandon and not late:
-            replace_skipped(db, campaign, sent.assignment, sent.note)
+def _check(evaluator: Evaluator, sent: Submission, screen: Screen, origin: str) -> Checked | Json:
+    try:
+        return check(evaluator, sent, screen, origin)
+    except InvalidInput as error:
+        return refusal(sent.id, error)
+
+
+def _with_rival(store: Store, evaluator: Evaluator, acknowledgement: Json) -> Json:
+    if acknowledgement["reason"] != CONFLICT:
         return acknowledgement
-
-    def _gather(self, checked: Checked, revision: int, late: str | None, spent_before: float) -> Json:
-        sent, campaign_id = checked.submission, checked.evaluator.campaign.id
-        shared = {
-            "campaign_id": campaign_id, "assignment_id": sent.assignment, "revision": revision,
-            "evaluator_id": checked.evaluator.id, "submitted_at": checked.made_at,
-        }  # fmt: skip
-        own = {"id": sent.id, "abandoned": sent.abandon, "note": sent.note, "late": late, "seconds": sent.seconds}
-        self.submissions.append(shared | own)
-        self.states.setdefault(None if late else "abandoned" if sent.abandon else "done", []).append(sent.assignment)
-        for item_id, answer, parts in zip(checked.item_ids, checked.answers, checked.parts, strict=True):
-            id_ = next(self.ids)
-            seconds = None if sent.seconds is None else (spent_before + sent.seconds) / len(checked.item_ids)
-            self.answers.append(
-                shared | {"id": id_, "item_id": item_id, "submission_id": sent.id, "latest": not late}
-                | {"origin": checked.origin, "answer": answer, "seconds": seconds}
-            )  # fmt: skip
-            self.parts.append((campaign_id, id_, parts))
-            if checked.evaluator.status == "key":
-                self.db.run("UPDATE items SET expected = ? WHERE id = ?", answer, item_id)
-        return self._acknowledge(checked, late)
-
-    def _acknowledge(self, checked: Checked, late: str | None) -> Json:
-        acknowledgement: Json = {"id": checked.submission.id, "status": "late" if late else "saved", "reason": late}
-        if checked.evaluator.trains:
-            query = f"SELECT id, expected FROM items WHERE {among('id', checked.item_ids)} AND purpose = 'practice'"
-            keys = dict(self.db.rows(query))
-            if keys and all(keys.values()):
-                acknowledgement["expected"] = [from_json(keys[item_id]) for item_id in checked.item_ids]
-        return acknowledgement
-
-    def flush(self) -> None:
-        self.db.insert("submissions", self.submissions)
-        self.db.insert("answers", self.answers)
-        store_parts(self.db, self.parts)
-        for state, ids in self.states.items():
-            ledger.record_submissions(self.db, ids, state)
-        self.submissions, self.answers, self.parts, self.states = [], [], [], {}
-
-
-def _rescored(db: Session, checked: Checked, protocol: AnyProtocol) -> Checked:
-    """The weights changed between the check and the commit."""
-    items = load_items(db, checked.item_ids)
-    read = protocol.answer_type.model_validate_json
-    pairs = zip(checked.item_ids, checked.answers, strict=True)
-    return replace(checked, parts=[list(protocol.score(items[id_], read(answer))) for id_, answer in pairs])
+    with store.read() as db:
+        (task,) = work.answered_tasks(db, evaluator, f"id = {acknowledgement['assignment']:d}")
+    return acknowledgement | {"status": "conflict", "task": task}

@@ -1,68 +1,30 @@
 """What an evaluator's browser receives. It holds no model, no purpose but practice, and no unearned key."""
 
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any
-
 from evalcore.campaigns.assignment import ledger
 from evalcore.campaigns.assignment.reconcile import top_up
 from evalcore.campaigns.outcomes import outcome
-from evalcore.campaigns.session import handed
+from evalcore.campaigns.session import screens
 from evalcore.campaigns.session.context import neighbours
+from evalcore.campaigns.session.drafts import load_drafts
+from evalcore.campaigns.session.evaluator import Evaluator, load_evaluator
+from evalcore.campaigns.session.screens import Screen
 from evalcore.campaigns.session.skipping import MAY_SKIP
-from evalcore.errors import NotAllowed
 from evalcore.people.rounds import others_waiting
 from evalcore.protocols.base import Json
 from evalcore.store.database import Store
-from evalcore.store.records import Campaign, load_campaign, load_items
 from evalcore.store.session import Session, among, from_json
 
 AHEAD = 20
 
 
-@dataclass(frozen=True)
-class Evaluator:
-    id: int
-    name: str
-    status: str
-    campaign: Campaign
-    excluded: bool
+def next_tasks(store: Store, evaluator_id: int, after: int = 0, count: int = AHEAD) -> Json:
+    """An evaluator's standing, and up to `count` of their open tasks past position `after`.
 
-    @property
-    def key(self) -> str:
-        """Unique across databases: what a browser keeps may outlive the database served at this address."""
-        return f"{self.id}-{self.campaign.created_at:%Y%m%d%H%M%S%f}"
-
-    @property
-    def trains(self) -> bool:
-        """Whether each practice answer is followed by the key."""
-        return bool(self.campaign.protocol.settings.qualification) and self.status != "key"
-
-
-def load_evaluator(store: Store, evaluator_id: int) -> Evaluator:
-    return _remembered(store, store.edition, evaluator_id)
-
-
-@lru_cache(maxsize=4096)
-def _remembered(store: Store, edition: int, evaluator_id: int) -> Evaluator:
-    """Every request needs this, and only a manager's change, which makes a new edition, alters it."""
-    with store.read() as db:
-        found = db.rows(
-            """SELECT name, status, campaign_id,
-                      EXISTS (FROM exclusions WHERE evaluator_id = e.id AND lifted_at IS NULL)
-               FROM evaluators e WHERE id = ?""",
-            evaluator_id,
-        )
-        if not found:
-            raise NotAllowed("This link no longer belongs to anyone.")
-        name, status, campaign_id, excluded = found[0]
-        return Evaluator(evaluator_id, name, status, load_campaign(db, campaign_id), excluded)
-
-
-def next_tasks(store: Store, evaluator_id: int, after: int = 0) -> Json:
-    """An evaluator's standing, and their next open tasks past position `after`."""
-    evaluator = load_evaluator(store, evaluator_id)
-    top_up(store, evaluator.campaign, evaluator_id)
+    Asking for no tasks neither takes work from a pool nor renews a lease.
+    """
+    edition, evaluator = store.edition, load_evaluator(store, evaluator_id)
+    if count:
+        top_up(store, evaluator.campaign, evaluator_id)
     with store.read() as db:
         campaign, settings = evaluator.campaign, evaluator.campaign.protocol.settings
         total, done, left, may_skip = db.rows(
@@ -76,7 +38,9 @@ def next_tasks(store: Store, evaluator_id: int, after: int = 0) -> Json:
         is_at_work = left and campaign.state == "open" and evaluator.status == "active" and not evaluator.excluded
         end = None if is_at_work else outcome(db, campaign, evaluator_id)
         state = end.state if end else "working"
-        ahead = f"state = 'open' AND position > ? ORDER BY position LIMIT {AHEAD}"
+        ahead = f"state = 'open' AND position > {after:d} ORDER BY position LIMIT {max(0, min(count, AHEAD)):d}"
+        due = screens.load(db, campaign.protocol, evaluator_id, ahead) if count and state == "working" else []
+        drafts = load_drafts(db, due) if due else {}
         standing: Json = {
             "evaluator": {
                 "id": evaluator_id,
@@ -98,53 +62,57 @@ def next_tasks(store: Store, evaluator_id: int, after: int = 0) -> Json:
             "completion_code": end and end.code(campaign),
             "crowd": bool(end and end.crowd),
             "other_work": others_waiting(db, evaluator_id) if end else 0,
-            "tasks": _tasks(store, db, evaluator, ahead, after) if state == "working" else [],
+            "tasks": [task | {"draft": drafts.get(task["assignment"])} for task in _tasks(db, evaluator, due)],
         }
-    ledger.record_sent(store, campaign, [task["assignment"] for task in standing["tasks"]])
+    screens.remember(store, edition, evaluator_id, due)
+    ledger.record_sent(store, campaign, [screen.assignment for screen in due])
     return standing
 
 
 def earlier_tasks(store: Store, evaluator_id: int, before: int) -> list[Json]:
     """The last answered tasks before a position, latest first, with their answers."""
+    evaluator = load_evaluator(store, evaluator_id)
     with store.read() as db:
-        behind = "state = 'done' AND len(item_ids) > 0 AND position < ? ORDER BY position DESC LIMIT 5"
-        return _tasks(store, db, load_evaluator(store, evaluator_id), behind, before)
+        behind = f"state = 'done' AND len(item_ids) > 0 AND position < {before:d} ORDER BY position DESC LIMIT 5"
+        return answered_tasks(db, evaluator, behind)
 
 
-def _tasks(store: Store, db: Session, evaluator: Evaluator, clause: str, position: int) -> list[Json]:
-    rows = db.rows(
-        f"SELECT id, position, task_id, item_ids, state FROM assignments WHERE evaluator_id = ? AND {clause}",
-        evaluator.id,
-        position,
-    )
-    if not rows:
-        return []
-    protocol = evaluator.campaign.protocol
-    item_ids = [item_id for row in rows for item_id in row[3]]
-    items = load_items(db, item_ids)
-    kinds = dict(db.rows(f"SELECT id, kind FROM tasks WHERE {among('id', [row[2] for row in rows])}"))
-    practice = set(db.column(f"SELECT task_id FROM items WHERE {among('id', item_ids)} AND purpose = 'practice'"))
-    answers = _answers(db, [row[0] for row in rows if row[4] == "done"])
-    handed.remember(store, evaluator.id, {row[0]: {item: items[item] for item in row[3]} for row in rows})
-    context = neighbours(db, item_ids, protocol.settings.context)
+def answered_tasks(db: Session, evaluator: Evaluator, clause: str) -> list[Json]:
+    """Each with the answer that counts, and in `based_on` the id of its submission, which a correction must name."""
+    done = screens.load(db, evaluator.campaign.protocol, evaluator.id, clause)
+    theirs = among("assignment_id", [screen.assignment for screen in done])
+    query = f"SELECT assignment_id, item_id, answer FROM answers WHERE latest AND {theirs}"
+    answers = {(assignment, item_id): from_json(answer) for assignment, item_id, answer in db.rows(query)}
+    query = f"SELECT assignment_id, id, note FROM submissions WHERE late IS NULL AND {theirs} ORDER BY revision"
+    counted = {assignment: {"based_on": [id_], "note": note} for assignment, id_, note in db.rows(query)}
     return [
-        {
-            "assignment": id_,
-            "position": place,
-            "kind": kinds[task_id],
-            "practice": task_id in practice,
-            "content": protocol.show([items[item] for item in shown]) if shown else None,
-            "context": [context[item] for item in shown if item in context] or None,
-            "suggested": [items[item].setup.get("suggested") for item in shown]
-            if protocol.settings.suggestions_from
-            else None,
-            "answers": [answers[id_, item] for item in shown] if state == "done" else None,
-        }
-        for id_, place, task_id, shown, state in rows
+        task
+        | counted.get(screen.assignment, {})
+        | {"answers": [answers.get((screen.assignment, item_id)) for item_id in screen.items]}
+        for screen, task in zip(done, _tasks(db, evaluator, done), strict=True)
     ]
 
 
-def _answers(db: Session, assignment_ids: list[int]) -> dict[tuple[int, int], Any]:
-    query = "SELECT assignment_id, item_id, answer FROM answers WHERE latest AND "
-    rows = db.rows(query + among("assignment_id", assignment_ids)) if assignment_ids else []
-    return {(assignment, item): from_json(answer) for assignment, item, answer in rows}
+def _tasks(db: Session, evaluator: Evaluator, due: list[Screen]) -> list[Json]:
+    if not due:
+        return []
+    settings = evaluator.campaign.protocol.settings
+    item_ids = [item_id for screen in due for item_id in screen.items]
+    practice = set(db.column(f"SELECT id FROM items WHERE {among('id', item_ids)} AND purpose = 'practice'"))
+    context = neighbours(db, evaluator.id, item_ids, settings.context)
+    return [
+        {
+            "assignment": screen.assignment,
+            "position": screen.position,
+            "kind": screen.kind,
+            "practice": not practice.isdisjoint(screen.items),
+            **screen.for_browser(),
+            "context": [context[item_id] for item_id in screen.items if item_id in context] or None,
+            "suggested": [item.setup.get("suggested") for item in screen.items.values()]
+            if settings.suggestions_from
+            else None,
+            "answers": None,
+            "based_on": [],
+        }
+        for screen in due
+    ]

@@ -18,7 +18,8 @@ export function starter({ scripts, styles }) {
     const resolve = (/** @type {string} */ path) => new URL(path, `http://scripts/${name}`).pathname.slice(1);
     const code = scripts[name].replace(IMPORTED, (_, statement, path) => `${statement}"${link(resolve(path))}"`);
     const file = new Blob([`${code}\n//# sourceURL=${name}`], { type: "text/javascript" });
-    return (addresses[name] = URL.createObjectURL(file));
+    addresses[name] = URL.createObjectURL(file);
+    return addresses[name];
   }
 
   /**

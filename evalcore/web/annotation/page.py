@@ -9,7 +9,7 @@ from string import Template
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from evalcore.campaigns.session.work import Evaluator, load_evaluator
+from evalcore.campaigns.session.evaluator import Evaluator, load_evaluator
 from evalcore.errors import NotFound, StorageFailure
 from evalcore.people.sessions import Identity
 from evalcore.protocols.base import Json

@@ -97,6 +97,7 @@ def test_no_model_name_reaches_the_browser_and_the_first_load_is_small(start, vi
     no_errors(page, 1)
     submit(page)
     button(page, "Back").click()
+    expect(page.get_by_text("You answered this earlier")).to_be_visible()
     select(page, "and the")
     assert serious_findings(page) == []
     ours = [request.response().body() for request in requests if re.search("/api/(work|submit|earlier)", request.url)]

@@ -50,29 +50,7 @@ def test_five_tasks_submitted_offline_survive_a_closed_tab(start):
     assert scores(round_) == [10, 20, 30, 40, 50]
 
 
-def test_work_goes_on_undisturbed_while_the_server_is_down(start, server):
-    round_ = start("gf", 2, evaluators=("Ana", "Ben"), judgments_per_item=1)
-    page = round_.open()
-    gap = page.get_by_label("Gap 1")
-    gap.press_sequentially("rc")
-    server.kill()
-    try:
-        page.keyboard.type("rc")
-        expect(gap).to_have_value("rcrc")
-        for other in page.locator(".form input").all()[1:]:
-            other.fill("word")
-        submit(page)
-        expect(page.get_by_text("Not saved yet: 1")).to_be_visible()
-        gap.fill("draft")
-    finally:
-        server.start()
-    reconnect(page)
-    saved(page)
-    expect(gap).to_have_value("draft")
-    assert round_.rows("answer", "gaps", "gap")[0] == ("rcrc",)
-
-
-def test_a_draft_survives_a_reload_and_work_resumes_on_another_device(start):
+def test_a_draft_survives_a_reload_and_follows_its_author_to_another_device(start):
     round_ = start("da", 3, **ONE_QUESTION)
     page = round_.open()
     answer(page, 10)
@@ -81,9 +59,11 @@ def test_a_draft_survives_a_reload_and_work_resumes_on_another_device(start):
     rate(page, 73)
     page.reload()
     expect(page.get_by_role("slider")).to_have_attribute("aria-valuenow", "73")
+    saved(page)
 
     phone = round_.open()
     progress(phone, 1, 3)
+    expect(phone.get_by_role("slider")).to_have_attribute("aria-valuenow", "73")
     assert shown(phone) == second
     button(phone, "Back").click()
     expect(phone.get_by_role("slider")).to_have_attribute("aria-valuenow", "10")
@@ -137,13 +117,83 @@ def test_a_double_click_or_a_second_tab_stores_one_score(start):
     progress(tab, 1)
     assert shown(tab) == shown(page)
 
+    # A tab that was left behind follows the newer draft, and closing it brings nothing back.
     rate(tab, 30)
-    answer(page, 20)
+    rate(page, 20)
+    expect(tab.get_by_role("slider")).to_have_attribute("aria-valuenow", "20")
+    tab.close()
+    page.reload()
+    submit(page)
+    progress(page, 2, 3)
     saved(page)
-    submit(tab)
-    saved(tab)
-    progress(tab, 2, 3)
-    assert scores(round_) == [10, 30]
+    assert scores(round_) == [10, 20]
+
+
+def test_a_correction_made_while_the_line_stalls_counts(start):
+    round_ = start("da", 2, **ONE_QUESTION)
+    page = round_.open()
+    stalled = []
+    page.route(SUBMIT, lambda route: stalled.append(route), times=1)
+    answer(page, 10)
+    button(page, "Back").click()
+    expect(page.get_by_text("You answered this earlier")).to_be_visible()
+    rate(page, 90)
+    expect(page.get_by_text("Save correction")).to_be_visible()
+    submit(page)
+    stalled[0].continue_()
+    saved(page)
+    assert round_.rows("score, revision", "ratings JOIN judgments USING (judgment, campaign)") == [(90, 2)]
+
+
+def test_a_device_that_was_left_open_asks_before_it_overwrites(start):
+    round_ = start("pe", ["The first text.", "The second text."])
+    laptop, phone = round_.open(), round_.open()
+    for page, words in ((phone, "Careful work."), (laptop, "A hasty edit.")):
+        page.get_by_role("textbox").fill(words)
+        expect(page.locator(".saved")).to_have_text("Saving…")
+        page.route("**/api/draft?*", lambda route: route.abort())
+    for page in (phone, laptop):
+        with page.expect_response(SUBMIT):
+            submit(page)
+    expect(laptop.get_by_role("heading", name="Which one do you want to keep?")).to_be_visible()
+    expect(laptop.get_by_label("From elsewhere").get_by_role("textbox")).to_have_value("Careful work.")
+    expect(laptop.get_by_text("Not saved yet: 1")).to_be_visible()
+    assert round_.rows("post_edit", "edits") == [("Careful work.",)]
+    button(laptop.get_by_label("From this page"), "Keep this one").click()
+    saved(laptop)
+    assert round_.rows("post_edit", "edits") == [("A hasty edit.",)]
+
+    button(phone, "Back").click()
+    expect(phone.get_by_role("textbox")).to_have_value("A hasty edit.")
+
+
+def test_a_reload_without_a_connection_carries_on_with_the_tasks_in_hand(start, server):
+    round_ = start("da", 3, **ONE_QUESTION)
+    page = round_.open()
+    answer(page, 10)
+    saved(page)
+    page.evaluate("""async () => {
+      await navigator.serviceWorker.ready;
+      while (!(await caches.match(location.href))) await new Promise((resolve) => setTimeout(resolve, 50));
+    }""")
+    server.kill()
+    try:
+        answer(page, 20)
+        third = shown(page)
+        rate(page, 35)
+        expect(page.get_by_text("Carry on")).to_be_visible()
+        page.on("dialog", lambda dialog: dialog.accept())
+        page.reload()
+        assert shown(page) == third
+        progress(page, 2, 3)
+        submit(page)
+        expect(page.get_by_text("You have not finished yet")).to_be_visible()
+        expect(page.locator(".banner")).to_have_count(0)
+    finally:
+        server.start()
+    reconnect(page)
+    finished(page)
+    assert scores(round_) == [10, 20, 35]
 
 
 def test_unsent_work_waits_for_its_owner_on_a_shared_computer(start):
@@ -154,7 +204,8 @@ def test_unsent_work_waits_for_its_owner_on_a_shared_computer(start):
     ben = another_tab(ana, round_.links["Ben"])
     ana.unroute(SUBMIT)
     reconnect(ana)
-    expect(ana.get_by_text("You are signed out. Open your own link")).to_be_visible()
+    expect(ana.get_by_role("heading", name="You are signed out")).to_be_visible()
+    expect(ana.locator(".form")).to_have_count(0)
     answer(ben, 22)
     saved(ben)
     ana.close()
@@ -185,6 +236,7 @@ def test_work_is_saved_without_local_storage(start, breakage):
     answer(page, 10)
     expect(page.get_by_text("Keep this page open")).to_be_visible()
     button(page, "Back").click()
+    expect(page.get_by_text("You answered this earlier")).to_be_visible()
     answer(page, 15)
     page.unroute(SUBMIT)
     answer(page, 20)

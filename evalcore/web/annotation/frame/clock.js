@@ -1,3 +1,4 @@
+// @ts-check
 // Active time: it stops while the tab is hidden, and a minute after the last sign of life.
 
 const IDLE_MS = 60_000;
@@ -5,6 +6,7 @@ const SIGNS = ["pointerdown", "pointermove", "keydown", "input", "wheel"];
 
 export class Clock {
   #counted = 0;
+  /** @type {number | null} */
   #since = null;
 
   constructor() {
@@ -17,6 +19,7 @@ export class Clock {
     return this.#counted + running / 1000;
   }
 
+  /** @param {number} seconds */
   start(seconds) {
     this.#counted = seconds;
     this.#since = document.hidden ? null : performance.now();

@@ -1,10 +1,12 @@
+// @ts-check
 // Starts the evaluator's screen inside the Streamlit page on which staff try a round.
 
 import start from "./main.js";
 
 let started = false;
 
-export default async function embedded(_, data, mount, styles) {
+/** @type {typeof start} */
+const embedded = async (_, data, mount, styles) => {
   if (started) return;
   started = true;
   // An evaluator who came by the server's bare address.
@@ -16,4 +18,5 @@ export default async function embedded(_, data, mount, styles) {
   // Streamlit's dialogs, such as "Connection error", take clicks and focus from everything without this attribute.
   document.querySelector(".evalcore.screen")?.setAttribute("data-react-aria-top-layer", "true");
   await starting;
-}
+};
+export default embedded;

@@ -93,5 +93,9 @@ export const ENDINGS = {
       t("Waiting for the server"),
       t("You have not finished yet. This page keeps trying, and carries on by itself."),
     ),
-  left: () => message(t("You are signed out"), t("Open your link again to carry on.")),
+  left: () =>
+    message(
+      t("You are signed out"),
+      t("Open your own link again in this browser to carry on. Anything unsaved is sent then."),
+    ),
 };

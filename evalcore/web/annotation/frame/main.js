@@ -1,33 +1,57 @@
+// @ts-check
 // Starts the evaluator's screen.
 
-import { connect } from "./api.js";
+import { connect, read, SIGNED_OUT, statusOf } from "./api.js";
+import { browser, keepPage, listen } from "./browser.js";
+import { Desk } from "./desk.js";
 import { el, fill } from "./dom.js";
 import { Screen } from "./screen.js";
-import { Session } from "./session.js";
+import { keptWork, Session } from "./session.js";
 import { message } from "./task.js";
 import { speak, t } from "./words.js";
 
+/** @import { Api } from "./api.js" */
+/** @import { Mount } from "./forms.js" */
+/** @import { StartData, Work } from "./work.js" */
+
 const RETRY_MS = 3000;
 
-async function firstWork(api, host) {
-  for (;;) {
+/** @type {() => Promise<undefined>} */
+const pause = () => new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+
+/**
+ * The server's tasks or, if it does not answer soon, those that were in hand before this page was loaded.
+ * @param {Api} api @param {StartData} data @param {HTMLElement} host @returns {Promise<Work>}
+ */
+async function firstWork(api, data, host) {
+  const kept = keptWork(browser, data.owner);
+  let asking = data.firstReply?.then((reply) => read(reply, "tasks")) ?? api.work({});
+  for (; ; asking = api.work({})) {
     try {
-      return await api.work();
+      return await (kept ? Promise.race([asking, pause().then(() => kept)]) : asking);
     } catch (failure) {
-      fill(host, message(t("Waiting for the server"), failure.status ? failure.message : null));
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      if (kept && statusOf(failure) !== SIGNED_OUT) return kept;
+      fill(
+        host,
+        message(t("Waiting for the server"), statusOf(failure) ? /** @type {Error} */ (failure).message : null),
+      );
+      await pause();
     }
   }
 }
 
+/** @param {Element} parent @param {StartData} data @param {Mount} mount @param {string} styles */
 export default async function start(parent, data, mount, styles) {
-  const api = connect(data);
-  const host = el("div", { class: "evalcore screen" });
+  const api = connect(browser, data);
+  const host = el("div", { class: "evalcore screen" }, el("progress", { class: "loading" }));
   parent.append(el("style", {}, styles), host);
-  const work = await firstWork(api, host);
+  const work = await firstWork(api, data, host);
   speak(host, work.campaign.wording);
   document.title = work.campaign.title;
-  const session = new Session(api, work);
-  session.sync();
-  new Screen(host, session, mount);
+  const session = new Session(browser, api, work);
+  new Screen(host, new Desk(session), mount);
+  listen(session);
+  await session.sync();
+  // Without the copy, only a reload while offline is lost.
+  await keepPage(data).catch(() => {});
 }

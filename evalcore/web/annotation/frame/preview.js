@@ -1,3 +1,4 @@
+// @ts-check
 // One task inside a manager's page. It can be answered, and nothing is sent or kept.
 
 import { instructions } from "./chrome.js";
@@ -5,14 +6,21 @@ import { el, fill } from "./dom.js";
 import { showTask } from "./task.js";
 import { speak, t } from "./words.js";
 
+/** @import { Mount } from "./forms.js" */
+/** @import { Campaign, Task } from "./work.js" */
+
 const drawn = new WeakMap();
 
+/**
+ * @param {Element | ShadowRoot} parent @param {{campaign: Campaign, task: Pick<Task, "content">}} data
+ * @param {Mount} mount @param {string} styles
+ */
 export default function preview(parent, data, mount, styles) {
   // A rerun that changes nothing must not wipe what the manager is trying out.
   const wanted = JSON.stringify(data);
   if (drawn.get(parent) === wanted) return;
   drawn.set(parent, wanted);
-  for (const old of parent.querySelectorAll(".evalcore")) old.parentElement.remove();
+  for (const old of parent.querySelectorAll(".evalcore")) old.parentElement?.remove();
   const holder = el("div", {}, el("style", {}, styles));
   parent.append(holder);
 
@@ -24,6 +32,7 @@ export default function preview(parent, data, mount, styles) {
     el("div", { class: "task" }),
     el("p", { role: "status" }),
   ];
+  /** @type {() => void} */
   const submit = () => fill(said, form.problem() ?? t("This is a preview. Nothing that you submit here counts."));
   const button = el("button", { class: "primary", onclick: submit }, t("Submit"));
   holder.append(

@@ -1,36 +1,50 @@
-// Decides what is on the screen, and what the buttons do.
+// @ts-check
+// Draws what the desk holds, with its buttons.
 
-import { Chrome, instructions, taskBanners } from "./chrome.js";
+import { Chrome, instructions, taskNote } from "./chrome.js";
 import { Clock } from "./clock.js";
 import { el, fill, isEnter, withControl } from "./dom.js";
 import { ENDINGS } from "./endings.js";
-import { showLesson, showTask } from "./task.js";
+import { showChoice, showLesson, showTask } from "./task.js";
 import { t } from "./words.js";
+
+/** @import { Desk } from "./desk.js" */
+/** @import { Mount } from "./forms.js" */
+/** @import { TaskForm } from "./task.js" */
+/** @import { Task, View } from "./work.js" */
 
 // The second half of a double click or press must not answer a task that nobody has read.
 const UNREAD_MS = 500;
 
+/** @type {(label: string, onclick: () => unknown, kind?: string) => HTMLButtonElement} */
 const button = (label, onclick, kind) => el("button", { class: kind, onclick }, label);
 
 export class Screen {
   #clock = new Clock();
-  // What is shown: a `task` (with its `form`), a `lesson` or an `ending`.
-  #view = {};
-  #left = false;
+  #unread = true;
+  /** @type {TaskForm | undefined} */
+  #form;
+  /** @type {HTMLButtonElement | undefined} */
+  #primary;
 
-  constructor(host, session, mount) {
+  /** @param {HTMLElement} host @param {Desk} desk @param {Mount} mount */
+  constructor(host, desk, mount) {
+    const { session } = desk;
+    this.desk = desk;
     this.session = session;
     this.mount = mount;
     this.chrome = new Chrome(host, session.work, () => this.#signOut());
     this.chrome.showHelp(!session.done && Boolean(this.campaign.instructions));
-    session.onchange = () => this.#update();
+    desk.onshow = () => this.#show(desk.view);
+    desk.onchange = () => this.chrome.update(session, desk.view);
     document.body.addEventListener("keydown", (event) => this.#key(event));
-    host.addEventListener("click", (event) => this.#view.unread && event.detail > 1 && event.stopPropagation(), true);
-    addEventListener("pagehide", () => this.#leave());
+    host.addEventListener("click", (event) => this.#unread && event.detail > 1 && event.stopPropagation(), true);
+    addEventListener("pagehide", () => desk.pause(this.#clock.seconds));
     addEventListener("beforeunload", (event) => {
-      if (!this.#left && (session.unsaved || session.drafts.fragile)) event.preventDefault();
+      if (!session.signedOut && (session.unsaved || session.drafts.fragile || session.returned.fragile))
+        event.preventDefault();
     });
-    this.#update();
+    desk.update();
   }
 
   // A manager may change the scheme or the instructions while this page is open.
@@ -38,84 +52,50 @@ export class Screen {
     return { ...this.session.work.campaign, mount: this.mount };
   }
 
-  #due() {
-    const { session } = this;
-    if (this.#left) return { key: "left", ending: "left" };
-    const [lesson] = session.lessons.all();
-    if (lesson) return { key: `lesson ${lesson.task.assignment}`, lesson };
-    const awaitsKey =
-      this.campaign.training && !session.failure && session.outbox.all().some((entry) => entry.task.practice);
-    // A refusal may come of a changed scheme, so its answer returns only once the scheme has been fetched again.
-    const held = session.drafts.all().find((draft) => draft.task && !(draft.reason && session.refreshing));
-    const task = held?.task ?? session.queue[0];
-    if (task && !awaitsKey) return { key: `task ${task.assignment} ${held?.reason}`, task };
-    const { state } = session.work;
-    // Asking again, as a paused or finished page does, is no reason to take its message away.
-    const stands = session.settled || (this.#view.ending === state && !session.unsaved);
-    const ending = stands && state !== "working" ? state : session.failure ? "cut" : "sending";
-    return { key: ending, ending };
-  }
-
-  // News from the server or another tab never takes away a task that someone is working on or went back to.
-  #update() {
-    const view = this.#view;
-    if (!view.touched && !view.revisited) {
-      const due = this.#due();
-      if (due.key !== view.key) this.#show(due);
-    }
-    this.chrome.update(this.session);
-  }
-
-  #next() {
-    this.#view = {};
-    this.#update();
-  }
-
+  /** @param {View} view */
   #show(view) {
     const { body, problem, host, help } = this.chrome;
-    this.#view = view;
     fill(body);
     fill(problem);
-    if (view.task) this.#showTask(view);
-    else if (view.lesson) view.form = showLesson(body, this.campaign, view.lesson);
-    else body.append(ENDINGS[view.ending](this.session.work));
-    if (!help.firstChild || view.form?.keys) fill(help, instructions(this.campaign, view.form?.keys ?? []));
-    view.unread = true;
-    setTimeout(() => this.#read(view), UNREAD_MS);
+    host.classList.toggle("left", view.ending === "left");
+    this.#form = undefined;
+    if (view.task) this.#form = this.#showTask(view, view.task);
+    else if (view.lesson) showLesson(body, this.campaign, view.lesson);
+    else if (view.choice)
+      showChoice(body, this.campaign, view.choice, (which) => this.#unread || this.desk.choose(which));
+    else body.append(ENDINGS[/** @type {keyof typeof ENDINGS} */ (view.ending)](this.session.work));
+    if (!help.firstChild || this.#form?.keys) fill(help, instructions(this.campaign, this.#form?.keys ?? []));
+    this.#unread = true;
+    setTimeout(() => view === this.desk.view && this.#read(), UNREAD_MS);
     this.#drawButtons();
+    for (const choose of body.querySelectorAll(".choose")) choose.ariaDisabled = "true";
     host.scrollTop = 0;
-    if (view.form) view.form.focus();
-    else body.querySelector("h2").focus();
+    if (this.#form) this.#form.focus();
+    else body.querySelector("h2")?.focus({ preventScroll: true });
   }
 
-  #showTask(view) {
-    const { task } = view;
-    const stored = this.session.drafts.get(task.assignment);
-    // A draft from before a task was answered on another device is not its answer.
-    const draft = task.answers && !stored?.task ? null : stored;
-    const suggested = !task.answers && task.suggested?.some(Boolean) && task.suggested;
-    Object.assign(view, { stored, reason: draft?.reason, touched: Boolean(draft?.task) });
-    fill(this.chrome.body, taskBanners(task, view.reason, suggested));
-    this.#clock.start(draft?.seconds ?? 0);
-    view.form = showTask(this.chrome.body, this.campaign, task, {
-      answers: draft?.answers ?? task.answers ?? (suggested || null),
-      note: draft?.note,
-      changed: () => this.#changed(view),
-      submit: () => view === this.#view && this.#submit(),
+  /** @param {View} view @param {Task} task */
+  #showTask(view, task) {
+    fill(this.chrome.body, taskNote(task, this.session.work.evaluator.preview));
+    this.#clock.start(view.seconds ?? 0);
+    return showTask(this.chrome.body, this.campaign, task, {
+      answers: view.answers,
+      note: view.note,
+      changed: () => view === this.desk.view && this.#changed(),
+      submit: () => view === this.desk.view && this.#submit(),
       seconds: () => this.#clock.seconds,
     });
   }
 
   #drawButtons() {
-    const { task, lesson, ending, touched, reason } = this.#view;
+    const { task, lesson, ending, pending } = this.desk.view;
     const { work, done } = this.session;
-    const reopened = task?.answers || reason;
-    const canGoBack = done > 0 && (task ? !(reopened && touched) : ending === "finished" || ending === "cut");
+    const canGoBack = done > 0 && (task ? !pending : ending === "finished" || ending === "cut");
     const onward = task && task.kind !== "break" ? t("Submit") : t("Continue");
     const label = task?.answers ? t("Save correction") : onward;
     const canSkip = work.campaign.can_abandon && task?.content && !task.answers;
-    this.primary = (task || lesson) && button(label, () => this.#submit(), "primary");
-    this.primary?.setAttribute("aria-disabled", this.#view.unread);
+    this.#primary = (task || lesson) && button(label, () => this.#submit(), "primary");
+    this.#primary?.setAttribute("aria-disabled", `${this.#unread}`);
     fill(
       this.chrome.before,
       canGoBack && button(t("Back"), () => this.#back()),
@@ -123,92 +103,68 @@ export class Screen {
     );
     fill(
       this.chrome.after,
-      reopened && button(touched ? t("Discard changes") : t("Cancel"), () => this.#discard()),
-      this.primary,
+      (pending || task?.answers) && button(pending ? t("Discard changes") : t("Cancel"), () => this.desk.discard()),
+      this.#primary,
     );
   }
 
-  #read(view) {
-    view.unread = false;
-    if (view === this.#view) this.primary?.removeAttribute("aria-disabled");
+  #read() {
+    this.#unread = false;
+    this.#primary?.removeAttribute("aria-disabled");
+    for (const choose of this.chrome.body.querySelectorAll(".choose")) choose.removeAttribute("aria-disabled");
   }
 
-  #changed(view) {
-    if (view !== this.#view) return;
-    const first = !view.touched;
-    view.touched = true;
-    this.#read(view);
-    this.#keepDraft();
+  #changed() {
+    if (!this.#form) return;
+    const { pending } = this.desk.view;
+    this.#read();
     fill(this.chrome.problem);
-    if (first && view.task.answers) this.#drawButtons();
+    this.desk.edit(this.#entered());
+    if (this.desk.view.pending !== pending) this.#drawButtons();
   }
 
-  #entry() {
-    const { task, form } = this.#view;
-    return { task, answers: form.answers(), note: form.note?.(), seconds: this.#clock.seconds };
+  #entered() {
+    return { answers: this.#form?.answers(), note: this.#form?.note?.(), seconds: this.#clock.seconds };
   }
 
-  #keepDraft() {
-    const { task, ...draft } = this.#entry();
-    const { reason } = this.#view;
-    this.session.drafts.put(task.assignment, task.answers || reason ? { ...draft, task, reason } : draft);
-  }
-
-  // Time spent reading is kept too, unless that would overwrite what another tab has drafted meanwhile.
-  #leave() {
-    const { task, touched, stored } = this.#view;
-    const alone = () => JSON.stringify(this.session.drafts.get(task.assignment)) === JSON.stringify(stored);
-    if (touched || (task && !task.answers && alone())) this.#keepDraft();
-  }
-
+  /** @param {KeyboardEvent} event */
   #key(event) {
-    if (!isEnter(event) || !withControl(event) || !this.primary) return;
+    if (!isEnter(event) || !withControl(event) || !this.#primary) return;
     event.preventDefault();
     this.#submit();
   }
 
   #submit() {
-    const { lesson, form, unread } = this.#view;
-    if (unread) return;
-    if (lesson) {
-      this.session.lessons.remove(lesson.task.assignment);
-      return this.#next();
-    }
-    const problem = form.problem();
+    if (this.#unread) return;
+    if (!this.#form) return this.desk.discard();
+    const problem = this.#form.problem();
     if (problem) {
       fill(this.chrome.problem, problem);
-      form.focus();
-      return document.activeElement.scrollIntoView({ block: "nearest" });
+      this.#form.focus();
+      return document.activeElement?.scrollIntoView({ block: "nearest" });
     }
-    this.session.submit(this.#entry());
     this.chrome.showHelp(false);
-    this.#next();
+    this.desk.submit(this.#entered());
   }
 
   async #skip() {
-    const view = this.#view;
+    const { view } = this.desk;
     const reason = el("input", { type: "text", dir: "auto", required: true, pattern: ".*\\S.*", maxlength: 2000 });
     const label = el("label", {}, t("Why can it not be judged?"), reason);
-    view.revisited = true;
+    view.kept = true;
     const warning = el("p", {}, t("You cannot come back to it."));
-    if (!(await this.chrome.confirm(t("Skip this input"), t("Skip"), warning, label))) return;
-    this.session.submit({ ...this.#entry(), abandon: true, note: reason.value.trim() });
-    this.#next();
+    const confirmed = await this.chrome.confirm(t("Skip this input"), t("Skip"), warning, label);
+    if (confirmed && view === this.desk.view)
+      this.desk.submit({ ...this.#entered(), abandon: true, note: reason.value.trim() });
   }
 
   async #back() {
-    const view = this.#view;
-    const task = await this.session.before(view.task?.position).catch(() => null);
-    if (view !== this.#view) return;
-    if (task === null) return fill(this.chrome.problem, t("Going back needs a connection."));
-    if (!task) return fill(this.chrome.problem, t("There is no earlier answer."));
-    this.#leave();
-    this.#show({ task, revisited: true });
-  }
-
-  #discard() {
-    if (this.#view.touched) this.session.drafts.remove(this.#view.task.assignment);
-    this.#next();
+    this.desk.pause(this.#clock.seconds);
+    try {
+      if (!(await this.desk.back())) fill(this.chrome.problem, t("There is no earlier answer."));
+    } catch {
+      fill(this.chrome.problem, t("Going back needs a connection."));
+    }
   }
 
   async #signOut() {
@@ -218,12 +174,10 @@ export class Screen {
     );
     if (session.unsaved && !(await chrome.confirm(t("Sign out"), t("Sign out"), el("p", {}, warning)))) return;
     try {
-      await session.api.signOut();
+      await session.signOut();
     } catch {
       return fill(chrome.problem, t("Signing out needs a connection."));
     }
-    this.#left = true;
-    this.#next();
-    chrome.host.classList.add("left");
+    this.desk.update();
   }
 }

@@ -1,3 +1,4 @@
+// @ts-check
 // One task's body: the protocol's form between its neighbours in the document, or a break, or a comment box.
 
 import { el } from "./dom.js";
@@ -6,18 +7,26 @@ import { outputLabel, passage } from "./passage.js";
 import * as ui from "./ui.js";
 import { t } from "./words.js";
 
+/** @import { Child, Form, FormOptions } from "./forms.js" */
+/** @import { Choice, Entered, Lesson, MountedCampaign, Neighbour, Task } from "./work.js" */
+/** @typedef {Form & {note?: () => string | null}} TaskForm */
+/** @typedef {Partial<Pick<FormOptions, "changed" | "submit" | "seconds" | "readOnly">> & Omit<Entered, "seconds">} Options */
+
 const NOTHING = () => {};
 
-// `campaign.mount` is the protocol's form.js. Returns what that does, plus `note()` for a comment.
+/**
+ * `campaign.mount` is the protocol's form.js. Returns what that does, plus `note()` for a comment.
+ * @param {HTMLElement} parent @param {MountedCampaign} campaign @param {Partial<Task>} task @param {Options} options
+ * @returns {TaskForm}
+ */
 export function showTask(parent, campaign, task, options) {
   if (task.kind === "break") return showBreak(parent);
   if (task.kind === "feedback") return showComments(parent, options);
   const root = el("div", { class: `form form-${campaign.protocol}` });
-  parent.append(...[context(task, "before"), root, context(task, "after")].filter(Boolean));
+  parent.append(...[context(task, "before"), root, context(task, "after")].filter((part) => part !== null));
   const form = campaign.mount(root, {
     form: campaign.form,
     content: task.content,
-    answers: null,
     suggested: task.suggested,
     changed: NOTHING,
     submit: NOTHING,
@@ -26,11 +35,13 @@ export function showTask(parent, campaign, task, options) {
     t,
     ui,
     ...options,
+    answers: options.answers ?? null,
   });
   revealHighlight(root);
   return form;
 }
 
+/** @type {(title: string, ...children: Child[]) => HTMLElement} */
 export const message = (title, ...children) =>
   el(
     "div",
@@ -39,13 +50,15 @@ export const message = (title, ...children) =>
     children.map((child) => (typeof child === "string" ? el("p", {}, child) : child)),
   );
 
+/** @param {HTMLElement} parent @returns {TaskForm} */
 function showBreak(parent) {
   const box = message(t("Time for a break"), t("Rest for as long as you like. Your link brings you back here."));
   parent.append(box);
-  return { answers: () => [], problem: () => null, focus: () => box.firstChild.focus() };
+  return { answers: () => [], problem: () => null, focus: () => box.querySelector("h2")?.focus() };
 }
 
-function showComments(parent, { note, changed }) {
+/** @param {HTMLElement} parent @param {Options} options @returns {TaskForm} */
+function showComments(parent, { note, changed = NOTHING }) {
   const question = t("Do you have any comments?");
   const box = el(
     "textarea",
@@ -56,25 +69,23 @@ function showComments(parent, { note, changed }) {
   return { answers: () => [], note: () => box.value.trim() || null, problem: () => null, focus: () => box.focus() };
 }
 
+/** @param {Partial<Task>} task @param {"before" | "after"} side */
 function context({ context: items, content }, side) {
   if (!items?.[0][side].length) return null;
-  const output = (item, place, index) =>
-    item[side][place].output &&
-    el(
-      "div",
-      {},
-      items.length > 1 && el("small", {}, outputLabel(index, items.length)),
-      passage(item[side][place].output),
-    );
+  /** @type {(neighbour: Neighbour | undefined, index: number) => Child} */
+  const output = (neighbour, index) =>
+    neighbour?.output &&
+    el("div", {}, items.length > 1 && el("small", {}, outputLabel(index, items.length)), passage(neighbour.output));
+  /** @type {(neighbour: Neighbour, place: number) => Child} */
   const neighbour = ({ source }, place) =>
     el(
       "li",
       {},
-      source && content.source && passage(source),
+      source && content?.source ? passage(source) : null,
       el(
         "div",
         {},
-        items.map((item, index) => output(item, place, index)),
+        items.map((item, index) => output(item[side][place], index)),
       ),
     );
   const label = side === "before" ? t("Earlier in the document") : t("Later in the document");
@@ -87,17 +98,49 @@ function context({ context: items, content }, side) {
   );
 }
 
-// Training feedback: the evaluator's own answer beside the key.
-export function showLesson(parent, campaign, { task, answers, expected }) {
-  const sides = el("div", { class: "lesson" });
-  parent.append(sides);
-  for (const [title, shown] of [
-    [t("Your answer"), answers],
-    [t("The expected answer"), expected],
-  ]) {
-    const side = el("section", { "aria-label": title }, el("h2", { tabindex: -1 }, title));
-    sides.append(side);
-    showTask(side, campaign, { content: task.content }, { answers: shown, readOnly: true });
+/**
+ * One task with several answers side by side, none of which can be changed.
+ * @param {HTMLElement} parent @param {MountedCampaign} campaign @param {Task} task
+ * @param {{title: string, entered: Entered, action?: Child}[]} sides
+ */
+function showSides(parent, campaign, { content }, sides) {
+  const row = parent.appendChild(el("div", { class: "sides" }));
+  for (const { title, entered, action } of sides) {
+    const side = row.appendChild(el("section", { "aria-label": title }, el("h2", { tabindex: -1 }, title)));
+    if (content) showTask(side, campaign, { content }, { answers: entered.answers, readOnly: true });
+    else side.append(el("p", { class: "card text", dir: "auto" }, entered.note));
+    if (action) side.append(el("div", { class: "actions" }, action));
   }
-  return { focus: () => sides.querySelector("h2").focus({ preventScroll: true }) };
+}
+
+/**
+ * Training feedback: the evaluator's own answer beside the key.
+ * @param {HTMLElement} parent @param {MountedCampaign} campaign @param {Lesson} lesson
+ */
+export function showLesson(parent, campaign, { task, answers, expected }) {
+  showSides(parent, campaign, task, [
+    { title: t("Your answer"), entered: { answers } },
+    { title: t("The expected answer"), entered: { answers: expected } },
+  ]);
+}
+
+/**
+ * Asks which of two answers to one task the evaluator means.
+ * @param {HTMLElement} parent @param {MountedCampaign} campaign @param {Choice} choice
+ * @param {(which: "mine" | "theirs") => unknown} choose
+ */
+export function showChoice(parent, campaign, choice, choose) {
+  const why = choice.draft
+    ? t("You also worked on this task in another tab or on another device.")
+    : t("You also answered this task in another tab or on another device.");
+  parent.append(
+    el("div", { class: "choice" }, el("h2", { tabindex: -1 }, t("Which one do you want to keep?")), el("p", {}, why)),
+  );
+  /** @type {(which: "mine" | "theirs", title: string) => {title: string, entered: Entered, action: Child}} */
+  const side = (which, title) => ({
+    title,
+    entered: choice[which],
+    action: el("button", { class: "primary choose", onclick: () => choose(which) }, t("Keep this one")),
+  });
+  showSides(parent, campaign, choice.task, [side("mine", t("From this page")), side("theirs", t("From elsewhere"))]);
 }
