@@ -15,8 +15,8 @@ from evalcore.store.session import Session, among, from_json, to_json
 
 
 class Draft(Strict):
-    version: dict[str, int] = Field(max_length=1000, description="How many edits each tab has contributed")
-    answers: list[Any] = Field(max_length=1000)
+    version: dict[str, int] = Field({}, max_length=1000, description="How many edits each tab has contributed")
+    answers: list[Any] = Field([], max_length=1000)
     note: str | None = Field(None, max_length=20_000)
     seconds: float = Field(0, ge=0)
 

@@ -24,9 +24,11 @@ def reconnect(page):
     page.evaluate("dispatchEvent(new Event('online'))")
 
 
-def another_tab(page, url=None):
+def another_tab(page, url=None, press=None):
     tab = page.context.new_page()
     tab.goto(url or page.url)
+    if press:
+        button(tab, press).click()
     tab.locator(".screen > header").wait_for()
     return tab
 
@@ -146,12 +148,12 @@ def test_a_correction_made_while_the_line_stalls_counts(start):
 
 
 def test_a_device_that_was_left_open_asks_before_it_overwrites(start):
-    round_ = start("pe", ["The first text.", "The second text."])
+    round_ = start("pe", ["The first text.", "The second text."], from_scratch=False)
     laptop, phone = round_.open(), round_.open()
     for page, words in ((phone, "Careful work."), (laptop, "A hasty edit.")):
-        page.get_by_role("textbox").fill(words)
-        expect(page.locator(".saved")).to_have_text("Saving…")
         page.route("**/api/draft?*", lambda route: route.abort())
+        page.get_by_role("textbox").fill(words)
+        expect(page.locator(".saved")).not_to_have_text("Saved")
     for page in (phone, laptop):
         with page.expect_response(SUBMIT):
             submit(page)
@@ -201,7 +203,7 @@ def test_unsent_work_waits_for_its_owner_on_a_shared_computer(start):
     ana = round_.open("Ana")
     ana.route(SUBMIT, lambda route: route.abort())
     answer(ana, 11)
-    ben = another_tab(ana, round_.links["Ben"])
+    ben = another_tab(ana, round_.links["Ben"], press="Switch to Ben")
     ana.unroute(SUBMIT)
     reconnect(ana)
     expect(ana.get_by_role("heading", name="You are signed out")).to_be_visible()

@@ -62,8 +62,9 @@ export class Desk {
 
   /** @param {Entered & {abandon?: boolean}} entered */
   submit(entered) {
-    const { task, version } = this.view;
+    const { task, version, returned } = this.view;
     if (task) this.session.submit({ ...entered, task, version });
+    if (returned) this.session.returned.remove(returned.id);
     this.#next();
   }
 

@@ -92,7 +92,7 @@ export class Session {
   submit(answer) {
     const entry = this.outbox.add({ ...answer, task: { ...answer.task, draft: undefined } });
     this.drafts.discard(answer.task);
-    for (const { id, task } of this.returned.all()) if (sameTask(task, answer.task)) this.returned.remove(id);
+    for (const corrected of answer.task.based_on ?? []) this.returned.remove(corrected);
     this.#pass(entry);
     this.#browser.later(() => this.sync(), 0);
   }
