@@ -156,7 +156,8 @@ def import_judgments(
     """Import judgments as a campaign, with a dataset of the same name unless `dataset` names another.
 
     `origin` is "model-labelled" for a model's labels. `evaluator` names whoever made a file that does not
-    say. `batches` goes with an Appraise export. With `models`, `file` holds a post-edit on each line.
+    say. `batches` is Appraise's batches, Pearmut's campaign or factgenie's configuration.
+    With `models`, `file` holds a post-edit on each line.
     """
     campaign = stored_name(store, campaign, "campaign")
     dataset = stored_name(store, dataset or campaign, "dataset")
@@ -185,12 +186,7 @@ def read_judgments(
     stored = cache(partial(_stored, store, dataset))
     with main.blamed():
         if not models and not source:
-            return readers.read_judgments(main, protocol, evaluator, batches or _batches_beside(file), stored)
+            return readers.read_judgments(main, protocol, evaluator, batches, stored)
         outputs = {model: Source(one, beside, progress) for model, one in models.items()}
         sources = Source(source, beside, progress) if source else None
         return aligned.read_post_edits(main, sources, outputs, evaluator or "post-editor")
-
-
-def _batches_beside(file: File) -> Path | None:
-    found = [] if isinstance(file, Upload) else list(Path(file).parent.glob("batches*.json*"))
-    return found[0] if len(found) == 1 else None

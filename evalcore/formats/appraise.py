@@ -1,36 +1,35 @@
-"""Appraise's exports of ratings and of ESA. They have no header, and their texts are in a file of batches."""
+"""Appraise's ratings, ESA and MQM. Most of its exports leave the texts to a file of batches."""
 
-import json
-from collections import defaultdict
-from typing import Any, Literal, NamedTuple
+import re
+from collections import Counter, defaultdict
 
-from pydantic import BaseModel, Field, RootModel
+from pydantic import AliasChoices, BaseModel, Field, RootModel
 
 from evalcore.errors import InvalidInput
-from evalcore.formats import columns
-from evalcore.formats.bundle import Bundle, Judgment, Part, as_name, as_time
-from evalcore.formats.source import File, Reading, Source
-from evalcore.formats.table import TOP
+from evalcore.formats import annotations, appraise_rows, offsets
+from evalcore.formats.annotations import Annotation
+from evalcore.formats.appraise_rows import CONTROLS, Row, Span
+from evalcore.formats.bundle import Bundle, Judgment, as_name, as_text, as_time
+from evalcore.formats.matching import within_document
+from evalcore.formats.source import File, Source
 from evalcore.protocols.base import Json
-from evalcore.protocols.da.table import ONLY
 from evalcore.protocols.settings import parse
-from evalcore.protocols.tables import Judged, number
 
-_CONTROLS = {"TGT": None, "CHK": "repeat", "BAD": "damaged", "REF": "reference"}
-_WIDTHS = (9, 11, 12)  # segments; with a document and a whole-document flag; with spans too
-
-
-class _Span(BaseModel):
-    start_i: int | Literal["missing"]
-    end_i: int | Literal["missing"]
-    severity: str
+recognises = appraise_rows.recognises
+_MANY = 20  # so many answers without one span, or all with the score 0, are no accident
 
 
-class _Item(BaseModel):
+class _Output(BaseModel):
+    targetID: str = ""
+    targetText: str | None = None
+
+
+class _Item(_Output):
     itemID: str
+    itemType: str = ""
     documentID: str = ""
-    sourceText: str
-    targetText: str
+    sourceText: str | None = Field(None, validation_alias=AliasChoices("sourceText", "segmentText"))
+    targets: list[_Output] = []
     origin: str = Field("", alias="_item")  # system | line from 0 | document
 
 
@@ -43,140 +42,158 @@ class _Batch(BaseModel):
     items: list[_Item]
 
 
-_Spans, _Batches = RootModel[list[_Span]], RootModel[list[_Batch]]
-_Items = dict[tuple[str, str], dict[int, _Item]]  # by item id and document, then by batch
+_Batches = RootModel[list[_Batch]]
+_Items = dict[tuple[str, str], list[tuple[int, _Item]]]  # by item id and document, each with its batch
 
 
-class _Row(NamedTuple):
-    login: str
-    system: str
-    item: str
-    kind: str
-    part: Part
-    document: str
-    score: float
-    spans: str | None
-    start: float
-    end: float
-
-
-def _is_row(cells: list[str]) -> bool:
-    return len(cells) >= _WIDTHS[0] and cells[3].strip().upper() in _CONTROLS
-
-
-def recognises(file: Source) -> bool:
-    return any(_is_row(cells) and cells[2].strip().isdecimal() for _, cells in file.grid[:TOP])
-
-
-def read(file: Source, batches: File | None) -> Bundle:
+def read(file: Source, protocol: str | None = None, batches: File | None = None) -> Bundle:
     bundle = Bundle(file, "appraise")
-    rows = _rows(bundle)
-    is_esa = any(row.spans is not None for _, row in rows)
-    bundle.protocol, bundle.preset = ("esa", "esa") if is_esa else ("da", "da-appraise")
-    items = _items(bundle, Source(batches, Reading())) if batches and any(row.document for _, row in rows) else None
-    places = {(row.part, row.item, row.document.partition("#")[0]) for _, row in rows if "tutorial" not in row.document}
-    is_line = len(places) == len({place[:2] for place in places})
-    if is_esa and not items and not is_line:
-        raise InvalidInput(
-            "Its item ids are places in Appraise's batches, which alone say what segment each is. "
-            "Give the file of batches too (--batches batches.json)."
-        )
-    for row in file.walk(rows, "Checking"):
-        bundle.judge(_judgment(bundle, row, _find(items, row) if items else None, is_line))
+    every = appraise_rows.read(bundle)
+    protocol = _protocol(bundle, [row for _, row in every if not _is_tutorial(row)], protocol)
+    rows = _counted(bundle, every, protocol)
+    items = _items(bundle, rows, batches)
+    is_line = _ids_are_lines([row for _, row in rows if not _is_tutorial(row)], protocol != "da" and not items)
+    found = [
+        _annotation(bundle, row, _find(items, row) if items else None, protocol, is_line) for row in file.walk(rows)
+    ]
+    annotations.judge(bundle, found, protocol)
+    bundle.preset = "da-appraise" if protocol == "da" else bundle.preset
     bundle.sort_numbered()
     return bundle
 
 
-def _rows(bundle: Bundle) -> list[tuple[int, _Row]]:
-    file = bundle.file
-    latest: dict[object, tuple[int, _Row]] = {}
-    whole = padding = answers = 0
-    for typed in file.walk(file.grid):
-        cells = [cell.strip() for cell in typed]
-        while cells and not cells[-1]:
-            cells.pop()
-        if len(cells) < 2 or columns.key(cells[0]) == "username":
-            continue
-        if len(cells) not in _WIDTHS or not _is_row(cells):
-            raise InvalidInput("This is no row of an Appraise export: 9, 11 or 12 cells, the fourth TGT or BAD.")
-        document = cells[7] if len(cells) > 9 else ""
-        if document and cells[8].lower() == "true":
-            whole += 1
-        elif "#dup" in document:
-            padding += 1
+def _is_tutorial(row: Row) -> bool:
+    return "tutorial" in row.system or re.search(r"tutorial\d*(#|$)", row.document) is not None
+
+
+def _protocol(bundle: Bundle, rows: list[Row], wanted: str | None) -> str:
+    """Document-level ratings, ESA and MQM are exported with the same cells, so only the answers tell them apart."""
+    if all(row.spans is None for row in rows):
+        return "da"
+    spans = [span for row in rows for span in row.spans or ()]
+    is_typed, unrated = any(map(_type, spans)), sum((row.score or 0) <= 0 for row in rows)
+    if (is_typed and 2 * unrated > len(rows)) or unrated == len(rows) >= _MANY:
+        return "mqm"  # which has no slider, and leaves the score at 0
+    if wanted not in ("da", "esa", "mqm"):
+        is_rating = not spans and (len(rows) >= _MANY or any(row.is_whole_document for row in rows))
+        wanted = "da" if is_rating else "esa"
+        if not spans:
+            other = "esa" if is_rating else "da-appraise"
+            kind = "ratings" if is_rating else "ESA"
+            bundle.notes.append(
+                f"No error is marked, and it was read as {kind}. The preset {other} reads it otherwise."
+            )
+    if spans and wanted == "da":
+        bundle.unread.append("the error spans")
+    bundle.unread += {"esa": ["the errors' types"] * is_typed, "mqm": ["the ratings"]}.get(wanted, [])
+    return wanted
+
+
+def _counted(bundle: Bundle, rows: list[tuple[int, Row]], protocol: str) -> list[tuple[int, Row]]:
+    latest: dict[object, tuple[int, Row]] = {}
+    left_out: Counter[str] = Counter()
+    for number, row in rows:
+        if row.is_whole_document:
+            left_out["scores of whole documents"] += 1
+        elif "#dup" in row.document or "#incomplete" in row.document:
+            left_out["items that only fill up a batch"] += 1
+        elif row.score is None and protocol != "mqm":
+            left_out["items without a score"] += 1
         else:
-            answers += 1
-            row = _Row(
-                as_name(cells[0], "login"), as_name(cells[1], "system"), cells[2], cells[3].upper(),
-                bundle.part(f"{cells[4]}/{cells[5]}".lower()), document, number(cells[6], "score"),
-                cells[9] if len(cells) == 12 else None, number(cells[-2], "start time"), number(cells[-1], "end time"),
-            )  # fmt: skip
-            if row[:6] not in latest or row.end > latest[row[:6]][1].end:
-                latest[row[:6]] = file.row or 0, row
-    left_out = {
-        "scores of whole documents": whole,
-        "duplicates that only fill up a batch": padding,
-        "answers that the same evaluator later replaced": answers - len(latest),
-    }
-    bundle.notes += [f"Left out: {count:,} {what}." for what, count in left_out.items() if count]
+            earlier = latest.get(row[:6])
+            left_out["answers that the same evaluator later replaced"] += earlier is not None
+            if earlier is None or row.end is None or row.end > (earlier[1].end or 0):
+                latest[row[:6]] = number, row
+    annotations.left_out(bundle, left_out)
     return list(latest.values())
 
 
-def _items(bundle: Bundle, file: Source) -> _Items:
-    bundle.notes.append(f"The segments and their texts are from {file.name}.")
-    items: _Items = defaultdict(dict)
-    with file.blamed():
-        whole = file.values[0][1] if file.values else None
+def _document(row: Row) -> str:
+    """Without the marks that a batch adds for the system and for damaged copies."""
+    name, *marks = row.document.split("#")
+    return "#".join([name, *(m for m in marks if not re.fullmatch(r"bad\d*", m) and not row.system.endswith(m))])
+
+
+def _ids_are_lines(rows: list[Row], may_be_places: bool) -> bool:
+    """Whether the item ids run through the whole test set. Otherwise they count within each document."""
+    ids: dict[object, set[str]] = defaultdict(set)
+    for row in rows:
+        ids[row.part, _document(row)].add(row.item)
+    if sum(map(len, ids.values())) == len({(row.part, row.item) for row in rows}):
+        return True
+    has_marks = any(row.kind == "TGT" and row.document != _document(row) for row in rows)
+    if may_be_places and (has_marks or any(own.isdisjoint("01") for own in ids.values())):
+        raise InvalidInput(
+            "Its item ids are places in Appraise's batches, which alone say what segment each is. "
+            "Give the file of batches too (--batches batches.json)."
+        )
+    return False
+
+
+def _items(bundle: Bundle, rows: list[tuple[int, Row]], batches: File | None) -> _Items:
+    items: _Items = defaultdict(list)
+    needs_them = any(row.document and row.output is None for _, row in rows)
+    found = [bundle.file.companion(batches)] if batches else bundle.file.nearby("batches*.json*") if needs_them else []
+    if len(found) != 1:
+        return items
+    bundle.notes.append(f"The segments and their texts are from {found[0].name}.")
+    with found[0].blamed():
+        whole = found[0].values[0][1] if found[0].values else None
         for batch in parse(_Batches, whole, "These are not Appraise's batches").root:
             for item in batch.items:
-                items[item.itemID, item.documentID][batch.task.batchNo] = item
+                for output in item.targets or [item]:
+                    own = item.model_copy(update={"targetID": output.targetID, "targetText": output.targetText})
+                    items[item.itemID, item.documentID].append((batch.task.batchNo, own))
     return items
 
 
-def _find(items: _Items, row: _Row) -> _Item:
-    found = items.get((row.item, row.document), {})
-    # Where several batches have such an item, the login ends with the batch's number in hexadecimal.
-    fitting = [item for batch, item in found.items() if len(found) == 1 or f"{batch:02x}" == row.login[-2:].lower()]
-    if not fitting:
-        raise InvalidInput(f"The batches have no item {row.item} of '{row.document}'. Are they another campaign's?")
-    return fitting[0]
+def _find(items: _Items, row: Row) -> _Item:
+    found = items.get((row.item, row.document), [])
+    found = [(batch, item) for batch, item in found if item.itemType.upper() in ("", row.kind)] or found
+    found = [(batch, item) for batch, item in found if not item.targetID or row.system in item.targetID.split("+")]
+    if len({(item.origin, item.targetText) for _, item in found}) > 1:
+        # Without --batch-info, the login ends with its batch's number in hexadecimal.
+        own = (one for one in found if (str(one[0]) == row.batch or (not row.batch and _is_login(row.login, one[0]))))
+        found = list(own)
+    if not found:
+        where = f" of '{row.document}'" * bool(row.document)
+        raise InvalidInput(f"The batches have no item {row.item}{where} for {row.system}. Are they another campaign's?")
+    return found[0][1]
 
 
-def _judgment(bundle: Bundle, row: _Row, item: _Item | None, is_line: bool) -> Judgment:
-    control = _CONTROLS[row.kind]
-    model, document = row.system, row.document.partition("#")[0]
-    name = row.item if is_line else f"{document}:{row.item}"
+def _is_login(login: str, batch: int) -> bool:
+    return login.lower().endswith(f"{batch:02x}")
+
+
+def _annotation(bundle: Bundle, row: Row, item: _Item | None, protocol: str, is_line: bool) -> Annotation:
+    control, model, document = CONTROLS[row.kind], row.system, _document(row)
+    name = row.item if is_line else within_document(document, row.item)
     if item and item.origin.count(" | ") == 2:
         model, name, document = item.origin.split(" | ")
-    output = item.targetText if item else None
-    answer = (
-        {"scores": {ONLY: row.score}} if row.spans is None else {"errors": _errors(row, output), "score": row.score}
-    )
-    judgment = Judgment(bundle.file.row, row.part, None, row.login, [Judged(model, output, answer)], control=control)
-    judgment.seconds, judgment.submitted_at = max(0, round(row.end - row.start, 3)), as_time(row.end)
-    if "tutorial" in row.document:
-        judgment.purpose, judgment.judged = "practice", [Judged(None, output, answer)]
-        judgment.texts = {"source": item.sourceText, "output": output} if item else None
-        return judgment
+    source, output = (item.sourceText, item.targetText) if item else (row.source, row.output)
+    judgment = Judgment(bundle.file.row, row.part, None, row.login, [], control=control)
+    if row.start is not None and row.end is not None:
+        judgment.seconds, judgment.submitted_at = max(0, round(row.end - row.start, 3)), as_time(row.end)
+    found = Annotation(judgment, as_name(model, "system"), output and as_text(output))
+    found.errors = None if protocol == "da" else [_error(span, output) for span in row.spans or ()]
+    found.scores = {} if protocol == "mqm" else annotations.single(row.score)
+    if _is_tutorial(row):
+        judgment.purpose, found.model = "practice", None
+        judgment.texts = None if output is None else {"source": source, "output": output}
+        return found
     judgment.segment = bundle.segment(name, row.part)
-    judgment.segment.describe(document=document, source=item and item.sourceText)
+    judgment.segment.describe(document=document, source=source)
     if control:
         judgment.purpose = "control"
-        judgment.texts = {"output": output} if item and control != "repeat" else None
-    return judgment
+        judgment.texts = {"output": output} if output is not None and control != "repeat" else None
+    return found
 
 
-def _errors(row: _Row, output: str | None) -> list[Json]:
-    try:
-        spans: Any = json.loads(row.spans or "[]")
-    except (ValueError, RecursionError):
-        raise InvalidInput("The tenth cell should hold the spans as JSON, such as []. Export the file again.") from None
-    errors = []
-    for span in parse(_Spans, spans, "The spans cannot be read").root:
-        start = end = 0
-        if span.start_i != "missing" and span.end_i != "missing":
-            start, end = span.start_i, span.end_i + 1  # Appraise gives the last character
-            if output is not None:
-                start, end = min(start, len(output)), min(end, len(output))
-        errors.append({"start": start, "end": end, "severity": span.severity.capitalize()})
-    return errors
+def _type(span: Span) -> str:
+    kind = span.error_type
+    return kind if isinstance(kind, str) else "/".join(dict.fromkeys(filter(None, kind or ())))
+
+
+def _error(span: Span, output: str | None) -> Json:
+    place = offsets.between(output, span.start_i, span.end_i)
+    return place | {"severity": span.severity or "Undecided", "type": _type(span)}

@@ -1,15 +1,16 @@
 """A text file as UTF-8 bytes, and those as lines. One string of a large file would take up to four times its size."""
 
 import re
-from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from io import BytesIO
-from itertools import islice
 
 from evalcore.errors import InvalidInput
 from evalcore.formats import limits
 
 UTF8 = "utf-8"
+_MOST_CHAOS = 0.2  # the library's own bound for a text that looks garbled
+_XML_DECLARATION = re.compile(rb"""\s*<\?xml[^>]{0,100}?encoding=["']([\w-]{1,30})["']""")
 _CODE_PAGES = {
     "cp1250": "bs cs hr hu pl ro sk sl sq", "cp1251": "be bg kk ky mk mn ru sr tt uk", "cp1253": "el",
     "cp1254": "az tr", "cp1255": "he", "cp1256": "ar fa ur", "cp1257": "et lt lv", "cp1258": "vi", "cp874": "th",
@@ -18,28 +19,31 @@ _CODE_PAGES = {
 
 
 def encoding_of(data: bytes, language: str) -> str:
-    if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or 20 * data.count(0, 0, 1000) > len(data[:1000]):
-        sample, choices = data, ["utf_16", "utf_32"]
-    else:
-        sample = b"".join(islice((line for line in BytesIO(data) if not line.isascii()), 10_000))
-        sound = sample.decode(errors="ignore")
-        # Also with a few letters cut in half, which are then refused: a code page would garble all the others.
-        if len(sample) - len(sound.encode()) <= len(sound) - len(sound.encode("ascii", "ignore")):
-            return UTF8
-        # Among all encodings a short file is easily misjudged, so only those of its languages compete.
-        spoken = set(re.split(r"[\W_]", language))
-        choices = [page for page, tags in _CODE_PAGES.items() if spoken & set(tags.split())] or ["cp1252"]
+    """Among all encodings a short file is easily misjudged, so only Unicode and its languages' code pages compete."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(sample, cp_isolation=choices, threshold=100, preemptive_behaviour=False).best()
-    if match is None or "\0\0" in str(match)[:1000]:
-        raise InvalidInput("This is not text in a known encoding. Save it as UTF-8, or name one (--encoding).")
-    return match.encoding
+    spoken = set(re.split(r"[\W_]", language))
+    pages = [page for page, tags in _CODE_PAGES.items() if spoken & set(tags.split())] or ["cp1252"]
+    declared = _XML_DECLARATION.match(data)
+    pages = [declared[1].decode()] if declared and not declared[1].lower().startswith(b"utf") else pages
+    found = from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "utf_32", *pages], threshold=100, preemptive_behaviour=False
+    )
+    # The library ranks by how natural a text looks, which would put a code page before valid UTF-8 with odd symbols.
+    match = next((one for one in found if "utf_8" in one.could_be_from_charset), found.best())
+    if match is None or (match.chaos > _MOST_CHAOS and not match.encoding.startswith("utf")):
+        raise InvalidInput(
+            "This is not text in a known encoding, or some of its letters are damaged. "
+            "Save it as UTF-8, or name its encoding (--encoding)."
+        )
+    return UTF8 if "utf_8" in match.could_be_from_charset else match.encoding
 
 
 def as_utf8(data: bytes, encoding: str) -> bytes:
     if encoding != UTF8:
-        data = decoded(data, encoding).encode()
+        data = decoded(data, encoding).encode(errors="replace")
+    if b"\0" in data[:4]:
+        raise InvalidInput("This is not text, or it is UTF-16 without its mark. Name its encoding (--encoding).")
     # What a model wrote often comes in a Markdown code block.
     fenced = re.fullmatch(rb"(?:%b)?```\w*\r?\n(.*\n)```\s*" % BOM_UTF8, data, re.DOTALL)
     return fenced[1] if fenced else data

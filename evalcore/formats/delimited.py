@@ -1,4 +1,7 @@
-"""CSV and TSV. Half of the TSV files in the field quote their cells and half do not, so a quote needs evidence."""
+"""CSV and TSV. A file that is standard CSV is read as such, and only one that is not has its quotes taken as text.
+
+Half of the TSV files in the field quote their cells and half do not, so there a quote needs evidence.
+"""
 
 import csv
 from collections import Counter
@@ -79,7 +82,15 @@ def _is_regular(lines: Lines, separator: str) -> bool:
 def _means_its_quotes(lines: Lines, grid: Grid, separator: str) -> bool:
     if len(grid) < sum(1 for _ in lines):
         # A line break inside quotes, unless two stray quotes have swallowed the whole rows between them.
-        return not _is_regular(lines, separator)
+        filled = [cells for _, cells in grid if any(map(str.strip, cells))]
+        header, *body = filled[header_row(filled[:TOP]) :] or [[]]
+        width = sum(not name.startswith("# ") for name in header)
+        if not _is_regular(lines, separator):
+            return True
+        if any(len(cells) != width for cells in body):
+            return False
+        body_lines = islice(_from_header(lines, separator), 1, None)
+        return separator != "\t" or any(line.count("\t") + 1 != width for line in body_lines if line.strip())
     if separator != "\t":
         return True
     plain = [cells for _, cells in _literal(_from_header(lines, separator), separator) if len(cells) > 1]

@@ -11,6 +11,9 @@ TEXT = 100_000  # characters of one source, reference or output
 NAME = 500
 ANSWER_ROWS = 1000
 NESTING = 20
+XML_NESTING = 100
+XML_ELEMENTS = 10_000_000
+CONFIGURATION = 1_000_000  # bytes of a settings file that goes with an export
 
 
 def check(found: int, most: int, what: str) -> None:

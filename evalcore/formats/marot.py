@@ -6,6 +6,7 @@ from datetime import UTC
 
 from evalcore import languages
 from evalcore.formats.record import Record
+from evalcore.formats.table_writers import unguarded
 from evalcore.formats.wmt_mqm import HEADER
 from evalcore.protocols.base import Json
 from evalcore.protocols.mqm.table import NO_ERROR
@@ -22,7 +23,9 @@ def write(records: Sequence[Record], preset: str, settings: Json) -> bytes:
     for r in records:
         place = [r.model or "", _document(r, several), str(r.place), segments[r.segment_id], r.evaluator]
         for error in r.answer["errors"] or [None]:
-            extra: Json = {"evalcore": {"preset": preset, "settings": settings}} if len(lines) == 1 else {}
+            extra: Json = (
+                {"evalcore": {"preset": preset, "settings": settings, "guarded": True}} if len(lines) == 1 else {}
+            )
             if r.submitted_at:
                 extra["timestamp"] = round(r.submitted_at.replace(tzinfo=UTC).timestamp() * 1000)
             if error and error["reason"]:
@@ -30,9 +33,15 @@ def write(records: Sequence[Record], preset: str, settings: Json) -> bytes:
             texts = [_marked(r.item.source, error, "source"), _marked(r.item.output, error, "output")]
             verdict = [error["type"], error["severity"]] if error else [NO_ERROR] * 2
             # The format has no quoting. A space in place of each tab and line end keeps every offset.
-            cells = [re.sub("[\t\r\n]", " ", cell) for cell in (*place, *texts, *verdict)]
+            cells = [_guarded(re.sub("[\t\r\n]", " ", cell)) for cell in (*place, *texts, *verdict)]
             lines.append("\t".join([*cells, str(to_json(extra))]))
     return "\n".join([*lines, ""]).encode()
+
+
+def _guarded(cell: str) -> str:
+    """A spreadsheet must not run a text. Its rows all get the apostrophe, even one that starts with a span's tag."""
+    text = "'" + re.sub("</?v>", "", cell)
+    return cell if unguarded(text) == text else "'" + cell
 
 
 def _document(record: Record, with_dataset: bool) -> str:

@@ -188,13 +188,16 @@ class Source:
     def _start(self) -> str:
         return self._utf8[:20_000].decode("utf-8-sig", "replace").lstrip()
 
-    @cached_property
-    def _utf8(self) -> bytes:
+    def _refuse_folder(self) -> None:
         if self.folder:
             raise InvalidInput(
                 f"It holds several files, and is no folder of a known layout: {listing(self.folder.names)}. "
                 "Choose the file to import (--sheet NAME)."
             )
+
+    @cached_property
+    def _utf8(self) -> bytes:
+        self._refuse_folder()
         encoding = self.reading.encoding or decoding.encoding_of(self.data, self.reading.language or "")
         if not self.reading.encoding and not encoding.startswith("utf"):
             self.notes.append(f"{self.name} is not UTF-8 and was read as {encoding}. Check its accented letters.")
@@ -217,10 +220,21 @@ class Source:
         """What a JSON file starts with."""
         return next((value for _, value in self.values[:1] if isinstance(value, dict)), {})
 
+    @property
+    def records(self) -> list[tuple[int, Any]]:
+        """The entries of a JSON list, or the lines of JSON Lines."""
+        is_list = len(self.values) == 1 and isinstance(self.values[0][1], list)
+        return list(enumerate(self.values[0][1], 1)) if is_list else self.values
+
+    @property
+    def first_record(self) -> dict[str, Any]:
+        first = next((value[0] if isinstance(value, list) and value else value for _, value in self.values), None)
+        return first if isinstance(first, dict) else {}
+
     @cached_property
     def grid(self) -> Grid:
         """The rows of a workbook or a delimited file, before any is taken for the header."""
-        if self.container in ("json", "parquet"):
+        if self.container in ("json", "parquet", "folder"):
             return []
         if self.container != "xlsx":
             quoted = {"csv": True, "tsv-quoted": True, "tsv-unquoted": False}.get(self.container)
@@ -236,6 +250,7 @@ class Source:
     @cached_property
     def table(self) -> Table:
         """Once a file is taken for a table, its `head` is the only other form that is kept."""
+        self._refuse_folder()
         if self.container == "parquet":
             found = _parquet(self.data)
         elif self.container == "json":

@@ -1,12 +1,10 @@
 """WebNLG: its XML of triples and references, and the 2020 challenge's ratings."""
 
-from xml.etree.ElementTree import Element, ParseError
-
-from defusedxml import DefusedXmlException, ElementTree
+from xml.etree.ElementTree import Element
 
 from evalcore import languages
 from evalcore.errors import InvalidInput
-from evalcore.formats import layouts
+from evalcore.formats import layouts, xml_tree
 from evalcore.formats.bundle import Bundle, Judgment, as_name
 from evalcore.formats.source import Source
 from evalcore.protocols.tables import Judged, number
@@ -18,12 +16,7 @@ def recognises(file: Source) -> bool:
 
 def read(file: Source) -> Bundle:
     bundle = Bundle(file, "webnlg")
-    try:
-        entries = list(ElementTree.fromstring(file.text.lstrip()).iter("entry"))
-    except ParseError as error:
-        raise InvalidInput(f"This is not well-formed XML: {error}.") from None
-    except DefusedXmlException:
-        raise InvalidInput("It declares XML entities, which WebNLG does not use. Remove its DOCTYPE.") from None
+    entries = list(xml_tree.parse(file).iter("entry"))
     spoken = {lex.get("lang") for entry in entries for lex in entry.iter("lex")} - {None, ""}
     wanted = languages.target(bundle.part().language)
     ids = [(entry.get("eid") or "").strip().removeprefix("Id") for entry in entries]

@@ -1,0 +1,45 @@
+"""What XLIFF and TMX share: texts with inline codes, and targets that may be outputs or references."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from xml.etree.ElementTree import Element
+
+from evalcore.formats import columns
+from evalcore.formats.bundle import Bundle, Segment, as_name, as_text
+
+# These hold the original document's own markup, such as <b>, which is not text.
+_CODES = ("bpt", "ept", "it", "ph", "ut")
+
+
+def text_of(element: Element) -> str:
+    return as_text("".join(_pieces(element)))
+
+
+def _pieces(element: Element) -> Iterator[str]:
+    yield element.text or ""
+    for child in element:
+        if child.tag == "cp":  # a character that XML cannot hold
+            with suppress(ValueError, OverflowError):
+                yield chr(int(child.get("hex", ""), 16)).encode().decode()
+        elif child.tag not in _CODES and child.get("mtype") != "x-sdl-deleted":
+            yield from _pieces(child)
+        yield child.tail or ""
+
+
+class Targets:
+    """Adds each target as the output of a model named after the file, or as a reference."""
+
+    def __init__(self, bundle: Bundle, usual: str) -> None:
+        chosen = columns.assign(["target"], {"output": "", "reference": ""}, bundle.file.reading.columns)
+        self.is_output = chosen.get("target", usual) == "output"
+        self.model = as_name(bundle.file.reading.model_name or bundle.file.stem, "model's name")
+        bundle.unnamed_model = self.model if self.is_output else None
+        if not chosen:
+            taken, other = (f"outputs of '{self.model}'", "reference") if self.is_output else ("references", "output")
+            bundle.notes.append(f"The targets were read as {taken}. To change that: --column target={other}.")
+
+    def add(self, segment: Segment, text: str) -> None:
+        if self.is_output:
+            segment.add_output(self.model, text)
+        else:
+            segment.add_references([text])
