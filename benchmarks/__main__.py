@@ -8,13 +8,14 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import intervals, load, metrics, operations, pages, people, remote, versus
+from benchmarks import changes, intervals, load, metrics, operations, pages, people, remote, versus
 
 PARTS = {
     "versus": versus.run,
     "intervals": intervals.run,
     "metrics": metrics.run,
     "load": load.run,
+    "changes": changes.run,
     "operations": operations.run,
     "pages": pages.run,
     "people": people.run,

@@ -56,3 +56,8 @@ WHERE id IN (
 
 UPDATE campaigns SET state = 'closed'
 WHERE state IN ('open', 'paused') AND id IN (SELECT campaign_id FROM answers WHERE import_id IS NOT NULL);
+
+-- Someone whose link was turned off cannot do their open work, which should show as unassigned.
+UPDATE evaluators SET status = 'left'
+WHERE status = 'active' AND id IN (SELECT evaluator_id FROM assignments WHERE state = 'open')
+  AND id IN (SELECT evaluator_id FROM links GROUP BY ALL HAVING bool_and(revoked_at IS NOT NULL));

@@ -11,13 +11,13 @@ from evalcore.store.database import Store
 
 VIEWS = {
     "judgments": "One evaluator's latest answer for one item. Scores use the rows where counted is true.",
-    "workload": "Every item given to an evaluator, in the order that they see them.",
+    "workload": "Every item given to an evaluator, in the order that they see them. Excluded work is left out.",
     "outputs": "Each model's text for each segment, with the source and references.",
     "errors": "Every marked error, with its type, severity, penalty and words.",
     "ratings": "Every rating, one row for each question.",
     "gaps": "Every filled gap, with its key and whether the answer was right.",
     "edits": "Every post-edit, with its edit rate, time and keystrokes.",
-    "progress": "Items assigned and done, and time spent, for each evaluator and dataset.",
+    "progress": "Test items assigned and done, and time spent, for each evaluator and dataset; and those unassigned.",
     "people": "Everyone who evaluates, with their campaigns and their work across them.",
     "segment_attributes": "What imported files say about each segment, such as its domain. One row for each value.",
     "evaluator_attributes": "What imported files say about each evaluator, such as their organisation.",

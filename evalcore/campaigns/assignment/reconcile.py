@@ -1,27 +1,22 @@
 """Brings what evaluators hold in line with what a campaign wants. A change only edits the latter, and calls this."""
 
-from collections.abc import Callable, Collection, Sequence
-from datetime import timedelta
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import NamedTuple
 
 from evalcore.campaigns.assignment import ledger
 from evalcore.campaigns.assignment.policies import Deal, Request, policy_of
 from evalcore.campaigns.assignment.snapshot import load_tasks, load_workload, save_workload
-from evalcore.campaigns.assignment.workload import Screen, Task
+from evalcore.campaigns.assignment.workload import Task
 from evalcore.campaigns.design.order import hand_out, trim_to_team
 from evalcore.campaigns.design.samples import seeded
-from evalcore.campaigns.outcomes import outcome
 from evalcore.store.database import Store
 from evalcore.store.records import Campaign, load_campaign
 from evalcore.store.session import Session, among, now
-from evalcore.text import fold
 
 Write = Callable[[Session], object]
-_LOW = 5  # open screens, below which a lease is topped up
-_OFFERED = 10  # segments or documents that an on-demand policy chooses among
 _DONORS = 20  # segments that lend words to damaged copies
-_UNIT = "(s.dataset_id, coalesce(if($context, s.document, NULL), '#' || s.id))"
+UNIT = "(s.dataset_id, coalesce(if($context, s.document, NULL), '#' || s.id))"
 
 
 class Scope(NamedTuple):
@@ -59,7 +54,7 @@ def reconcile_aside(store: Store, campaign_id: int, scope: Scope = EVERYTHING) -
 
 
 def _fingerprint(db: Session, campaign_id: int) -> object:
-    """Changes with all that could outdate a decision. Most answers do not; `_record` sees to those that do."""
+    """Changes with all that could outdate a decision. Most answers do not; `record` sees to those that do."""
     return db.rows(
         """SELECT count(*), sum(id) FILTER (state IN ('withdrawn', 'abandoned')),
                   (SELECT hash(settings, state) FROM campaigns WHERE id = $1),
@@ -128,20 +123,20 @@ def _deal_work(db: Session, campaign: Campaign, scope: Scope) -> Write | None:
     if segments is not None and not segments:
         return None
     if segments and settings.context:
-        query = f"""SELECT id FROM segments s WHERE {_UNIT} IN (SELECT {_UNIT} FROM segments s
+        query = f"""SELECT id FROM segments s WHERE {UNIT} IN (SELECT {UNIT} FROM segments s
                     WHERE {among("id", segments)})"""
         segments = db.column(query, context=True)
     work = load_workload(db, campaign, segments)
     members = [member for member in work.people if member.status == "active"]
     rng = seeded(settings, "deal", sum(member.position for member in work.people))
-    deal = hand_out(work, Request(members, rng, scope.rebalance), _donors(db, campaign))
-    return partial(_record, campaign=campaign, deal=deal, reason="moved", scope=scope)
+    deal = hand_out(work, Request(members, rng, scope.rebalance), donors(db, campaign))
+    return partial(record, campaign=campaign, deal=deal, reason="moved", scope=scope)
 
 
 _STEPS = (_return_work, _release_work, _deal_work)
 
 
-def _donors(db: Session, campaign: Campaign) -> list[Task]:
+def donors(db: Session, campaign: Campaign) -> list[Task]:
     """A few segments of each language, as those that are being dealt may be too few to damage each other."""
     query = f"""SELECT segment_id FROM (SELECT DISTINCT language, segment_id FROM item_facts
                                         WHERE campaign_id = ? AND purpose = 'test' AND segment_id IS NOT NULL)
@@ -150,7 +145,7 @@ def _donors(db: Session, campaign: Campaign) -> list[Task]:
     return load_tasks(db, campaign, db.column(query, campaign.id)).tests if is_needed else []
 
 
-def _record(db: Session, campaign: Campaign, deal: Deal, reason: str, scope: Scope = EVERYTHING) -> None:
+def record(db: Session, campaign: Campaign, deal: Deal, reason: str, scope: Scope = EVERYTHING) -> None:
     taken = {(member.id, task.id) for member, tasks in deal.taken.items() for task in tasks}
     query = f"""SELECT evaluator_id, task_id, id FROM assignments WHERE state = 'open' AND NOT (? AND sent)
                 AND {among("task_id", {task_id for _, task_id in taken if task_id})}"""
@@ -163,80 +158,3 @@ def _record(db: Session, campaign: Campaign, deal: Deal, reason: str, scope: Sco
     for wanted, tasks in trim_to_team(deal).items():
         db.run(f"UPDATE tasks SET wanted = ? WHERE {among('id', [task.id for task in tasks if task.id])}", wanted)
     save_workload(db, campaign, deal.work)
-
-
-# The segments with a task that this evaluator could take. Those already begun come first, so that a round that is
-# stopped early has whole segments.
-_OPEN_TO = f"""
-WITH mine AS (
-    SELECT task_id FROM assignments WHERE evaluator_id = $evaluator
-      AND if($once, state <> 'withdrawn' OR sent OR revisions > 0, state IN ('open', 'done'))
-), idle AS (
-    SELECT task_id, count(*) AS expired FROM holdings
-    WHERE campaign_id = $id AND state = 'open' AND leased_until < $now GROUP BY ALL
-), barred AS (
-    SELECT {_UNIT} AS unit FROM items i JOIN segments s ON s.id = i.segment_id SEMI JOIN mine USING (task_id)
-    WHERE $once AND i.campaign_id = $id
-)
-SELECT list(DISTINCT segment_id)
-FROM coverage c JOIN segments s ON s.id = c.segment_id LEFT JOIN idle USING (task_id)
-WHERE c.campaign_id = $id AND {_UNIT} NOT IN (FROM barred)
-  AND coalesce(list_contains($languages::VARCHAR[], language), true)
-  AND NOT coalesce(list_contains($spellings::VARCHAR[], s.translator), false)
-GROUP BY {_UNIT}
-HAVING bool_or(done + due - coalesce(expired, 0) < wanted AND task_id NOT IN (FROM mine))
-ORDER BY sum(done + due - coalesce(expired, 0)) DESC, min(task_id) LIMIT {_OFFERED}
-"""
-
-
-def top_up(store: Store, campaign: Campaign, evaluator_id: int) -> None:
-    """Lease an evaluator more work as they ask for it, if the campaign hands it out that way."""
-    settings = campaign.protocol.settings
-    if campaign.state != "open" or not policy_of(settings).on_demand:
-        return
-    query = """SELECT count(*) >= ? AND count(*) FILTER (leased_until < ?) = 0
-               FROM assignments WHERE evaluator_id = ? AND state = 'open'"""
-    with store.read() as db:
-        stocked = db.value(query, _LOW, now() + timedelta(minutes=settings.lease_minutes / 2), evaluator_id)
-    if not stocked:
-        # On the one writer, so two people are never handed the same place. Grouped, because a lease is no edit
-        # that should empty the caches of sign-ins and live results.
-        store.write_grouped(_lease_all, (campaign.id, evaluator_id)).result()
-
-
-def _lease_all(db: Session, asking: Sequence[tuple[int, int]]) -> list[None]:
-    for campaign_id, evaluator_id in asking:
-        _lease(db, load_campaign(db, campaign_id), evaluator_id)
-    return [None] * len(asking)
-
-
-def _lease(db: Session, campaign: Campaign, evaluator_id: int) -> None:
-    settings = campaign.protocol.settings
-    ledger.renew_leases(db, campaign, evaluator_id)
-    name, may_work, may_have_gone, waiting, has_closed = db.rows(
-        f"""SELECT name, status = 'active' AND e.id NOT IN {ledger.EXCLUDED_EVALUATORS}, joined AND reached_end, a.*
-            FROM evaluators e, (SELECT count(*) FILTER (state = 'open'), count(*) FILTER (len(item_ids) = 0)
-                                FROM assignments WHERE evaluator_id = $1) a WHERE e.id = $1""",
-        evaluator_id,
-    )[0]
-    # A crowd worker who has finished has left with their code, and would never do what was leased to them.
-    if not may_work or waiting >= _LOW or (may_have_gone and outcome(db, campaign, evaluator_id).state == "finished"):
-        return
-    query = "SELECT DISTINCT translator FROM segments WHERE translator IS NOT NULL"
-    translators = db.column(query) if settings.bar_translators else []
-    units = db.column(
-        _OPEN_TO, id=campaign.id, evaluator=evaluator_id, now=now(), languages=settings.evaluator_languages.get(name),
-        once=campaign.protocol.once_per_segment, context=bool(settings.context),
-        spellings=[translator for translator in translators if fold(translator) == fold(name)],
-    )  # fmt: skip
-    rank: dict[int | None, int] = {segment: index for index, unit in enumerate(units) for segment in unit}
-    work = load_workload(db, campaign, [segment for unit in units for segment in unit], only=evaluator_id)
-    work.tests.sort(key=lambda task: rank[task.items[0].segment_id])
-    member = next(member for member in work.people if member.id == evaluator_id)
-    request = Request([member], seeded(settings, "lease", name, member.position))
-    deal = hand_out(work, request, _donors(db, campaign) if units else [])
-    if not member.screens and settings.feedback and member.held and not has_closed:
-        member.screens.append(Screen(Task([], kind="feedback"), []))
-    ended = not waiting and not member.screens
-    db.run("UPDATE evaluators SET reached_end = $1 WHERE id = $2 AND reached_end <> $1", ended, evaluator_id)
-    _record(db, campaign, deal, "expired")

@@ -1,7 +1,7 @@
 """What an evaluator's browser receives. It holds no model, no purpose but practice, and no unearned key."""
 
 from evalcore.campaigns.assignment import ledger
-from evalcore.campaigns.assignment.reconcile import top_up
+from evalcore.campaigns.assignment.leases import top_up
 from evalcore.campaigns.outcomes import outcome
 from evalcore.campaigns.session import screens
 from evalcore.campaigns.session.context import neighbours
