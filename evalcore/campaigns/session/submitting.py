@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from concurrent.futures import Future, wait
 from typing import Any
 
-from evalcore.campaigns.assignment.reconcile import top_up
+from evalcore.campaigns.assignment.leases import top_up
 from evalcore.campaigns.session import screens, work
 from evalcore.campaigns.session.checking import Checked, Submission, check, read, refusal
 from evalcore.campaigns.session.evaluator import Evaluator, load_evaluator
