@@ -1,44 +1,36 @@
-"""The pieces that the upload forms share: what each file is, its columns, its language and the preview."""
+"""The pieces that the upload forms share: a file's columns, its languages, the preview and the result."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 import pandas as pd
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from evalcore import languages
 from evalcore.errors import InvalidInput, listing
 from evalcore.exchange.previews import Preview
-from evalcore.exchange.storing import Imported
+from evalcore.exchange.storing import UNKNOWN_LANGUAGE, Imported
 from evalcore.formats import language_names
+from evalcore.formats.columns import IGNORE
 from evalcore.formats.readers import LABELS
-from evalcore.formats.source import Upload
 from evalcore.formats.table import in_words
 from evalcore.store.operation import Progress
 from evalcore.web import widgets
-from evalcore.web.widgets import plain, progress_bar
+from evalcore.web.widgets import language_label, plain, progress_bar
 
 T = TypeVar("T")
 DATA = "data"  # in place of a source language
 _ROLES = {
     "source": "Source (the input)", "output": "A model's output", "reference": "Human reference",
     "ignore": "Leave out", "document": "Document or story", "segment": "Segment id", "model": "Model's name",
-    "field": "Part of the input data",
+    "field": "Part of the input data", "attribute": "Attribute of the segment",
+    "evaluator_attribute": "Attribute of the evaluator",
 }  # fmt: skip
-_FEW_COLUMNS = 8
+_FEW_COLUMNS = 10
 # Messages name the command line's options, which this page has controls for.
-_OPTIONS = re.compile(r" \(--[^()]*\)")
-
-
-def as_upload(file: UploadedFile) -> Upload:
-    return Upload(file.name, file.getvalue())
-
-
-def stem(file: UploadedFile) -> str:
-    return re.sub(r"(\.\w+)?(\.gz)?$", "", file.name) or file.name
+_OPTIONS = re.compile(r" \(--(?:[^()]|\([^()]*\))*\)")
 
 
 def remembered(key: str, inputs: object, compute: Callable[[Progress], T]) -> T:
@@ -50,26 +42,6 @@ def remembered(key: str, inputs: object, compute: Callable[[Progress], T]) -> T:
     return result
 
 
-def file_kinds(
-    files: Sequence[UploadedFile], kinds: Mapping[str, str], guess: Callable[[UploadedFile], str], key: str
-) -> list[tuple[UploadedFile, str, str]]:
-    """Each file with its kind, and for the kind `model` the model's name."""
-    chosen = []
-    for file in files:
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            index = list(kinds).index(guess(file))
-            own = f"{key}-{file.file_id}"
-            kind = st.selectbox(plain(file.name), kinds, index, kinds.__getitem__, key=f"{own}-kind", width=320)
-            name = st.text_input("Model", _model_name(file), key=f"{own}-model", width=240) if kind == "model" else ""
-        chosen.append((file, kind, name.strip()))
-    return chosen
-
-
-def _model_name(file: UploadedFile) -> str:
-    wmt = re.search(r"\.hyp\.(.+)\.\w+$", file.name)
-    return wmt[1] if wmt else stem(file)
-
-
 def chosen_columns(key: str) -> dict[str, str]:
     """The roles that the manager has set."""
     chosen: dict[str, str] = st.session_state.setdefault(f"{key}-columns", {})
@@ -78,26 +50,28 @@ def chosen_columns(key: str) -> dict[str, str]:
 
 def column_form(preview: Preview, key: str) -> None:
     def choose(column: str, widget: str) -> None:
-        role = st.session_state[widget]
+        role = st.session_state[widget] or IGNORE
         # A guessed source or reference stays as it was shown, or it could slip in among the models unnoticed.
         kept = {name: old for name, old in preview.roles.items() if old in {"source", "reference"} - {role}}
         st.session_state[f"{key}-columns"].update(kept | {column: role})
 
     if len(preview.sheets) > 1:
         clear = st.session_state[f"{key}-columns"].clear
-        st.selectbox("Sheet", preview.sheets, key=f"{key}-sheet", on_change=clear, width=320)
+        st.selectbox(
+            "Sheet or file to read", preview.sheets, None, key=f"{key}-sheet", on_change=clear, width=320,
+            placeholder="Choose one" if preview.problem else "As shown above",
+        )  # fmt: skip
     if not preview.roles:
         return
     choices = list(dict.fromkeys([*(role for role in _ROLES if role in preview.choices), *preview.choices]))
-    # Open, since a column that was wrongly taken for a model would be judged.
     is_open = bool(preview.problem or chosen_columns(key)) or len(preview.roles) <= _FEW_COLUMNS
     with st.expander("What each column holds", expanded=is_open), st.container(horizontal=True):
         for column, role in preview.roles.items():
             # The key holds the role, as one choice can change the guess for another column.
             widget = f"{key}-{column}-{role}"
             st.selectbox(
-                plain(column), choices, choices.index(role), _role_label,
-                key=widget, on_change=choose, args=(column, widget), width=200,
+                plain(column), choices, choices.index(role) if role in choices else None, _role_label,
+                key=widget, on_change=choose, args=(column, widget), placeholder="What does it hold?", width=202,
             )  # fmt: skip
 
 
@@ -128,7 +102,8 @@ def check_language(key: str) -> None:
 
 def language_form(preview: Preview, key: str) -> None:
     """Asks only if the file does not say. Column names such as `English` and `Swahili` fill it in."""
-    if preview.languages and languages.UNKNOWN not in preview.languages and not chosen_language(key):
+    is_asked = preview.needs_language or "--language" in (preview.problem or "")
+    if not is_asked and not any(st.session_state.get(f"{key}-{side}") for side in ("from", "into")):
         return
     names = {DATA: "Data (tables or facts)"} | language_names.common()
     named = {role: _language_of(column) for column, role in reversed(preview.roles.items())}
@@ -152,15 +127,23 @@ def _language_of(column: str) -> str | None:
     return language_names.split_heading(column)[1]
 
 
-def show_preview(preview: Preview) -> None:
+def show_preview(preview: Preview, *, is_adding: bool) -> None:
+    """What was understood. `is_adding` is for a file that joins stored data, of which it may repeat some."""
+    if preview.counts:
+        spoken = [language_label(one) for one in preview.languages if one != languages.UNKNOWN]
+        facts = f" Languages: {listing(spoken, 6)}." * bool(spoken)
+        if preview.models:
+            facts += f" Models: {listing(preview.models, 20)}."
+        elif "metric score" not in preview.counts:
+            facts += " It has no model's outputs."
+        st.markdown(f"**{LABELS.get(preview.format, 'Scores')}: {in_words(preview.counts)}.**{plain(facts)}")
     if preview.problem:
         st.warning(plain(_OPTIONS.sub("", preview.problem)), icon=":material/edit:")
-    else:
-        models = f" Models: {plain(listing(preview.models, 20))}." if preview.models else " No outputs yet."
-        st.markdown(f"**{LABELS[preview.format]}: {in_words(preview.counts)}.**{models}")
+    elif is_adding:
+        st.info(plain(preview.outcome), icon=":material/add:")
     if not preview.rows.empty:
         show_texts(preview.rows, 5)
-    _show_notes(preview.notes)
+    _show_notes([note for note in preview.notes if note != UNKNOWN_LANGUAGE])
 
 
 def show_texts(rows: pd.DataFrame, visible: int) -> None:
@@ -172,7 +155,7 @@ def show_texts(rows: pd.DataFrame, visible: int) -> None:
 
 def _show_notes(notes: Sequence[str]) -> None:
     if notes:
-        st.caption("  \n".join(plain(_OPTIONS.sub("", note)) for note in notes))
+        st.markdown("\n".join(f"- {plain(_OPTIONS.sub('', note))}" for note in notes))
 
 
 @contextmanager
@@ -203,7 +186,7 @@ def show_result(key: str) -> None:
     st.success(plain(result), icon=":material/check_circle:")
     _show_notes(result.notes)
     if result.campaign:
-        is_ready = result.format.startswith("gourmet")
+        is_ready = "screen" in result.added
         page, label = ("manage", "Get the evaluators' links") if is_ready else ("results", "See the results")
         st.page_link(
             f"pages/{page}.py", label=label, icon=":material/arrow_forward:", query_params={"campaign": result.campaign}

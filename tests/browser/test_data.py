@@ -19,7 +19,7 @@ def test_from_a_spreadsheet_with_its_own_headings_to_an_export_and_back(tmp_path
         upload(page, "news.csv", b"Story,a,b\nGuten Tag,Good day,Nice tag\nDanke,Thanks,Ta\n")
         expect(page.get_by_text("No column holds the source")).to_be_visible()
         choose(page, "Story", "Source (the input)")
-        expect(page.get_by_text("Table: 2 segments.")).to_be_visible()
+        expect(page.get_by_text("Table: 2 segments, 4 outputs.")).to_be_visible()
         choose(page, "From", "German")
         choose(page, "Into", "English")
         page.get_by_role("button", name="Import").click()
