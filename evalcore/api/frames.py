@@ -62,12 +62,14 @@ def _pack_columns(frame: pd.DataFrame, encode: Convert, attach: Callable[[memory
             texts.append(str(place))
         else:
             cells[str(place)] = encode(column.tolist())
-    columns = pd.DataFrame(typed, copy=False)
-    table = pa.Table.from_pandas(columns, preserve_index=False, nthreads=1)
+    table = pa.Table.from_pandas(pd.DataFrame(typed, copy=False), preserve_index=False, nthreads=1)
     options = pa.ipc.IpcWriteOptions(compression="zstd" if len(table) >= _COMPRESSED_FROM_ROWS else None)
     sink = pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, table.schema, options=options) as writer:
-        writer.write(table if len(table) else pa.RecordBatch.from_pandas(columns, table.schema))  # with its categories
+        if len(table) or not table.num_columns:
+            writer.write_table(table)
+        else:  # an empty table is written without a batch, and only a batch carries a column's categories
+            writer.write_batch(pa.record_batch([each.combine_chunks() for each in table.columns], schema=table.schema))
     return {"cells": cells, "texts": texts, "arrow": attach(memoryview(sink.getvalue()))}
 
 

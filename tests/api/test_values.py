@@ -5,6 +5,7 @@ from io import BytesIO
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -80,6 +81,7 @@ FRAME.attrs = {"verdict": "alpha wins", "notes": ["one"], "labels": {("a", 1): 2
         FRAME.iloc[:, :2].set_axis(pd.MultiIndex.from_tuples([("a", 1), ("a", 2)], names=["x", None]), axis=1),
         pd.concat([FRAME] * 100, ignore_index=True),
         pd.DataFrame(),
+        pa.table({"no chunks": pa.chunked_array([], pa.string())}).to_pandas(),
     ],
 )
 def test_a_frame_keeps_its_types_labels_and_attrs_and_can_be_changed(frame):
