@@ -8,10 +8,12 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import changes, intervals, load, metrics, operations, pages, people, remote, versus
+from benchmarks import changes, devices, first_load, intervals, load, metrics, operations, pages, people, remote, versus
 
 PARTS = {
     "versus": versus.run,
+    "first-load": first_load.run,
+    "devices": devices.run,
     "intervals": intervals.run,
     "metrics": metrics.run,
     "load": load.run,

@@ -44,7 +44,7 @@ def erase_person_in(db: Session, person_id: int) -> None:
     )  # fmt: skip
     db.run("UPDATE evaluators SET name = ?, outside_name = NULL WHERE person_id = ?", scrub.alias, person_id)
     links.revoke(db, "person_id", person_id)
-    for table in ("sessions", "evaluator_attributes"):
+    for table in ("drafts", "sessions", "evaluator_attributes"):
         db.run(f"DELETE FROM {table} WHERE {theirs}")
     _rewrite(db, "exclusions", "reason", among("campaign_id", campaigns), scrub)
     _rewrite(db, "submissions", "note", among("campaign_id", campaigns), scrub)

@@ -15,12 +15,34 @@ from evalcore.web.annotation.routes import respond
 from tests.support import add_dataset, evaluator_id, rows
 
 NODE = Path(playwright.__file__).with_name("driver") / "node"
-BROWSERS = Path(__file__).parents[1] / "frontend/two-devices.js"
+SCRIPTS = Path(__file__).parents[1] / "frontend"
 
 
-class Server:
-    """Each public method is a command that the browsers' script can give."""
+def run_script(name, server, **options):
+    """Runs browser code in Node.js. Each command that it gives is a method of `server`."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([NODE, SCRIPTS / name, json.dumps(options)], encoding="utf-8", **pipes) as node:
+        try:
+            for line in node.stdout:
+                command, *arguments = json.loads(line)
+                print(json.dumps(getattr(server, command)(*arguments)), file=node.stdin, flush=True)
+            assert node.wait() == 0, f"{options}: {node.stderr.read()}"
+        finally:
+            node.kill()
 
+
+class Routes:
+    """The screen's routes on `self.project`, for a browser that is signed in as whoever it names."""
+
+    def request(self, url, body):
+        address = urlsplit(url)
+        name, query = address.path.removeprefix("api/"), dict(parse_qsl(address.query))
+        reply = respond(self.project, int(query["evaluator"]), name, query, body.encode())
+        assert reply.status_code in (200, 409), reply.body
+        return reply.status_code, json.loads(reply.body)
+
+
+class Server(Routes):
     def __init__(self, folder, seed, assignment):
         self.path, self.backup, self.rng = folder / "live.duckdb", folder / "backup.duckdb", Random(seed)
         self.project = Project(self.path)
@@ -30,13 +52,6 @@ class Server:
         )
         self.ana, self.bo = (evaluator_id(self.project, "c", name) for name in ("Ana", "Bo"))
         self.back_up()
-
-    def request(self, url, body):
-        address = urlsplit(url)
-        name, query = address.path.removeprefix("api/"), dict(parse_qsl(address.query))
-        reply = respond(self.project, self.ana, name, query, body.encode())
-        assert reply.status_code in (200, 409), reply.body
-        return reply.status_code, json.loads(reply.body)
 
     def manage(self):
         """Something that changes which text the next id stands for, or whether an answer counts."""
@@ -80,15 +95,8 @@ def run(folder, seed, steps):
     """Raises if an answer is lost, overwritten or misfiled. Returns how often each kind of event happened."""
     pooled = seed % 2 == 0
     server = Server(folder, seed, "pool" if pooled else "fixed")
-    options = json.dumps({"seed": seed, "steps": steps, "evaluator": server.ana, "pooled": pooled})
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen([NODE, BROWSERS, options], text=True, **pipes) as node:
-        try:
-            for line in node.stdout:
-                command, *arguments = json.loads(line)
-                print(json.dumps(getattr(server, command)(*arguments)), file=node.stdin, flush=True)
-            assert node.wait() == 0, f"Seed {seed}: {node.stderr.read()}"
-        finally:
-            node.kill()
-            server.project.close()
+    try:
+        run_script("two-devices.js", server, seed=seed, steps=steps, evaluator=server.ana, pooled=pooled)
+    finally:
+        server.project.close()
     return server.tally

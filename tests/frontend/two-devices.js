@@ -2,25 +2,17 @@
 // plays the server: each line written here is a command, and each line read is its result.
 
 import assert from "node:assert/strict";
-import { readSync, writeSync } from "node:fs";
 import { savedState } from "../../evalcore/web/annotation/frame/chrome.js";
 import { keptWork } from "../../evalcore/web/annotation/frame/session.js";
+import { ask, server } from "./remote.js";
 import { seeded } from "./support.js";
 import { Device, rest, Tab, World } from "./world.js";
 
 const { seed, steps, evaluator, pooled } = JSON.parse(process.argv[2]);
 const draw = seeded(seed * 7919 + 1);
 const pick = (list) => list[draw(list.length)];
-const buffer = Buffer.alloc(1 << 16);
 
-function ask(...command) {
-  writeSync(1, `${JSON.stringify(command)}\n`);
-  const chunks = [];
-  while (chunks.at(-1)?.at(-1) !== 10) chunks.push(Buffer.from(buffer.subarray(0, readSync(0, buffer))));
-  return JSON.parse(Buffer.concat(chunks).toString());
-}
-
-const world = new World((url, body) => ask("request", url, body ?? ""));
+const world = new World(server);
 const fetchWork = () => world.server(`api/work?evaluator=${evaluator}`)[1];
 // A clock that jumps back and forth by hours must change nothing.
 Date.now = () => 1.8e12 + draw(1e7);

@@ -116,7 +116,7 @@ export class World {
   async calm(...tabs) {
     for (let turns = 0; turns < 10_000; turns += 1) {
       for (const tab of tabs) tab.hearEvents();
-      this.pass(0);
+      this.pass(50);
       await rest();
       if (this.requests.length) this.advance(this.requests[0]);
       else if (!tabs.some((tab) => tab.events.length)) return;

@@ -127,8 +127,8 @@ export class Desk {
     const awaitsKey = campaign.training && !session.failure && session.outbox.all().some(({ task }) => task.practice);
     const [task] = session.queue;
     if (task && !awaitsKey) return this.#open(task);
-    // Asking again, as a paused or finished page does, is no reason to take its message away.
-    const stands = session.settled || (this.view.ending === state && !session.unsaved);
+    // Asking again, or failing to, is no reason to take away what the server said last.
+    const stands = session.settled || (!session.unsaved && (this.view.ending === state || session.failure));
     return ending(stands && state !== "working" ? state : session.failure ? "cut" : "sending");
   }
 

@@ -50,6 +50,7 @@ export default async function start(parent, data, mount, styles) {
   document.title = work.campaign.title;
   const session = new Session(browser, api, work);
   new Screen(host, new Desk(session), mount);
+  performance.mark("first-task");
   listen(session);
   await session.sync();
   // Without the copy, only a reload while offline is lost.

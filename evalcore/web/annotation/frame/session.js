@@ -12,6 +12,7 @@ import { COPY, Shelf } from "./shelf.js";
 const LOW = 4; // a pool leases more once fewer than five tasks are open
 const REFRESH_EVERY = 5;
 const POLL_MS = 20_000;
+const PAINT_MS = 30; // the next task is drawn before an answer is sent
 const DRAFT_MS = 3000;
 const BACK_PATIENCE_MS = 1500;
 const LONGEST_RETRY_MS = 15_000;
@@ -94,7 +95,7 @@ export class Session {
     this.drafts.discard(answer.task);
     for (const corrected of answer.task.based_on ?? []) this.returned.remove(corrected);
     this.#pass(entry);
-    this.#browser.later(() => this.sync(), 0);
+    this.#browser.later(() => this.sync(), PAINT_MS);
   }
 
   /** The last answered task before a position, or with no position the last of all. @param {number} [position] */
