@@ -14,6 +14,7 @@ _PARTIAL = ".partial-"
 
 # The databases that this process has a store for.
 live: set[Path] = set()
+_scratch_in_use: set[Path] = set()
 
 
 def log_of(database: Path) -> Path:
@@ -62,7 +63,7 @@ def refuse_live_database(path: Path) -> None:
     for database in list(live):
         for own in (database, log_of(database), commit_count_of(database)):
             with suppress(OSError):
-                if path.resolve() == own or path.samefile(own):
+                if Path(os.path.realpath(path)) == own or path.samefile(own):
                     raise InvalidInput(f"{path} is the live database itself, or a part of it. Choose another file.")
 
 
@@ -75,11 +76,13 @@ def scratch(database: Path, within: Path | None = None) -> Iterator[Path]:
     temporary = TemporaryDirectory(prefix=_PARTIAL, dir=within)
     folder = Path(temporary.name)
     pointer = database.with_name(f".{database.name}{folder.name}")
+    _scratch_in_use.add(folder)
     with suppress(OSError):  # a backup must be able to leave a full disk
         pointer.symlink_to(folder)
     try:
         yield folder
     finally:
+        _scratch_in_use.discard(folder)
         temporary.cleanup()
         with suppress(OSError):
             pointer.unlink()
@@ -87,11 +90,12 @@ def scratch(database: Path, within: Path | None = None) -> Iterator[Path]:
 
 def remove_leftovers(database: Path) -> None:
     """Remove the temporary folders of killed processes. Only whoever holds the database's lock may do so."""
-    for folder in backup_folder(database).glob(f"{_PARTIAL}*"):
+    for folder in set(backup_folder(database).glob(f"{_PARTIAL}*")) - _scratch_in_use:
         shutil.rmtree(folder, ignore_errors=True)
     for pointer in database.parent.glob(f".*{_PARTIAL}*"):
         with suppress(OSError):
             folder = pointer.readlink()
-            if folder.name.startswith(_PARTIAL) and pointer.name == f".{database.name}{folder.name}":
+            ours = folder.name.startswith(_PARTIAL) and pointer.name == f".{database.name}{folder.name}"
+            if ours and folder not in _scratch_in_use:
                 shutil.rmtree(folder, ignore_errors=True)
                 pointer.unlink()

@@ -68,6 +68,8 @@ def _set_aside(database: Path, overwrite: bool) -> Iterator[tuple[Path, Path]]:
         old = stack.enter_context(files.scratch(database, files.made_backup_folder(database))) / "old.duckdb"
         if handle:
             _copy(handle, old)
+            if sys.platform == "win32":  # which cannot replace an open file
+                handle.close()
         with suppress(FileNotFoundError), files.log_of(database).open("rb") as log:
             _copy(log, files.log_of(old))
         yield old, stack.enter_context(files.scratch(database, database.parent)) / "new.duckdb"

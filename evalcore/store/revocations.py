@@ -1,7 +1,7 @@
 """A record, outside the database, of what has been revoked or erased, so that restoring a backup does not undo it.
 
-The view `revocations` says what to record. It holds hashes and ids, and never a link or a name. The file lies in the
-backup folder, so it is copied along with the backups and outlives a database that is lost or damaged.
+The view `revocations` says what to record. The file lies in the backup folder,
+so it is copied along with the backups and outlives a database that is lost or damaged.
 """
 
 import json
@@ -61,7 +61,7 @@ class Mirror:
         """After a commit, which stands even if this fails. The next commit then tries again."""
         try:
             with self._lock, self._read() as db:
-                state = db.rows("SELECT count(*), bit_xor(hash(kind, key, value)) FROM revocations")
+                state = db.rows("SELECT bit_xor(hash(kind, key, value)) FROM revocations WHERE value IS NOT NULL")
                 if state != self._recorded:
                     record(self._database, in_database(db))
                     self._recorded = state

@@ -40,7 +40,9 @@ def swap_in(new: Path, database: Path) -> None:
 
 def finish_swap(database: Path) -> None:
     waiting = _waiting(database)
-    with suppress(FileNotFoundError), locked(waiting, wait=True):
+    with suppress(FileNotFoundError), locked(waiting, wait=True) as handle:
+        if sys.platform == "win32":  # which cannot rename an open file
+            handle.close()
         if waiting.exists():  # else another process finished while this one waited
             log_of(database).unlink(missing_ok=True)
             commit_count_of(database).unlink(missing_ok=True)

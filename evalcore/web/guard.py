@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from evalcore.errors import NotAllowed, StorageFailure
-from evalcore.web import auth
+from evalcore.web import auth, internals
 from evalcore.web.routing import Rule, Who, find_rule
 from evalcore.web.state import public_url
 
@@ -42,17 +42,11 @@ class Guard:
         rule = find_rule(scope["app"].routes, scope)
         refusal = await _refusal(HTTPConnection(scope), rule)
         if scope["type"] == "websocket":
-            await (WebSocketClose(1008) if refusal else self._socket(scope))(scope, receive, send)
+            internals.vouch_for_origin(scope)
+            await (WebSocketClose(1008) if refusal else self.app)(scope, receive, send)
         else:
             limited = receive if rule.largest_body is None else _limited(receive, rule.largest_body)
             await (refusal or self.app)(scope, limited, _with_headers(send))
-
-    def _socket(self, scope: Scope) -> ASGIApp:
-        request = HTTPConnection(scope)
-        if origin := request.headers.get("origin"):
-            # Where a proxy has changed Host, Streamlit would ask an outside service for this machine's address.
-            MutableHeaders(scope=scope)["host"] = origin.partition("://")[2]
-        return self.app
 
 
 def _is_foreign(request: HTTPConnection) -> bool:

@@ -8,6 +8,7 @@ from starlette import routing
 from starlette.routing import BaseRoute, Match
 from starlette.types import Scope
 
+from evalcore.web import internals
 from evalcore.web.state import base_path
 
 LARGEST_BODY = 4 * 2**20
@@ -48,15 +49,9 @@ class Route(routing.Route):
 
 # Streamlit asks nobody who they are. Its other routes, and any that a later version adds, are refused.
 _STREAMLIT = {
-    "": Rule(Who.ANYONE),  # its own scripts, and the empty shell of every page
-    "/_stcore/stream": Rule(Who.ANYONE),  # `navigation` and `auth.require` decide which pages run
-    "/_stcore/health": Rule(Who.ANYONE),
-    "/_stcore/host-config": Rule(Who.ANYONE),
-    "/_stcore/bidi-components/{path:path}": Rule(Who.ANYONE),
-    "/component/{path:path}": Rule(Who.ANYONE),
-    "/_stcore/metrics": Rule(Who.MANAGERS),
-    "/_stcore/upload_file/{session_id}/{file_id}": Rule(Who.MANAGERS, None),
-    "/media/{file_id:path}": Rule(Who.MANAGERS),
+    **dict.fromkeys(internals.OPEN_ROUTES, Rule(Who.ANYONE)),
+    **dict.fromkeys(internals.MANAGERS_ROUTES, Rule(Who.MANAGERS)),
+    internals.UPLOAD_ROUTE: Rule(Who.MANAGERS, None),
 }
 
 

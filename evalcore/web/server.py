@@ -23,7 +23,7 @@ from evalcore.web import entrance, launch, remote
 from evalcore.web.annotation import routes as annotation
 from evalcore.web.downloads import offers
 from evalcore.web.guard import Guard
-from evalcore.web.redirects import RelativeRedirects
+from evalcore.web.internals import RelativeRedirects
 from evalcore.web.routing import Route, Who
 from evalcore.web.state import public_url, served
 

@@ -13,6 +13,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from evalcore import Project
 from evalcore.paths import ROOT
 from tests.browser import acting, managing
 from tests.serving import EVALCORE, Server, free_port, token_of
@@ -128,6 +129,19 @@ def test_a_round_runs_behind_caddy_and_survives_a_restore(host, visit, tmp_path)
     logs = host.path.with_name("caddy.log").read_text() + host.log.read_text()
     assert "/evalcore/api/signin" in logs
     assert not any(token_of(secret) in logs for secret in (link, open_link))
+
+
+def test_a_script_works_on_the_hosted_server_through_caddy(host, tmp_path, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", str(host.root))
+    monkeypatch.setenv("NO_PROXY", "localhost")
+    table().to_csv(tmp_path / "sent.csv", index=False)
+    with host.project() as project:
+        token = project.create_token("pipeline", "manager")
+    with Project(host.public, token=token) as remote:
+        remote.import_dataset(tmp_path / "sent.csv", "sent", "de-en")
+        remote.backup(tmp_path / "fetched.duckdb")
+    with Project(tmp_path / "fetched.duckdb") as fetched:
+        assert "sent" in list(fetched.datasets()["dataset"])
 
 
 def test_a_copy_button_works_where_the_browser_has_no_clipboard_api(host, visit):

@@ -14,7 +14,7 @@ from evalcore import Project
 from evalcore.cli import app
 from evalcore.errors import InvalidInput
 from evalcore.store import backups, wal
-from evalcore.store.files import backup_folder
+from evalcore.store.files import backup_folder, scratch
 from tests.support import rows
 
 
@@ -74,6 +74,14 @@ def test_a_killed_backup_leaves_nothing_once_the_database_is_opened_again(tmp_pa
     assert list(elsewhere.glob(".*/copy.duckdb"))
     assert notes(project.path) == ["x"]
     assert not list(tmp_path.rglob(".*"))
+
+
+def test_opening_the_database_again_spares_the_temporary_folders_of_this_process(project):
+    note(project, "x")
+    with scratch(project.path) as folder:
+        project.store.connection.release()
+        note(project, "y")
+        assert folder.is_dir()
 
 
 def test_a_restore_from_another_folder_makes_no_stray_database(project, tmp_path, monkeypatch):

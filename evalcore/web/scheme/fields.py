@@ -4,7 +4,6 @@ from typing import Any
 
 import pandas as pd
 import streamlit as st
-from streamlit.elements.lib.column_types import ColumnConfig
 
 from evalcore.protocols.base import Json
 from evalcore.web.scheme.schema import Field
@@ -129,7 +128,7 @@ def _table(field: Field, value: list[Json], key: str) -> list[Json]:
     return [row for row in filled if any(cell != field.fields[name].default for name, cell in row.items())]
 
 
-def _column(field: Field) -> ColumnConfig:
+def _column(field: Field) -> Any:
     config = st.column_config
     if field.kind == "boolean":
         return config.CheckboxColumn(field.label, help=field.help, default=field.default)
