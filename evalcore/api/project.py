@@ -144,7 +144,10 @@ class Project(LazyOperations):
             raise StorageFailure("A backup can only be restored while nothing else uses the database.")
 
         def amend(db: Session, revocations: Revocations) -> None:
-            revoke_again(db, revocations)
+            from evalcore.campaigns.roster.changes import follow_people
+
+            for person_id in revoke_again(db, revocations):
+                follow_people(db, person_id)
             audit.entry(_OWNER.name, name, details)(db)
 
         return amend
