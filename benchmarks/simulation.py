@@ -1,112 +1,180 @@
-"""Checks the statistics on simulated campaigns whose truth is known. Seeded: `python benchmarks/simulation.py`.
+"""Checks the statistics on rounds whose truth is known. Seeded: `python -m benchmarks.simulation`.
 
-Each trial is a dataset of one imported campaign, so its figures come from the operations that users call. Only the
-repeated looks call the stopping rule directly.
+Each trial is a sample in memory, given to the same functions that compute the pages' tables and headline.
+With `--wmt23 FOLDER`, an mt-metrics-eval test set, it also makes that set's real models equal and counts false wins.
 """
 
 import argparse
 import tempfile
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
-from evalcore import Project
-from evalcore.formats.source import Upload
-from evalcore.stats import sequential
-from evalcore.stats.sums import Floats
+from evalcore import Project, protocols
+from evalcore.reports.cells import breakdown
+from evalcore.reports.estimators.default import default_estimator
+from evalcore.reports.estimators.outputs import Outputs
+from evalcore.reports.loading import load
+from evalcore.reports.query import Query
+from evalcore.reports.sample import Sample
+from evalcore.reports.scope import Scope, resolve
+from evalcore.store.records import Campaign
 
-SEGMENTS = 200
-BATCH, LAST_LOOK = 10, 2000
-HARSHNESS = np.array([-10, 0, 8])
-Results = Iterator[tuple[str, Floats]]
-# Judgments of the shape (trials, segments, models, evaluators), and their true mean.
-Draw = Callable[[np.random.Generator, tuple[int, int, int, int]], tuple[Floats, float]]
-
-
-def ratings(rng: np.random.Generator, shape: tuple[int, int, int, int]) -> tuple[Floats, float]:
-    """A segment's ease, an output's luck, an evaluator's harshness and noise, cut off at 0 and 100."""
-    centres, spread = 75 + HARSHNESS[: shape[3]], np.sqrt(3 * 12**2)
-    values = centres + sum(rng.normal(0, 12, shape[:depth] + (1,) * (4 - depth)) for depth in (2, 3, 4))
-    truth = np.mean([stats.norm.sf(np.arange(100) + 0.5, centre, spread).sum() for centre in centres])
-    return np.clip(np.round(values), 0, 100), float(truth)
+SCOPE = Scope((Campaign(1, "simulated", "da", "open", protocols.from_preset("da"), datetime.min),), ())
+MEASURE = replace(SCOPE.measure(None), bounds=None)
+MEAN = {"ratings": 60, "penalties": 2.3}
 
 
-def penalties(rng: np.random.Generator, shape: tuple[int, int, int, int]) -> tuple[Floats, float]:
-    """Skewed as error penalties are: mostly zero, with minor errors of 1 and major ones of 5."""
-    strictness = 1 - HARSHNESS[: shape[3]] / 40
-    rate = rng.gamma(2, 0.5, (*shape[:2], 1, 1)) * rng.gamma(2, 0.5, (*shape[:3], 1)) * strictness
-    return np.minimum(100.0, rng.poisson(0.3 * rate) + 5 * rng.poisson(0.4 * rate)), float(2.3 * strictness.mean())
+class Design(NamedTuple):
+    """Every output is judged once. A team of under ten is the same in every trial; a larger one is hired afresh."""
+
+    scale: str = "ratings"
+    evaluators: int = 3
+    models: int = 2
+    together: bool = False  # one person judges all outputs of a segment
+    documents: int = 100
+    length: int = 4  # segments in a document
+
+    def __str__(self):
+        dealt = "by segment" if self.together else "by output"
+        return f"{self.scale}, {self.models} models, {self.evaluators} evaluators, dealt {dealt}"
 
 
-def bring(project: Project, name: str, scores: Floats, evaluators: Floats | None = None) -> None:
-    trial, segment, model, evaluator = np.indices(scores.shape).reshape(4, -1)
-    evaluator = evaluator if evaluators is None else evaluators.ravel().astype(int)
-    table = pd.DataFrame({"dataset": trial, "segment": segment, "model": model, "evaluator": evaluator})
-    file = Upload(f"{name}.csv", table.assign(score=scores.ravel()).to_csv(index=False).encode())
-    project.import_judgments(file, name, language="de-en")
+def sample_of(scores, evaluator, complete=True):
+    """From arrays by document, segment and model."""
+    document, segment, model = np.indices(scores.shape).reshape(3, -1)
+    keys = {"model": model, "evaluator": evaluator.ravel(), "dataset": 0 * model, "language": 0 * model}
+    columns = {key: pd.Categorical.from_codes(c, list(map(str, range(c.max() + 1)))) for key, c in keys.items()}
+    places = {"place": document * scores.shape[1] + segment, "document_place": document * scores.shape[1]}
+    figures = {"planned_documents": len(scores), "numerator": scores.ravel(), "denominator": 1.0}
+    return Sample(SCOPE, MEASURE, pd.DataFrame(columns | places | figures), complete)
 
 
-def equal_models(project: Project, rng: np.random.Generator, trials: int, draw: Draw, judgments: int) -> Results:
-    name = f"{draw.__name__}, {judgments} a segment"
-    scores, truth = draw(rng, (trials, SEGMENTS, 2, judgments))
-    bring(project, name, scores)
-    table = project.report(name, "dataset,model")
-    yield f"Interval covers the true score: {name}", ((table["low"] <= truth) & (truth <= table["high"])).to_numpy()
-    yield f"Equal models parted by one test: {name}", (table.groupby("dataset")["cluster"].max() > 1).to_numpy()
-
-    scores = draw(rng, (trials, LAST_LOOK, 2, judgments))[0].mean(axis=3)
-    first, second = np.stack([scores.T, np.ones_like(scores.T)], axis=-1)
-    stopped, peeked = np.zeros((2, trials), bool)
-    for seen in range(sequential.FIRST_LOOK, LAST_LOOK + 1, BATCH):
-        gap = np.abs((first[:seen] - second[:seen])[..., 0].mean(axis=0))
-        error = sequential.standard_error(first[:seen], second[:seen])
-        stopped |= gap > sequential.radius(error, np.full(trials, seen))
-        peeked |= gap > 1.96 * error
-    yield f"Equal models parted by the stopping rule: {name}", stopped
-    yield f"Equal models parted by a plain test at every look: {name}", peeked
-
-
-def harsh_evaluator(project: Project, rng: np.random.Generator, trials: int, lead: int) -> Results:
-    """Model 0 is better by `lead` points. An evaluator who is 20 points harsher gets 85% of it and 15% of model 1."""
-    name, shape = f"lead of {lead}", (trials, SEGMENTS, 2, 1)
-    harsh = rng.random(shape) < np.array([[0.85], [0.15]])
-    scores = 60 + np.array([[lead], [0]]) + rng.normal(0, 8, (*shape[:2], 1, 1)) + rng.normal(0, 8, shape) - 20 * harsh
-    bring(project, name, np.clip(np.round(scores), 0, 100), harsh)
-    datasets = project.filter_choices(name, "dataset")
-    for kind, adjusted in (("default", False), ("adjusted", True)):
-        pairs = pd.concat(project.head_to_head(name, where={"dataset": one}, adjusted=adjusted) for one in datasets)
-        if lead:
-            yield f"Harsh evaluator, {name}: worse model first, {kind}", (pairs["model"] == "1").to_numpy()
-        false = pairs["better"] == "1" if lead else pairs["better"].notna()
-        yield f"Harsh evaluator, {name}: false winner, {kind}", false.to_numpy()
-    truth = np.where(pairs["model"] == "0", lead, -lead)
-    covered = (pairs["low"] <= truth) & (truth <= pairs["high"])
-    yield f"Harsh evaluator, {name}: adjusted interval covers the gap", covered.to_numpy()
+def equal_models(rng, design):
+    """Documents are hard or easy, for all models and for each. Evaluators are harsh or lenient, and have tastes."""
+    documents, _, models = shape = design.documents, design.length, design.models
+    evaluator = np.broadcast_to(
+        rng.integers(design.evaluators, size=(*shape[:2], 1 if design.together else models)), shape
+    )
+    if design.evaluators < 10:
+        people = np.linspace(-1, 1, design.evaluators)[:, None] * np.ones(models)
+    else:
+        people = rng.normal(0, 1, (design.evaluators, 1)) + rng.normal(0, 0.3, (design.evaluators, models))
+    people = people[evaluator, np.arange(models)]
+    texts = rng.normal(0, 0.6, (documents, 1, 1)) + rng.normal(0, 0.5, (documents, 1, models))
+    texts = texts + rng.normal(0, 0.6, (*shape[:2], 1))
+    if design.scale == "ratings":
+        return sample_of(60 + 10 * (texts + people + rng.normal(0, 1.2, shape)), evaluator)
+    # Skewed as error penalties are: mostly zero, with minor errors of 1 and major ones of 5.
+    rate = np.exp(0.6 * texts - 0.36 * 0.97 / 2) * np.maximum(0, 1 + 0.25 * people)
+    return sample_of(rng.poisson(0.3 * rate) + 5.0 * rng.poisson(0.4 * rate), evaluator)
 
 
-def campaign_of_trials(seed: int, trials: int) -> Results:
-    rng = np.random.default_rng(seed)
-    with tempfile.TemporaryDirectory() as folder, Project(Path(folder, "simulation.duckdb")) as project:
-        for draw in (ratings, penalties):
-            for judgments in (1, 3):
-                yield from equal_models(project, rng, trials, draw, judgments)
-        for lead in (5, 0):
-            yield from harsh_evaluator(project, rng, trials, lead)
+def claims_anything(estimator):
+    return bool(estimator.claims.any())
 
 
-def main() -> None:
+def one_look(rng, design):
+    sample = equal_models(rng, design)
+    table, estimator = breakdown(sample, ["model"]).table, default_estimator(Outputs(sample))
+    truth = MEAN[design.scale]
+    yield "score covered", ((table["low"] <= truth) & (truth <= table["high"])).mean()
+    if design.models < 10:
+        yield "difference covered", np.mean((estimator.bounds[0] <= 0) & (estimator.bounds[1] >= 0))
+    yield "false `better`", estimator.wins.sum() / len(estimator.first)
+    yield "false headline", claims_anything(estimator)
+
+
+def every_look(rng, sample, looks, whole_documents=False):
+    """Whether the headline is ever false, as segments or documents arrive at random and the last look ends the plan."""
+    key = sample.codes("document_place" if whole_documents else "place")
+    arrival = rng.random(key.max() + 1)[key]
+    for look in range(1, looks + 1):
+        seen = replace(sample, judgments=sample.judgments[arrival <= look / looks], complete=look == looks)
+        if len(seen.judgments) and claims_anything(default_estimator(Outputs(seen))):
+            return True
+    return False
+
+
+def harsh_evaluator(rng, lead):
+    """Model 0 is better by `lead`. An evaluator who is 20 points harsher gets 85% of it and 15% of model 1."""
+    shape = (100, 2, 2)
+    harsh = rng.random(shape) < np.array([0.85, 0.15])
+    texts = rng.normal(0, 5, (100, 1, 1)) + rng.normal(0, 3, (100, 1, 2)) + rng.normal(0, 6, (100, 2, 1))
+    scores = 60 + np.array([lead, 0]) + texts + rng.normal(0, 8, shape) - 20 * harsh
+    estimator = default_estimator(Outputs(sample_of(scores, harsh.astype(int))))
+    if lead:
+        yield "better model first", estimator.order[0] == 0
+    yield "false `better`", estimator.wins[1, 0] or (not lead and estimator.wins[0, 1])
+    yield "difference covered", estimator.bounds[0][0] <= lead <= estimator.bounds[1][0]
+
+
+def shuffled(rng, sample):
+    """Real scores with every model's mean made the same, and the models' labels shuffled within each document."""
+    judgments, model, document = sample.judgments, sample.codes("model"), sample.codes("document_place")
+    scores = judgments["numerator"] - judgments.groupby("model", observed=True)["numerator"].transform("mean")
+    names = np.unique(model)
+    labels = rng.permuted(np.tile(names, (document.max() + 1, 1)), axis=1)[document, np.searchsorted(names, model)]
+    relabelled = pd.Categorical.from_codes(labels, judgments["model"].cat.categories)
+    return replace(sample, judgments=judgments.assign(numerator=scores, model=relabelled))
+
+
+def real_samples(folder):
+    with tempfile.TemporaryDirectory() as scratch, Project(Path(scratch, "real.duckdb")) as project:
+        project.import_dataset(folder, "real")
+        scope = resolve(project.store, Query.of("real"))
+        return list(load(project.store, scope, scope.measure(None)).split(["language"]))
+
+
+def real_models(rng, real):
+    sample = shuffled(rng, real)
+    estimator = default_estimator(Outputs(sample))
+    yield "false `better`", estimator.wins.sum() / len(estimator.first)
+    yield "false headline", claims_anything(estimator)
+
+
+def cases(options):
+    """Each case's name, its share of the trials, and one trial."""
+    designs = [Design(scale) for scale in MEAN]
+    designs += [Design("ratings", size, together=together) for size in (10, 30, 100) for together in (False, True)]
+    designs += [Design("penalties", 30), Design(models=50), Design(evaluators=30, models=50)]
+    for design in designs:
+        yield str(design), 0.4 if design.models > 10 else 1, lambda rng, design=design: one_look(rng, design)
+    for design in (Design(), Design("penalties"), Design(evaluators=30), Design(models=15)):
+        trial = lambda rng, design=design: [("false headline", every_look(rng, equal_models(rng, design), 20))]  # noqa: E731
+        yield f"{design}, 20 looks", 0.5, trial
+    for lead in (5, 0):
+        yield f"harsh evaluator, lead of {lead}", 1, lambda rng, lead=lead: harsh_evaluator(rng, lead)
+    for real in real_samples(options.wmt23) if options.wmt23 else ():
+        name, whole = f"WMT23 {real.group['language']}", default_estimator(Outputs(real))
+        print(f"{name}, unaltered: `better` is set in {whole.wins.sum()} of {len(whole.first)} pairs.")
+        yield f"{name}, made equal", 1, lambda rng, real=real: real_models(rng, real)
+        for by_document, order in ((False, "segments"), (True, "documents")):
+            trial = lambda rng, real=real, whole=by_document: [  # noqa: E731
+                ("false headline", every_look(rng, shuffled(rng, real), 10, whole))
+            ]
+            yield f"{name}, made equal, 10 looks as {order} arrive", 0.4, trial
+
+
+def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--hundreds", type=int, default=10, help="of trials for each figure")
-    outcomes: dict[str, list[bool]] = {}
-    for seed in range(parser.parse_args().hundreds):
-        for name, found in campaign_of_trials(seed, 100):
-            outcomes.setdefault(name, []).extend(found)
-    print("| Event | Share | Of |\n|---|---|---|")
-    for name, events in sorted(outcomes.items()):
-        print(f"| {name} | {np.mean(events):.1%} | {len(events):,} |")
+    parser.add_argument("--trials", type=int, default=1000)
+    parser.add_argument("--only", default="", help="the cases whose names hold this text")
+    parser.add_argument("--wmt23", type=Path)
+    options = parser.parse_args()
+    for number, (name, share, trial) in enumerate(cases(options)):
+        if options.only in name:
+            rng, found, trials = np.random.default_rng(number), defaultdict(list), round(options.trials * share)
+            for _ in range(trials):
+                for event, happened in trial(rng):
+                    found[event].append(happened)
+            shares = "; ".join(f"{event} {np.mean(values):.1%}" for event, values in found.items())
+            print(f"{name} ({trials:,} trials): {shares}", flush=True)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,9 @@ widgets.heading(
 )
 
 VIEWS = {"Scores": scores.show, "Agreement with people": agreement.show, "Side by side": beside.show}
-for tab, show in zip(st.tabs(list(VIEWS), key="metrics_tab", on_change="rerun"), VIEWS.values(), strict=True):
+for tab, show in zip(
+    st.tabs(list(VIEWS), key="tab", on_change="rerun", bind="query-params"), VIEWS.values(), strict=True
+):
     if tab.open:
         with tab, widgets.explained():
             show(project)

@@ -28,4 +28,4 @@ def show() -> None:
 
 
 live(show)
-report_button(project, chosen.campaigns)
+report_button(project, chosen.query)

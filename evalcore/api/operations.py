@@ -6,8 +6,8 @@ from typing import Any
 from evalcore.campaigns.api import CampaignOperations
 from evalcore.campaigns.roster.api import PeopleOperations
 from evalcore.campaigns.session.api import SessionOperations
-from evalcore.dossier.api import DossierOperations
 from evalcore.exchange.api import ExchangeOperations
+from evalcore.html_report.api import HtmlReportOperations
 from evalcore.metrics.api import MetricOperations
 from evalcore.people.api import AccessOperations
 from evalcore.reports.api import ReportOperations
@@ -23,7 +23,7 @@ class AllOperations(
     ReportOperations,
     MetricOperations,
     SqlOperations,
-    DossierOperations,
+    HtmlReportOperations,
     AccessOperations,
 ):
     """What `Project` can do."""

@@ -5,7 +5,7 @@ from evalcore.campaigns.changes import history, models, preview, segments, setti
 from evalcore.campaigns.design import plans, rehearsal
 from evalcore.campaigns.monitoring import catalogue, levels, progress, shortfall
 from evalcore.campaigns.review import edit_review, exclusions, queues
-from evalcore.campaigns.review.quality import agreement, evaluators, qualification
+from evalcore.campaigns.review.quality import agreement, evaluators, qualification, summary
 from evalcore.store.operation import Operations, action, operation
 from evalcore.store.permissions import CAMPAIGN_VIEWERS, MANAGERS, viewers_by_row
 
@@ -47,6 +47,7 @@ class CampaignOperations(Operations):
     evaluator_quality = operation(evaluators.evaluator_quality, CAMPAIGN_VIEWERS)
     flagged_evaluators = operation(evaluators.flagged_evaluators, CAMPAIGN_VIEWERS)
     calibration = operation(evaluators.calibration, CAMPAIGN_VIEWERS)
+    quality_summary = operation(summary.quality_summary, CAMPAIGN_VIEWERS)
     agreement = operation(agreement.agreement, CAMPAIGN_VIEWERS)
     candidates = operation(qualification.candidates, CAMPAIGN_VIEWERS)
     key_progress = operation(rehearsal.key_progress, MANAGERS)

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from evalcore.cli.report import Discards, Where, filters
 from evalcore.cli.shared import AsCsv, AsJson, Db, To, open_project, progress_bar, save, say, show
 from evalcore.errors import InvalidInput
 
@@ -53,8 +54,11 @@ def metrics(
         )
     for note in table.attrs["notes"]:
         say(note)
-    # The count is worth a column only where it differs.
-    show(table if testing or table["segments"].nunique() > 1 else table.drop(columns="segments"), as_json, as_csv, to)
+    if not testing:  # the count is worth a column only where it differs
+        table = table.drop(
+            columns=["segments"] * (table["segments"].nunique() == 1) + ["note"] * (not table["note"].any())
+        )
+    show(table, as_json, as_csv, to)
 
 
 @app.command()
@@ -82,6 +86,8 @@ def correlate(
         else:
             run = partial(project.metric_points if points else project.metric_correlations, campaign, measure)
         table = run(metric, lowercase=lowercase, reference_models=reference_model or (), progress=progress)
+    for note in table.attrs.get("notes", []):
+        say(note)
     show(table, as_json, as_csv, to)
 
 
@@ -98,9 +104,21 @@ def html_report(
     campaign: Annotated[list[str], typer.Argument(help="A campaign, or several that are scored alike.")],
     to: Annotated[Path, typer.Option("--to", help="The HTML file to write.")],
     measure: Annotated[str | None, typer.Option(help="What to rank by; else the campaign's main measure.")] = None,
+    where: Where = None,
+    discards: Discards = False,
+    lowercase: Lowercase = False,
+    reference_model: References = None,
     db: Db = None,
 ) -> None:
     """Write results, charts, agreement, exclusions and methods as one self-contained HTML file."""
     with open_project(db) as project, progress_bar() as progress:
-        page = project.html_report(campaign, measure, progress=progress)
+        page = project.html_report(
+            campaign,
+            measure,
+            filters(where),
+            discards=discards,
+            lowercase=lowercase,
+            reference_models=reference_model or (),
+            progress=progress,
+        )
     save(to, page.encode())

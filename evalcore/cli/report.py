@@ -21,8 +21,10 @@ Measure = Annotated[str | None, typer.Option(help="Such as mqm, adequacy_z or su
 Measures = Annotated[list[str] | None, typer.Option(help="Such as mqm, adequacy_z or success. May be repeated.")]
 Where = Annotated[list[str] | None, typer.Option(metavar="KEY=VALUE", help="A filter. May be repeated.")]
 Discards = Annotated[bool, typer.Option("--with-discards", help="Put excluded judgments back.")]
-Adjusted = Annotated[bool, typer.Option("--adjusted", help="Take each evaluator's harshness out.")]
-_COLUMNS = "model, dataset, language, evaluator, error_type, severity, campaign, document, segment"
+Adjusted = Annotated[
+    bool, typer.Option("--adjusted", help="Take each evaluator's harshness out, even where it is not needed.")
+]
+_COLUMNS = "model, dataset, language, evaluator, error_type, severity, campaign, document, segment, or an attribute"
 Columns = Annotated[list[str] | None, typer.Option(help=f"With commas, any of: {_COLUMNS}.")]
 
 
@@ -52,11 +54,11 @@ def _working(db: Db) -> Iterator["Project"]:
 
 def _explain(project: "Project", campaigns: list[str], table: "pd.DataFrame") -> None:
     """What the reader of a table must know."""
-    for remark in filter(None, [table.attrs.get("verdict"), *table.attrs.get("notes", [])]):
+    for remark in filter(None, [table.attrs.get("verdict"), *table.attrs["notes"], table.attrs.get("method")]):
         say(remark)
-    for campaign in campaigns:
-        if len(flagged := project.flagged_evaluators(campaign)):
-            say(f"Flagged by quality checks, and still counted: {listing(flagged['evaluator'])}.")
+    for summary in map(project.quality_summary, campaigns):
+        if summary.state == "warning":
+            say(summary.sentence)
 
 
 @app.command()
@@ -64,7 +66,7 @@ def report(
     campaigns: Campaigns, by: Columns = None, measure: Measures = None, where: Where = None, discards: Discards = False,
     as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
-    """Scores with 95% intervals, which hold for these evaluators. By model unless told."""
+    """Scores with 95% confidence intervals, by model or by the columns that you name."""
     with _working(db) as project:
         table = project.report(campaigns, by or "model", measure, filters(where), discards=discards)
         others = [other.name for other in project.protocol(campaigns[0]).measures()[1:]]

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from evalcore import numbers
 from evalcore.errors import InvalidInput, listing
 
 SHEET_ROWS, _SHEET_TEXT = 1_048_575, 32_767
@@ -72,7 +73,7 @@ def exact(value: Any) -> str:
 def rounded(value: Any) -> str:
     """For people: three decimals, but never a small number shown as zero."""
     if isinstance(value, float):
-        return f"{value:.1e}" if 0 < abs(value) < 0.0005 else f"{value:.3f}"
+        return f"{value:.1e}" if 0 < abs(value) < 0.0005 else numbers.fixed(value, 3)
     if isinstance(value, dt.datetime):
         return value.isoformat(" ", "seconds")
     return ", ".join(map(rounded, value)) if isinstance(value, list) else exact(value)
@@ -160,7 +161,7 @@ def _typeset(table: pd.DataFrame, escape: Callable[[str], str], minus: str = "-"
     def cell(value: Any, places: int | None) -> str:
         if not isinstance(value, int | float):
             return escape(" ".join(rounded(value).split()))
-        shown = f"{value:z.{places}f}" if isinstance(value, float) and places is not None else rounded(value)
+        shown = numbers.fixed(value, places) if isinstance(value, float) and places is not None else rounded(value)
         return minus + shown[1:] if shown.startswith("-") else shown
 
     return [list(map(cell, row, decimals)) for row in with_header(table)]

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from evalcore.errors import InvalidInput, NotFound, listing
 from evalcore.metrics import computing, imported, scorers
 from evalcore.metrics.scorers import LABELS, Metric, Scorer
-from evalcore.stats.sums import Floats
+from evalcore.stats import units
+from evalcore.stats.sums import Floats, Integers, combine, examples
 from evalcore.store.database import Store
 from evalcore.store.operation import Progress
 from evalcore.store.session import Session
@@ -24,6 +25,14 @@ Where = Mapping[str, str | Sequence[str]]
 _FILTERS = {"document": "s.document", "segment": "s.name", "model": "o.model"}
 _REFERENCES_FROM_MODELS = """(SELECT list(r.text ORDER BY r.model) FROM model_outputs r
                               WHERE r.segment_id = s.id AND r.model IN $reference_models)"""
+# Texts are scored in NFC, with one exception that keeps WMT's published scores: an output whose only departure from it
+# is a further mark after an accented letter, as some Livonian systems wrote ǟ, against references that are in NFC.
+_WITHOUT_SUCH_MARKS = r"regexp_replace(typed, '[À-ɏ]\pM', '', 'g')"
+_COMPOSED = f"""CASE WHEN typed = normal OR refs <> given OR normal IN refs THEN normal
+                     WHEN {_WITHOUT_SUCH_MARKS} = nfc_normalize({_WITHOUT_SUCH_MARKS}) THEN typed ELSE normal END"""
+# TER's time grows with the square of a text's length. This sum of squared characters takes about half a minute.
+_MOST_TER_UNASKED = 2 * 10**8
+_TOKENISED = 100  # outputs that end in a space and a full stop, at which sacreBLEU warns
 
 
 @dataclass(frozen=True)
@@ -38,7 +47,7 @@ class Slice:
     lowercase: bool = False
 
     def outputs(self) -> tuple[str, dict[str, Any]]:
-        """A query for segment_id, dataset_id, model, text, refs and texts (their hash), and its parameters."""
+        """A query for each output's ids, text, refs and texts (their hash), and its parameters."""
         if unknown := self.where.keys() - _FILTERS.keys():
             raise InvalidInput(f"Metrics can be narrowed by {listing(_FILTERS)}, but not by {listing(unknown)}.")
         values: dict[str, Any] = {key: [v] if isinstance(v, str) else list(v) for key, v in self.where.items()}
@@ -52,13 +61,24 @@ class Slice:
         if self.reference_models:
             values["reference_models"] = list(self.reference_models)
             tests.append("o.model NOT IN $reference_models")
-        query = rf"""SELECT *, md5_number(to_json([text] || refs)) AS texts FROM (
-                       SELECT s.id AS segment_id, s.dataset_id, o.model, o.text,
-                              list_filter(given, lambda r: regexp_matches(r, '[^\s\pZ]')) AS refs
-                       FROM (SELECT *, {_REFERENCES_FROM_MODELS if self.reference_models else "refs"} AS given
-                             FROM segments s) s
-                       JOIN model_outputs o ON o.segment_id = s.id WHERE {" AND ".join(tests)})"""
+        given = _REFERENCES_FROM_MODELS if self.reference_models else "s.refs"
+        query = rf"""SELECT *, md5_number(to_json([text] || refs)) AS texts, text <> typed OR refs <> given AS composed
+                     FROM (SELECT *, {_COMPOSED} AS text
+                           FROM (SELECT *, [nfc_normalize(r) FOR r IN given] AS refs, nfc_normalize(typed) AS normal
+                                 FROM (SELECT s.id AS segment_id, s.dataset_id, s.document, o.model, o.text AS typed,
+                                              list_filter({given}, lambda r: regexp_matches(r, '[^\s\pZ]')) AS given
+                                       FROM segments s JOIN model_outputs o ON o.segment_id = s.id
+                                       WHERE {" AND ".join(tests)})))"""
         return query, values | {"datasets": self.datasets}
+
+
+class Remarks(NamedTuple):
+    """How one model's texts differ from what sacreBLEU expects."""
+
+    composed: int  # outputs in which the text or a reference was brought to NFC
+    half_composed: int  # those that were left as they stand
+    skipped: int  # those without a reference
+    tokenised: bool
 
 
 @dataclass(frozen=True)
@@ -66,9 +86,24 @@ class Counts:
     metric: Metric
     segments: NDArray[np.int64]  # ids, ascending
     datasets: NDArray[np.int64]  # of each segment
+    documents: NDArray[np.int64]  # a number for each segment's, or -1
     references: NDArray[np.int64]  # how many each segment has
     models: list[str]
     sums: Floats  # (segments, models, k), with zeros where a model has no output
+    remarks: Mapping[str, Remarks] = field(default_factory=dict)  # by model
+
+    @cached_property
+    def unit(self) -> Integers:
+        """What each segment is resampled with."""
+        return units.resampled("auto", self.segments, self.documents)
+
+    @property
+    def by_document(self) -> bool:
+        return bool(self.unit.max() + 1 < len(self.unit))
+
+    @property
+    def strata(self) -> Integers:
+        return self.datasets[examples(self.unit)]
 
     @cached_property
     def present(self) -> NDArray[np.bool_]:
@@ -79,13 +114,17 @@ class Counts:
         rows, columns = outputs.any(axis=1), outputs.any(axis=0)
         sums = (self.sums * outputs[..., None])[np.ix_(rows, columns)]
         models = list(compress(self.models, np.ravel(columns)))
-        return Counts(self.metric, self.segments[rows], self.datasets[rows], self.references[rows], models, sums)
+        by_segment = (column[rows] for column in (self.segments, self.datasets, self.documents, self.references))
+        segments, datasets, documents, references = by_segment
+        return Counts(self.metric, segments, datasets, documents, references, models, sums, self.remarks)
 
 
 def load(store: Store, part: Slice, names: Sequence[str] | None, progress: Progress) -> tuple[list[Counts], list[str]]:
     """The counts of the named metrics, or of all that fit; and a sentence on each thing that was left out."""
     with store.read() as db:
         metrics, notes = _choose(db, part, names)
+        remarks = _remarks(db, part) if any(isinstance(metric, Scorer) for metric in metrics) else {}
+    notes += _said(remarks)
     while True:  # again after computing, and once more if an output changed meanwhile
         with store.read() as db:
             tables = [_read(db, part, metric) for metric in metrics]
@@ -95,7 +134,7 @@ def load(store: Store, part: Slice, names: Sequence[str] | None, progress: Progr
             if isinstance(metric, Scorer) and table["counts"].null_count
         ]
         if not lacking:
-            return [_arrange(m, table) for m, table in zip(metrics, tables, strict=True) if len(table)], notes
+            return [_arrange(m, table, remarks) for m, table in zip(metrics, tables, strict=True) if len(table)], notes
         with computing.turn(progress):
             with store.read() as db:
                 missing = {scorer.key: _missing(db, part, scorer) for scorer in lacking}
@@ -111,9 +150,9 @@ def prune(db: Session) -> None:
 
 def _choose(db: Session, part: Slice, names: Sequence[str] | None) -> tuple[list[Metric], list[str]]:
     query, values = part.outputs()
-    [(outputs, scorable, longest, sample)] = db.rows(
+    [(outputs, scorable, longest, work, sample)] = db.rows(
         f"""SELECT count(*), count(*) FILTER (text IS NOT NULL AND refs <> []),
-                   max(list_max([length(t) FOR t IN [text] || refs])),
+                   max(list_max([length(t) FOR t IN [text] || refs])), sum(length(text) * length(refs[1])),
                    min_by(refs[1], segment_id, 200) FILTER (refs <> [])
             FROM ({query})""",
         **values,
@@ -126,6 +165,8 @@ def _choose(db: Session, part: Slice, names: Sequence[str] | None) -> tuple[list
     for name in wanted:
         if reason := scorers.unfit(name, script, longest or 0):
             notes.append(reason)
+        elif name == "ter" and not names and (work or 0) > _MOST_TER_UNASKED:
+            notes.append("TER would take minutes on so much text, so it is computed only if you ask for it by name.")
         elif name in outside:
             metrics.append(outside[name])
         elif name in LABELS and scorable:
@@ -144,14 +185,37 @@ def _choose(db: Session, part: Slice, names: Sequence[str] | None) -> tuple[list
     return metrics, notes
 
 
+def _remarks(db: Session, part: Slice) -> dict[str, Remarks]:
+    query, values = part.outputs()
+    rows = db.rows(
+        f"""SELECT model, count(*) FILTER (composed AND refs <> []), count(*) FILTER (text <> normal),
+                   count(*) FILTER (text IS NOT NULL AND coalesce(refs, []) = []),
+                   count(*) FILTER (ends_with(text, ' .')) >= least({_TOKENISED}, greatest(5, count(text) / 2))
+            FROM ({query}) GROUP BY model ORDER BY model""",
+        **values,
+    )
+    return {model: Remarks(*figures) for model, *figures in rows}
+
+
+def _said(remarks: Mapping[str, Remarks]) -> list[str]:
+    sentences = {
+        "composed": "Accents were brought to one Unicode normalisation (NFC) before scoring: {}.",
+        "half_composed": "A few letters carry a separate second accent, and are scored as they stand, as at WMT: {}.",
+        "tokenised": "sacreBLEU warns that these outputs look tokenised, as many end in a space and a full stop: {}. "
+        "Detokenise them, or their scores may be too low.",
+    }
+    found = {kind: [model for model, own in remarks.items() if getattr(own, kind)] for kind in sentences}
+    return [sentences[kind].format(listing(models)) for kind, models in found.items() if models]
+
+
 def _read(db: Session, part: Slice, metric: Metric) -> pa.Table:
     query, values = part.outputs()
     if isinstance(metric, Scorer):
-        rows = f"""SELECT segment_id, dataset_id, model, len(refs) AS refs, counts FROM ({query})
+        rows = f"""SELECT segment_id, dataset_id, document, model, len(refs) AS refs, counts FROM ({query})
                    LEFT JOIN (FROM metric_counts WHERE scorer = $metric) USING (texts)
                    WHERE text IS NOT NULL AND refs <> []"""
     else:
-        rows = f"""SELECT segment_id, dataset_id, model, 0 AS refs, [score, 1] AS counts FROM ({query})
+        rows = f"""SELECT segment_id, dataset_id, document, model, 0 AS refs, [score, 1] AS counts FROM ({query})
                    JOIN (FROM outside_scores WHERE lower({imported.LABEL}) = $metric) USING (segment_id, model)"""
     key = metric.key if isinstance(metric, Scorer) else metric.name
     return db.cursor.sql(rows, params=values | {"metric": key}).to_arrow_table()
@@ -167,11 +231,14 @@ def _missing(db: Session, part: Slice, scorer: Scorer) -> pa.Table:
     ).to_arrow_table()
 
 
-def _arrange(metric: Metric, table: pa.Table) -> Counts:
+def _arrange(metric: Metric, table: pa.Table, remarks: Mapping[str, Remarks]) -> Counts:
     segments, firsts, rows = np.unique(table["segment_id"].to_numpy(), return_index=True, return_inverse=True)
     columns, models = pd.factorize(table["model"].to_pandas(), sort=True)
     counts = table["counts"].combine_chunks().flatten().to_numpy().reshape(len(table), -1)
     sums = np.zeros((len(segments), len(models), counts.shape[1]))
     sums[rows, columns] = counts
     datasets, references = (table[column].to_numpy()[firsts] for column in ("dataset_id", "refs"))
-    return Counts(metric, segments, datasets, references, list(models), sums)
+    named = pd.factorize(table["document"].take(firsts).to_pandas())[0]
+    documents = np.where(named < 0, -1, combine(combine(datasets), named + 1))
+    own = remarks if isinstance(metric, Scorer) else {}
+    return Counts(metric, segments, datasets, documents, references, list(models), sums, own)

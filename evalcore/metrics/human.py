@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -9,10 +10,14 @@ import pandas as pd
 from evalcore.errors import InvalidInput, NotFound, listing
 from evalcore.metrics import counts
 from evalcore.metrics.counts import Counts, Slice
+from evalcore.metrics.scorers import Scorer
 from evalcore.protocols.base import Measure
-from evalcore.reports import notes, sample
-from evalcore.reports.report import chosen, segment_scores
-from evalcore.reports.scope import Names, Scope, resolve
+from evalcore.reports import notes
+from evalcore.reports.frames import segment_scores
+from evalcore.reports.loading import load
+from evalcore.reports.query import Names, Query
+from evalcore.reports.result import once
+from evalcore.reports.scope import Scope, resolve
 from evalcore.stats import correlation
 from evalcore.stats.sums import Floats, ratio, tally
 from evalcore.store.database import Store
@@ -56,7 +61,8 @@ def metric_correlations(
 
     Both sides are turned so that higher is better: a positive value always means agreement.
     """
-    matches, rows = _matches(store, campaign, measure, metrics, lowercase, reference_models, progress), []
+    matches, remarks = _matches(store, campaign, measure, metrics, lowercase, reference_models, progress)
+    rows = []
     for done, match in enumerate(matches):
         progress(done / len(matches), f"Comparing {match.found.metric.label} with the judgments")
         for level in ("model", "segment"):
@@ -65,17 +71,20 @@ def metric_correlations(
             if level == "model":
                 found = correlation.across_models(x, y)
             else:
-                found = correlation.across_segments(x, y, match.found.datasets)
+                found = correlation.across_segments(x, y, match.found.unit)
             points = {"points": np.count_nonzero(~np.isnan(y))}
             rows += [match.keys(level) | {"statistic": name} | c._asdict() | points for name, c in found.items()]
-    return notes.attach(pd.DataFrame(rows), caveats(store, campaign, measure))
+    table = pd.DataFrame(rows)
+    table.attrs["notes"] = list(once([*caveats(store, campaign, measure), *remarks]))
+    return table
 
 
 def caveats(store: Store, campaign: str, measure: Names | None) -> list[str]:
     """What a reader must know of the human side."""
-    scope = resolve(store, campaign)
+    query = Query.of(campaign, measure)
+    scope = resolve(store, query)
     return [
-        note for one in chosen(scope, measure) for note in notes.on_sample(sample.load(store, scope, one), ["model"])
+        note for one in scope.measures(query.measures) for note in notes.on_sample(load(store, scope, one), ["model"])
     ]
 
 
@@ -91,7 +100,7 @@ def metric_points(
 ) -> pd.DataFrame:
     """The automatic and human scores behind `metric_correlations`, each in its own direction."""
     tables = []
-    for match in _matches(store, campaign, measure, metrics, lowercase, reference_models, progress):
+    for match in _matches(store, campaign, measure, metrics, lowercase, reference_models, progress)[0]:
         models = np.array(match.found.models, dtype=object)
         x, y = match.scores("model")
         tables.append(pd.DataFrame({**match.keys("model"), "model": models, "automatic": x, "human": y}))
@@ -125,15 +134,23 @@ def _matches(
     lowercase: bool,
     reference_models: Sequence[str],
     progress: Progress,
-) -> list[_Match]:
-    scope = resolve(store, campaign)
-    judged = [(one, segment_scores(store, campaign, one.name)) for one in chosen(scope, measure)]
+) -> tuple[list[_Match], list[str]]:
+    """With a sentence on each thing that was left out."""
+    asked = Query.of(campaign, measure)
+    scope = resolve(store, asked)
+    judged = [(one, segment_scores(store, campaign, one.name)) for one in scope.measures(asked.measures)]
     if all(scores.empty for _, scores in judged):
         raise InvalidInput(f"'{campaign}' has no judgments to compare with yet.")
     matches: list[_Match] = []
     reasons = []
     for part in slices(store, scope, lowercase, reference_models):
         loaded, left_out = counts.load(store, part, metrics, progress)
+        copies = {model for found in loaded for model in _copies_of_the_reference(found)}
+        if copies:
+            left_out.append(f"Left out of BLEU, chrF and TER, because it is the reference itself: {listing(copies)}.")
+            loaded = [
+                found.only(found.present & ~np.isin(found.models, _copies_of_the_reference(found))) for found in loaded
+            ]
         reasons += left_out
         with store.read() as db:
             query = """SELECT s.id, d.name AS dataset, s.name AS segment FROM segments s
@@ -143,7 +160,15 @@ def _matches(
             matches += _join(part.language, one, scores.merge(names), loaded, names.set_index("id"))
     if not matches:
         raise InvalidInput(" ".join(["No judged output has an automatic score.", *reasons]))
-    return matches
+    return matches, reasons
+
+
+def _copies_of_the_reference(found: Counts) -> list[str]:
+    """A human translation that is both judged and used as the reference would be a perfect point in every plot."""
+    if not isinstance(found.metric, Scorer) or len(found.models) <= correlation.FEWEST_POINTS:
+        return []
+    perfect = np.isclose(found.metric.statistic(found.sums.sum(axis=0)), 100 * found.metric.higher_is_better)
+    return [] if perfect.all() else list(compress(found.models, perfect))
 
 
 def _join(

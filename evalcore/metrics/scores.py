@@ -9,10 +9,11 @@ import pandas as pd
 
 from evalcore.errors import InvalidInput, NotFound, listing
 from evalcore.metrics import counts
-from evalcore.metrics.counts import Counts, Slice, Where
+from evalcore.metrics.counts import Counts, Remarks, Slice, Where
+from evalcore.reports.notes import note
 from evalcore.stats.bootstrap import bca
 from evalcore.stats.permutation import holm, paired_test
-from evalcore.stats.sums import blocks, difference
+from evalcore.stats.sums import blocks, difference, pool
 from evalcore.store.database import Store
 from evalcore.store.operation import Progress, quietly
 from evalcore.store.records import dataset_ids, load_campaign
@@ -115,8 +116,11 @@ def _tabulate(
 
 
 def score_rows(found: Counts) -> pd.DataFrame:
-    metric, present = found.metric, found.present
-    estimate = bca(found.sums, metric.statistic, found.datasets)
+    metric, present, sums = found.metric, found.present, pool(found.sums, found.unit)
+    estimate = bca(sums, metric.statistic, found.strata)
+    remarks = [found.remarks.get(model, Remarks(0, 0, 0, False)) for model in found.models]
+    signatures = (metric.signature(set(np.unique(found.references[has]).tolist())) for has in present.T)
+    notes = note(estimate.low, sums.any(axis=2).sum(axis=0), found.by_document)
     table = pd.DataFrame(
         {
             "model": found.models,
@@ -124,8 +128,13 @@ def score_rows(found: Counts) -> pd.DataFrame:
             "score": [metric.score(totals) for totals in found.sums.sum(axis=0)],
             "low": estimate.low,
             "high": estimate.high,
-            "signature": [metric.signature(set(np.unique(found.references[has]).tolist())) for has in present.T],
+            # sacreBLEU's own fields, then whatever else it takes to get the same score from the same files.
+            "signature": [
+                signature + "|unicode:nfc" * bool(own.composed) + f"|without-ref:{own.skipped}" * bool(own.skipped)
+                for signature, own in zip(signatures, remarks, strict=True)
+            ],
             "segments": present.sum(axis=0),
+            "note": ["looks tokenised" if own.tokenised else said for own, said in zip(remarks, notes, strict=True)],
         }
     )
     return table.sort_values("score", ascending=not metric.higher_is_better, kind="stable")
@@ -153,8 +162,8 @@ def _compare(found: Counts, pairs: list[tuple[int, int]], progress: Progress) ->
         progress(block.start / len(pairs), f"Testing differences in {found.metric.label}")
         ones, others = map(list, zip(*pairs[block], strict=True))
         common = present[:, ones] & present[:, others]
-        first, second = (found.sums[:, models] * common[..., None] for models in (ones, others))
-        estimate = bca(np.concatenate([first, second], axis=-1), difference(statistic), found.datasets)
+        first, second = (pool(found.sums[:, models] * common[..., None], found.unit) for models in (ones, others))
+        estimate = bca(np.concatenate([first, second], axis=-1), difference(statistic), found.strata)
         figures = zip(*estimate, common.sum(axis=0), paired_test(first, second, statistic), strict=True)
         for (one, other), row in zip(pairs[block], figures, strict=True):
             yield found.models[one], found.models[other], found.metric.name, *row

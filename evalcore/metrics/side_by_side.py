@@ -1,4 +1,4 @@
-"""Each model's measures across campaigns: do cheap ones, such as BLEU, foretell a dear one, such as editing effort?"""
+"""Each model's measures across campaigns: do cheap ones, such as BLEU, predict a costly one, such as editing effort?"""
 
 from collections.abc import Iterator, Sequence
 
@@ -11,8 +11,9 @@ from evalcore.metrics.human import caveats, slices
 from evalcore.metrics.scorers import Metric
 from evalcore.metrics.scores import score_rows
 from evalcore.protocols.base import Measure
-from evalcore.reports import notes, sample
 from evalcore.reports.cells import breakdown
+from evalcore.reports.loading import load
+from evalcore.reports.query import Query
 from evalcore.reports.scope import choices, resolve
 from evalcore.stats.correlation import across_models
 from evalcore.store.cache import cached
@@ -37,7 +38,7 @@ def side_by_side(
     `campaign` is missing in a metric's rows. `pearson` and `pairwise_accuracy` say how well a row's measure agrees
     with the first, across the models that have both.
     """
-    scope, tables = resolve(store, campaign), []
+    scope, tables = resolve(store, Query.of(campaign)), []
     own = scope.measure(measure)
     for part in slices(store, scope, lowercase, reference_models):
         target = _judged(store, campaign, own.name, part.language)
@@ -48,7 +49,7 @@ def side_by_side(
             both = target[["model", "score"]].merge(scores, on="model", suffixes=("_own", ""))
             if len(both):
                 sign = 1 if each.higher_is_better == own.higher_is_better else -1
-                found = across_models(sign * both["score"].to_numpy(), both["score_own"].to_numpy())
+                found = across_models(sign * both["score"].to_numpy(), both["score_own"].to_numpy(), intervals=False)
                 agreement = {name: found[name].value for name in ("pearson", "pairwise_accuracy")}
                 tables.append(_rows(part.language, source, each, both).assign(**agreement))
     if not any("pearson" in table for table in tables):
@@ -56,9 +57,9 @@ def side_by_side(
             f"There is nothing to set beside '{campaign}' yet. That takes judgments in it, and either references or "
             "another campaign on the same models and language."
         )
-    return notes.attach(
-        pd.concat(tables, ignore_index=True).astype({"campaign": "str"}), caveats(store, campaign, measure)
-    )
+    table = pd.concat(tables, ignore_index=True).astype({"campaign": "str"})
+    table.attrs["notes"] = caveats(store, campaign, measure)
+    return table
 
 
 def _rows(language: str, campaign: str | None, measure: Measure | Metric, scores: pd.DataFrame) -> pd.DataFrame:
@@ -71,8 +72,8 @@ def _judged(store: Store, campaign: str, measure: str, language: str) -> pd.Data
     """Best first, and without the condition that shows no model's output."""
     if language not in choices(store, campaign, "language"):
         return pd.DataFrame(columns=_FIGURES)
-    scope = resolve(store, campaign, {"language": language})
-    table = breakdown(sample.load(store, scope, scope.measure(measure)), ["model"]).dropna(subset="score")
+    scope = resolve(store, Query.of(campaign, None, {"language": language}))
+    table = breakdown(load(store, scope, scope.measure(measure)), ["model"]).table.dropna(subset="score")
     table = table[table["model"] != scope.protocol.baseline]
     return table.sort_values("score", ascending=not scope.measure(measure).higher_is_better, kind="stable")
 
@@ -92,6 +93,6 @@ def _others(
         )
     for done, campaign in enumerate(campaigns):
         progress(done / len(campaigns), f"Scoring {campaign}")
-        for measure in resolve(store, campaign).protocol.measures():
+        for measure in resolve(store, Query.of(campaign)).protocol.measures():
             if not measure.standardised and not measure.error_group:
                 yield campaign, measure, _judged(store, campaign, measure.name, part.language)

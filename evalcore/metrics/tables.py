@@ -4,6 +4,8 @@ from typing import Any
 
 import pandas as pd
 
+from evalcore.numbers import fixed
+
 ABOUT_AGREEMENT = (
     "Same order is how often the metric puts two models in the order that people do; a coin would manage 50%. "
     "Pearson, Spearman and Kendall are correlations: 1 is full agreement, 0 none and -1 the opposite, whichever way "
@@ -15,6 +17,11 @@ _STATISTICS = {
     "spearman": "Spearman",
     "kendall": "Kendall",
 }
+
+
+def places(scores: pd.DataFrame) -> int:
+    """The decimals of a table of metric scores. An imported metric often runs from 0 to 1."""
+    return 4 if (scores["signature"] == "imported").any() else 2
 
 
 def agreement_table(correlations: pd.DataFrame, labels: "pd.Series[str]") -> pd.DataFrame:
@@ -30,7 +37,7 @@ def agreement_table(correlations: pd.DataFrame, labels: "pd.Series[str]") -> pd.
 
 def _with_interval(row: dict[Any, Any]) -> str:
     places = 0 if row["statistic"] == "pairwise_accuracy" else 2
-    value, low, high = (f"{row[key]:z.{places}f}" for key in ("value", "low", "high"))
+    value, low, high = (fixed(row[key], places) for key in ("value", "low", "high"))
     return "–" if pd.isna(row["value"]) else value if pd.isna(row["low"]) else f"{value} ({low} to {high})"
 
 
@@ -46,7 +53,7 @@ def side_by_side_table(table: pd.DataFrame) -> pd.DataFrame:
     return wide.rename_axis(columns=None).reset_index()
 
 
-def foretelling_table(table: pd.DataFrame) -> pd.DataFrame:
+def prediction_table(table: pd.DataFrame) -> pd.DataFrame:
     """One language of `side_by_side`: how well each further measure agrees with the first, the best first."""
     measures = table.groupby(_titles(table).rename("Measure"), sort=False)
     found = measures[["pairwise_accuracy", "pearson"]].first().assign(Models=measures.size()).iloc[1:]

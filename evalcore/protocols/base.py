@@ -88,6 +88,7 @@ class Measure:
     has_errors: bool = False  # its parts carry an error type and a severity
     error_group: str | None = None  # only the error types under this heading
     bounds: tuple[int, int] | None = None  # of the scale, where evaluators give the number themselves
+    level: Literal["interval", "ordinal", "nominal"] = "interval"  # of one judgment's score, for agreement
 
     def value(self, numerator: N, denominator: N) -> N:
         """From sums of parts: one judgment's, or columns of them."""

@@ -60,7 +60,12 @@ class Scale(Strict):
         adjusted = "Each rating against that evaluator's own average and spread (a z-score); 0 is average."
         return [
             Measure(
-                name, label, f"The mean rating, from {low} to {high}, for “{self.text}”", parts, bounds=self.bounds
+                name,
+                label,
+                f"The mean rating, from {low} to {high}, for “{self.text}”",
+                parts,
+                bounds=self.bounds,
+                level="ordinal" if self.choices else "interval",
             ),
             Measure(f"{name}_z", f"{label}, standardised", adjusted, parts, standardised=True),
         ]

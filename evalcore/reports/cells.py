@@ -7,14 +7,27 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from evalcore.reports.sample import Sample, combine, examples, members
-from evalcore.reports.scope import ERROR_KEYS
-from evalcore.stats.bootstrap import FEWEST_UNITS, ROUGH_BELOW, bca
-from evalcore.stats.sums import Floats, Integers, blocks, ratio, tally
+from evalcore.reports.keys import ERROR_KEYS
+from evalcore.reports.notes import interval_method, note
+from evalcore.reports.sample import Sample
+from evalcore.stats import two_way
+from evalcore.stats.bootstrap import FEWEST_UNITS, bca
+from evalcore.stats.sums import (
+    Z95,
+    Floats,
+    Integers,
+    blocks,
+    combine,
+    distinct,
+    examples,
+    members,
+    ratio,
+    sum_by,
+    tally,
+)
 
-ROUGH = "rough"
-ABOUT_ROUGH = "A rough interval rests on few segments or few errors, and may be too narrow."
 _FEWEST_WITH_ERROR = 5
+_RARE = f"approximate: errors in fewer than {_FEWEST_WITH_ERROR} segments"
 _MOST_SUMS = 4_000_000  # units times cells, held at once
 _DRAW_COST = 80  # of resampling a unit, where adding it to one cell costs 1
 
@@ -28,51 +41,52 @@ class _Terms(NamedTuple):
     kinds: pd.DataFrame
 
 
-def breakdown(sample: Sample, by: Sequence[str], *, intervals: bool = True) -> pd.DataFrame:
-    """Columns: those of `by`, score, low, high, segments, judgments, note, numerator and denominator.
+class Cells(NamedTuple):
+    """`table` has the keys, then score, low, high, segments, judgments, note, numerator and denominator."""
 
-    Every kind of error is set against all the outputs of its group, so the cells add up.
-    """
+    table: pd.DataFrame
+    method: str
+
+
+def breakdown(sample: Sample, by: Sequence[str], *, intervals: bool = True) -> Cells:
+    """Every kind of error is set against all the outputs of its group, so the cells add up."""
     keys = [key for key in by if key not in ERROR_KEYS]
-    group: Integers = np.zeros(len(sample.judgments), np.int64)
-    for key in keys:
-        group = combine(group, sample.codes(key))
+    group = sample.cells(keys)
     weights = sample.weights(group)
     terms = _terms(sample, [key for key in by if key in ERROR_KEYS], weights)
     denominators = weights * sample.values("denominator")
-    groups, kinds = group.max(initial=-1) + 1, len(terms.kinds)
+    groups, kinds, rows = group.max(initial=-1) + 1, len(terms.kinds), examples(group)
     cell = group[terms.row] * kinds + terms.kind
 
-    table = sample.judgments[keys].iloc[np.repeat(examples(group), kinds)].astype(str).reset_index(drop=True)
+    table = sample.judgments[keys].iloc[np.repeat(rows, kinds)].astype(str).reset_index(drop=True)
     for key in terms.kinds.columns:
         table[key] = np.tile(terms.kinds[key].astype(str), groups)
     totals = np.stack([np.bincount(cell, terms.value, len(table)), np.bincount(group, denominators).repeat(kinds)], -1)
-    units = _distinct(group, sample.codes("unit"), groups)
-    bounds = np.full((2, groups, kinds), np.nan)
-    if intervals and kinds and (units >= FEWEST_UNITS).any():
-        _fill_bounds(bounds, sample, group, np.flatnonzero(units >= FEWEST_UNITS), terms, denominators)
+    score, units = ratio(totals), sample.units(keys)
+    counts = distinct(group, units.code, groups)
+    bounds, method = np.full((2, groups, kinds), np.nan), ""
+    if intervals and kinds and (enough := counts >= FEWEST_UNITS).any():
+        _fill_bounds(bounds, sample, units.code, group, np.flatnonzero(enough), terms, denominators)
+        scores = score.reshape(groups, kinds)
+        sampled = _allow_for_evaluators(bounds, scores, sample, units.code, group, terms, denominators)
+        method = interval_method(units.by_document[rows][enough], sampled[enough])
     low, high = bounds.reshape(2, -1)
-    notes = note(low, units.repeat(kinds), sample)
+    notes = note(low, counts.repeat(kinds), units.by_document[rows].repeat(kinds))
     if {*by, *sample.scope.where} & {*ERROR_KEYS}:
         erring = terms.value != 0
-        seen = _distinct(cell[erring], sample.codes("place")[terms.row[erring]], len(table))
-        notes[(seen < _FEWEST_WITH_ERROR) & ~np.isnan(low)] = ROUGH
-    return table[list(by)].assign(
-        score=ratio(totals),
+        seen = distinct(cell[erring], sample.codes("place")[terms.row[erring]], len(table))
+        notes[(seen < _FEWEST_WITH_ERROR) & ~np.isnan(low)] = _RARE
+    table = table[list(by)].assign(
+        score=score,
         low=low,
         high=high,
-        segments=_distinct(group, sample.codes("place"), groups).repeat(kinds),
+        segments=distinct(group, sample.codes("place"), groups).repeat(kinds),
         judgments=np.bincount(group).repeat(kinds),
         note=pd.array(notes, dtype="str"),
         numerator=totals[:, 0],
         denominator=totals[:, 1],
     )
-
-
-def note(low: Floats, units: Integers | Floats, sample: Sample) -> NDArray[np.object_]:
-    """Why an interval is missing, or that it is rough."""
-    reasons = [f"too few {sample.scope.protocol.settings.resample}s", "no variation", ROUGH]
-    return np.select([units < FEWEST_UNITS, np.isnan(low), units < ROUGH_BELOW], reasons, "").astype(object)
+    return Cells(table, method)
 
 
 def _terms(sample: Sample, keys: list[str], weights: Floats) -> _Terms:
@@ -85,16 +99,48 @@ def _terms(sample: Sample, keys: list[str], weights: Floats) -> _Terms:
     return _Terms(row, kind, weights[row] * errors["numerator"].to_numpy(), errors[keys].iloc[examples(kind)])
 
 
-def _distinct(group: Integers, values: Integers, groups: int) -> Integers:
-    return np.bincount(group[examples(combine(group, values))], minlength=groups)
+def _allow_for_evaluators(
+    bounds: Floats, score: Floats, sample: Sample, unit: Integers, group: Integers, terms: _Terms, denominators: Floats
+) -> NDArray[np.bool_]:
+    """Widens the intervals of the groups that have enough evaluators to be a sample, and says which those are."""
+    evaluator = sample.codes("evaluator")
+    counted, effective = two_way.team_sizes(denominators, group, evaluator)
+    sampled = counted >= two_way.FEWEST_EVALUATORS
+    if not sampled.any():
+        return sampled
+    # Datasets are not drawn at random, so their differences must not pass for those of the people who judged them.
+    stratum, member = combine(group, sample.codes("dataset")), combine(group, evaluator)
+    factor, both = two_way.small_team_factor(denominators, stratum, evaluator), combine(member, unit)
+    owners, totals = (group[examples(member)], group[examples(both)]), np.bincount(group, denominators)
+    limits = _limits(sample, terms)
+    for kind, own in enumerate(members(terms.kind, len(terms.kinds))):
+        numerators = sum_by(terms.row[own], terms.value[own], len(group))
+        residuals = two_way.residuals(numerators, denominators, stratum) / np.where(totals > 0, totals, np.nan)[group]
+        by_evaluator = sum_by(owners[0], sum_by(member, residuals * factor) ** 2)
+        spread = two_way.Spread(by_evaluator, sum_by(owners[1], sum_by(both, residuals) ** 2), effective)
+        low, high = bounds[:, :, kind]
+        variance = two_way.Variance.of_units(((high - low) / (2 * Z95)) ** 2).with_evaluators(spread, sampled)
+        bounds[:, :, kind] = np.clip(two_way.widen(score[:, kind], low, high, variance.stretch()), *limits)
+    return sampled
+
+
+def _limits(sample: Sample, terms: _Terms) -> tuple[float, float]:
+    """What no score can pass, however wide its interval."""
+    return sample.measure.bounds or (0 if (terms.value >= 0).all() else -np.inf, np.inf)
 
 
 def _fill_bounds(
-    bounds: Floats, sample: Sample, group: Integers, wanted: Integers, terms: _Terms, denominators: Floats
+    bounds: Floats,
+    sample: Sample,
+    unit: Integers,
+    group: Integers,
+    wanted: Integers,
+    terms: _Terms,
+    denominators: Floats,
 ) -> None:
     """A block of groups at a time and on their own units alone, so that a sparse table is never held whole."""
     dataset, kinds = sample.codes("dataset"), len(terms.kinds)
-    block, line = _layout(group, combine(dataset, sample.codes("unit")), dataset, wanted, kinds)
+    block, line = _layout(group, combine(dataset, unit), dataset, wanted, kinds)
     column, count = np.zeros_like(group), block.max() + 1
     for rows, own in zip(members(block[group], count), members(block[group][terms.row], count), strict=True):
         chosen, column[rows] = np.unique(group[rows], return_inverse=True)

@@ -1,17 +1,18 @@
 """The judgments behind a figure, a page of outputs at a time."""
 
 import json
+from dataclasses import replace
 
 import pandas as pd
 
 from evalcore.errors import InvalidInput
-from evalcore.reports.scope import ERROR_KEYS, KEYS, Names, Scope, Where, resolve
+from evalcore.reports.query import Names, Query, Where
+from evalcore.reports.scope import Scope, resolve
 from evalcore.store.cache import cached
 from evalcore.store.database import Store
 from evalcore.store.records import load_items
 from evalcore.store.session import Session, among
 
-FILTERS = (*KEYS, "purpose")
 ORDERS = ("segment", "worst", "best")
 MOST_OUTPUTS = 1000  # on a page
 
@@ -34,7 +35,7 @@ def judgments(
         raise InvalidInput(
             f"Pages count from 1, hold 1 to {MOST_OUTPUTS} outputs, and are ordered by segment, worst or best."
         )
-    scope = resolve(store, campaign, where, keys=FILTERS)
+    scope = resolve(store, Query.of(campaign, None, where), also=["purpose"])
     with store.read() as db:
         outputs = _page(db, scope, search.strip(), order, measure, page_size, (page - 1) * page_size)
         matching = [answer for *_, answers in outputs for answer in answers]
@@ -44,8 +45,8 @@ def judgments(
     return table
 
 
-def _facts(scope: Scope, keys: tuple[str, ...]) -> tuple[str, dict[str, object]]:
-    condition, values = scope.conditions(keys)
+def _facts(scope: Scope) -> tuple[str, dict[str, object]]:
+    condition, values = scope.conditions()
     return (
         f"""SELECT *, {_OUTPUT} AS output_id FROM judgment_facts
             JOIN (SELECT id AS item_id, texts FROM items WHERE {scope.within}) USING (item_id)
@@ -58,9 +59,9 @@ def _page(
     db: Session, scope: Scope, search: str, order: str, measure: str | None, size: int, skip: int
 ) -> list[tuple[int, int, list[int]]]:
     """Each output's id, the count of all outputs, and the ids of its judgments that match."""
-    facts, values = _facts(scope, tuple(key for key in FILTERS if key not in ERROR_KEYS))
+    facts, values = _facts(scope)
     chosen = scope.measure(measure)
-    errors, error_values = scope.conditions(ERROR_KEYS)
+    errors, error_values = scope.conditions(errors=True)
     values |= error_values
     if error_values:
         facts += f" AND answer_id IN (SELECT answer_id FROM measures WHERE {errors})"
@@ -79,7 +80,8 @@ def _page(
                         SELECT answer_id, sum(numerator) FILTER ({errors}) AS numerator, sum(denominator) AS denominator
                         FROM measures WHERE {scope.within} AND measure = $parts GROUP BY 1) USING (answer_id)"""
         rising = (order == "worst") == (chosen.higher_is_better == (chosen.scale > 0))
-        ranking = f"sum(numerator) / sum(denominator) {'ASC' if rising else 'DESC'} NULLS LAST, {ranking}"
+        score = "sum(numerator) FILTER (NOT excluded) / sum(denominator) FILTER (NOT excluded)"
+        ranking = f"{score} {'ASC' if rising else 'DESC'} NULLS LAST, {ranking}"
     return db.rows(
         f"""WITH facts AS MATERIALIZED (SELECT * EXCLUDE (answer, texts, expected) FROM ({facts})),
             page AS (SELECT output_id, count(*) OVER () AS outputs, row_number() OVER (ORDER BY {ranking}) AS place
@@ -91,12 +93,13 @@ def _page(
 
 
 def _details(db: Session, scope: Scope, outputs: list[int], matching: list[int]) -> pd.DataFrame:
-    facts, values = _facts(scope, ("purpose",))
+    facts, values = _facts(replace(scope, filters=tuple(one for one in scope.filters if one[0] == "purpose")))
     table = db.frame(
         f"""WITH shown AS MATERIALIZED ({facts} AND {_OUTPUT} IN (SELECT unnest($outputs::UBIGINT[])))
             SELECT list_position($outputs::UBIGINT[], output_id) AS position, answer_id AS judgment, item_id,
                    {scope.column("campaign")} AS campaign, dataset, language, segment,
-                   {scope.column("model")} AS model, evaluator, purpose, control, counted, excluded, origin,
+                   {scope.column("model")} AS model, {scope.column("evaluator")} AS evaluator,
+                   purpose, control, counted, excluded, origin,
                    {among("answer_id", matching)} AS matches,
                    (SELECT string_agg(i.model, ', ' ORDER BY i.model) FROM items i
                     WHERE i.task_id = shown.task_id AND i.id <> item_id) AS beside

@@ -1,21 +1,44 @@
 """What a reader must be told beside a result, in plain sentences."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 
 from evalcore.errors import listing
-from evalcore.protocols.base import Measure
-from evalcore.reports.contest import AdjustedContest, Contest, lopsided
-from evalcore.reports.sample import Sample, combine
+from evalcore.reports.sample import Sample
+from evalcore.stats import harshness
+from evalcore.stats.bootstrap import APPROXIMATE_BELOW, FEWEST_UNITS
+from evalcore.stats.sums import Floats, Integers, combine, tally
+from evalcore.stats.two_way import FEWEST_EVALUATORS
 
 _MOST_COMPARED = 1000
 
 
-def attach(table: pd.DataFrame, notes: Iterable[str]) -> pd.DataFrame:
-    table.attrs["notes"] = list(dict.fromkeys(notes))
-    return table
+def note(low: Floats, units: Integers | Floats, by_document: ArrayLike) -> NDArray[np.object_]:
+    """For each row: why it has no interval, or that its interval is approximate."""
+
+    def about(name: str) -> NDArray[np.str_]:
+        reasons = [f"too few {name}", "no variation", f"approximate: fewer than {APPROXIMATE_BELOW} {name}"]
+        return np.select([units < FEWEST_UNITS, np.isnan(low), units < APPROXIMATE_BELOW], reasons, "")
+
+    return np.where(by_document, about("documents"), about("segments")).astype(object)
+
+
+def interval_method(by_document: NDArray[np.bool_], sampled: NDArray[np.bool_]) -> str:
+    """What the intervals of some rows allow for. `sampled` says of each whether its evaluators are a sample too."""
+    texts = "documents" if by_document.all() else "segments"
+    if by_document.any() and not by_document.all():
+        texts = "documents, or of segments where there are few documents"
+    people = "They hold for these evaluators: other people might judge differently."
+    if sampled.all():
+        people = "They also allow for other evaluators having been hired."
+    elif sampled.any():
+        people = (
+            f"Those that rest on {FEWEST_EVALUATORS} evaluators or more also allow for others having been hired, "
+            "and the rest hold for these evaluators."
+        )
+    return f"The 95% confidence intervals (CI) allow for chance in the choice of {texts}. {people}"
 
 
 def on_sample(sample: Sample, by: Sequence[str] = ()) -> list[str]:
@@ -27,38 +50,16 @@ def on_sample(sample: Sample, by: Sequence[str] = ()) -> list[str]:
     if sample.unvaried:
         notes.append(f"Left out, because ratings that never vary cannot be standardised: {listing(sample.unvaried)}.")
     for key in by:
-        if key in ("model", "dataset", "language", "campaign", "document") and _different_people(sample, key):
+        if key != "segment" and (key == "model" or sample.scope.text_keys([key])) and _different_people(sample, key):
             notes.append(
-                f"These {key}s were judged by different mixes of people, so a gap between them may be the evaluators' "
-                "harshness rather than quality."
+                f"The evaluators differ from one {key.replace('_', ' ')} to another, so a gap between their scores may "
+                "be the evaluators' harshness rather than quality."
             )
     return notes
 
 
 def _different_people(sample: Sample, key: str) -> bool:
-    group = combine(sample.codes(key))
-    return 0 < group.max(initial=0) < _MOST_COMPARED and bool(lopsided(sample, group).any())
-
-
-def on_contests(found: Sequence[Contest], shown: Measure) -> list[str]:
-    notes = []
-    for contest in found:
-        if contest.wmt and contest.sample.measure != shown:
-            notes.append("As at WMT, ranks and groups come from the standardised ratings, not from these means.")
-        if contest.wmt or isinstance(contest, AdjustedContest):
-            continue
-        if not contest.present.all():
-            notes.append(
-                "Not every model has been judged on the same segments. Ranks and tests use the segments that two "
-                "models share, so they can differ from the order of the scores."
-            )
-        if withheld := np.count_nonzero(contest.winner != contest.significant()):
-            notes.append(
-                f"The models were judged by different mixes of people. {withheld:,} of their {len(contest.first):,} "
-                "comparisons could be down to the evaluators' harshness, and so name no winner."
-            )
-        elif contest.lopsided.any():
-            notes.append(
-                "The models were judged by different mixes of people, whose harshness is mixed into the scores."
-            )
-    return notes
+    group, evaluator = combine(sample.codes(key)), combine(sample.codes("evaluator"))
+    if not 0 < group.max(initial=0) < _MOST_COMPARED:
+        return False
+    return bool(harshness.mixes_differ(tally((group, evaluator), None, (group.max() + 1, evaluator.max() + 1))).any())

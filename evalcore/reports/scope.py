@@ -1,39 +1,39 @@
-"""What a report is about: one or more compatible campaigns, a measure and filters, checked against the data."""
+"""A query checked against the data: campaigns that may be pooled, and filters that name what exists."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from evalcore.errors import InvalidInput, NotFound, listing
 from evalcore.protocols.base import AnyProtocol, Measure
+from evalcore.reports.keys import ERROR_KEYS, KEYS, NO_DOCUMENT, Attribute, evaluator_names, find_attributes, literal
+from evalcore.reports.query import Names, Query, as_key, as_names
 from evalcore.store.cache import cached
 from evalcore.store.database import Store
 from evalcore.store.records import Campaign, load_campaign
+from evalcore.store.session import Session
 from evalcore.text import fold
-
-Names = str | Sequence[str]
-Where = Mapping[str, Names] | None
-
-ERROR_KEYS = ("error_type", "severity")
-KEYS = ("model", "dataset", "language", "evaluator", *ERROR_KEYS, "campaign", "document", "segment")
-NO_DOCUMENT = "(no document)"
 
 _PURPOSES = ["test", "practice", "calibration", "control", "qualification"]
 
 
 @dataclass(frozen=True)
 class Scope:
-    names: tuple[str, ...]
-    where: dict[str, list[str]]
-    discards: bool  # whether excluded judgments are put back
-    campaigns: list[Campaign]
+    campaigns: tuple[Campaign, ...]
+    attributes: tuple[Attribute, ...]
+    filters: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    discards: bool = False  # whether excluded judgments are put back
 
-    def __repr__(self) -> str:
-        """The key of cached results."""
-        return repr((self.ids, self.where, self.discards, _scoring(self.protocol)))
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(campaign.name for campaign in self.campaigns)
 
     @property
     def ids(self) -> list[int]:
         return [campaign.id for campaign in self.campaigns]
+
+    @property
+    def where(self) -> dict[str, tuple[str, ...]]:
+        return dict(self.filters)
 
     @property
     def protocol(self) -> AnyProtocol:
@@ -44,6 +44,21 @@ class Scope:
         """The column of `judgment_facts` that says whether a judgment counts."""
         return "scorable" if self.discards else "counted"
 
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return (*KEYS, *(attribute.key for attribute in self.attributes))
+
+    def text_keys(self, keys: Iterable[str]) -> list[str]:
+        """Those that divide the texts, so that each of their values is a data set of its own."""
+        people = {attribute.key for attribute in self.attributes if attribute.owner == "evaluator"}
+        return [key for key in keys if key not in {"model", "evaluator", *ERROR_KEYS, *people}]
+
+    def check(self, keys: Iterable[str], also: Sequence[str] = ()) -> list[str]:
+        keys, known = list(keys), (*self.keys, *also)
+        if unknown := [key for key in keys if key not in known]:
+            raise InvalidInput(f"Results have no column '{unknown[0]}'. Choose from: {listing(known, 40)}.")
+        return keys
+
     def measure(self, name: str | None) -> Measure:
         """By name, or the protocol's default."""
         measures = self.protocol.measures()
@@ -53,11 +68,15 @@ class Scope:
                     return measure
         raise NotFound(f"There is no measure '{name}' here. Choose from: {listing((m.name for m in measures), 40)}.")
 
-    def conditions(self, keys: Iterable[str]) -> tuple[str, dict[str, object]]:
-        """SQL for the filters among `keys`, on `judgment_facts` or `measure_facts`, and its named values."""
-        values: dict[str, object] = {key: self.where[key] for key in keys if key in self.where}
-        clauses = [f"{self.column(key)} IN (SELECT unnest(${key}::VARCHAR[]))" for key in values]
-        return " AND ".join([self.within, *clauses]), values
+    def measures(self, names: Sequence[str]) -> list[Measure]:
+        return [self.measure(name) for name in names] or [self.measure(None)]
+
+    def conditions(self, *, errors: bool = False) -> tuple[str, dict[str, object]]:
+        """SQL for the filters on judgments, or else for those on their errors, and its named values."""
+        own = [(f"filter_{n}", key, values) for n, (key, values) in enumerate(self.filters)]
+        own = [row for row in own if (row[1] in ERROR_KEYS) == errors]
+        clauses = [f"{self.column(key)} IN (SELECT unnest(${name}::VARCHAR[]))" for name, key, _ in own]
+        return " AND ".join([self.within, *clauses]), {name: list(values) for name, _, values in own}
 
     @property
     def within(self) -> str:
@@ -65,55 +84,52 @@ class Scope:
         return f"campaign_id IN ({', '.join(map(str, self.ids))})"
 
     def column(self, key: str) -> str:
-        """SQL for a key's value as reports name it."""
-        baseline = self.protocol.baseline.replace("'", "''")
-        return {
-            "model": f"coalesce(model, '{baseline}')",
+        """SQL for a key's value as reports name it, on `judgment_facts` or `measure_facts`."""
+        columns = {attribute.key: attribute.column for attribute in self.attributes} | {
+            "model": f"coalesce(model, {literal(self.protocol.baseline)})",
             "document": f"coalesce(document, '{NO_DOCUMENT}')",
             "campaign": "(SELECT name FROM campaigns c WHERE c.id = campaign_id)",
-        }.get(key, key)
+        }
+        if len(self.campaigns) > 1:
+            columns["evaluator"] = f"(SELECT value FROM ({evaluator_names(self.ids)}) WHERE owner = evaluator_id)"
+        return columns.get(key, key)
 
 
-def as_list(names: Names) -> list[str]:
-    return (
-        list(dict.fromkeys(map(str, names)))
-        if isinstance(names, Iterable) and not isinstance(names, str)
-        else [str(names)]
+def resolve(store: Store, query: Query, also: Sequence[str] = ()) -> Scope:
+    """`also` names further keys that may be filtered by."""
+    scope = pooled(store, query.campaigns)
+    scope.check(dict(query.where), also)
+    filters = tuple(
+        (key, tuple(name for value in values for name in _matches(key, value, _choices(store, scope, key))))
+        for key, values in query.where
     )
-
-
-def as_keys(names: Names, allowed: Sequence[str] = KEYS) -> list[str]:
-    """From a list, or from `"model, error type"` as people type it."""
-    typed = (part for name in as_list(names) for part in name.split(","))
-    keys = list(dict.fromkeys(fold(part).replace(" ", "_").replace("-", "_") for part in typed if part.strip()))
-    if unknown := [key for key in keys if key not in allowed]:
-        raise InvalidInput(f"Results have no column '{unknown[0]}'. Choose from: {listing(allowed)}.")
-    return keys
-
-
-def resolve(
-    store: Store, campaign: Names, where: Where = None, discards: bool = False, keys: Sequence[str] = KEYS
-) -> Scope:
-    names = tuple(as_list(campaign))
-    filters: dict[str, list[str]] = {}
-    scope = Scope(names, filters, discards, _campaigns(store, names))
-    for typed, values in (where or {}).items():
-        for key in as_keys(typed, keys):
-            for value in as_list(values):
-                filters.setdefault(key, []).extend(_matches(key, value, choices(store, names, key)))
-    return scope
+    return replace(scope, filters=filters, discards=query.discards)
 
 
 @cached
-def _campaigns(store: Store, names: tuple[str, ...]) -> list[Campaign]:
+def pooled(store: Store, names: tuple[str, ...]) -> Scope:
     if not names:
         raise InvalidInput("Name a campaign.")
     with store.read() as db:
         first, *others = (load_campaign(db, name) for name in names)
-    for other in others:
-        if _scoring(other.protocol) != _scoring(first.protocol):
-            raise InvalidInput(f"'{first.name}' and '{other.name}' are scored differently, so they cannot be pooled.")
-    return [first, *others]
+        for other in others:
+            if reason := _why_apart(db, first, other):
+                raise InvalidInput(f"'{first.name}' and '{other.name}' cannot be pooled: {reason}.")
+        scope = Scope((first, *others), ())
+        return replace(scope, attributes=find_attributes(db, scope.within))
+
+
+def _why_apart(db: Session, one: Campaign, other: Campaign) -> str | None:
+    if _scoring(one.protocol) != _scoring(other.protocol):
+        return "they are scored differently"
+    if is_model_labelled(db, one) != is_model_labelled(db, other):
+        return "one holds a model's labels and the other people's judgments"
+    return None
+
+
+def is_model_labelled(db: Session, campaign: Campaign) -> bool:
+    """A campaign never holds both kinds, so any one answer tells."""
+    return bool(db.value("SELECT origin = 'model-labelled' FROM answers WHERE campaign_id = ? LIMIT 1", campaign.id))
 
 
 def _scoring(protocol: AnyProtocol) -> object:
@@ -122,28 +138,38 @@ def _scoring(protocol: AnyProtocol) -> object:
 
 
 def compatible_campaigns(store: Store, campaign: str) -> list[str]:
-    """The other campaigns that are scored in the same way, and so can be viewed together with this one."""
+    """The other campaigns that can be viewed together with this one."""
     with store.read() as db:
         own = load_campaign(db, campaign)
         query = "SELECT id FROM campaigns WHERE protocol = ? AND id <> ? ORDER BY id"
         others = [load_campaign(db, id_) for id_ in db.column(query, own.protocol.name, own.id)]
-    return [other.name for other in others if _scoring(other.protocol) == _scoring(own.protocol)]
+        return [other.name for other in others if not _why_apart(db, own, other)]
+
+
+def attribute_keys(store: Store, campaign: Names) -> list[str]:
+    """The attributes of segments and evaluators by which these campaigns can be broken down and filtered."""
+    return [attribute.key for attribute in pooled(store, as_names(campaign)).attributes]
+
+
+def choices(store: Store, campaign: Names, key: str) -> list[str]:
+    """The values that a filter on `key` can take, whether or not they have been judged yet."""
+    scope = pooled(store, as_names(campaign))
+    return list(_choices(store, scope, *scope.check([as_key(key)], ["purpose"])))
 
 
 @cached
-def choices(store: Store, campaign: Names, key: str) -> list[str]:
-    """The values that a filter on `key` can take, whether or not they have been judged yet."""
-    scope, (key,) = resolve(store, campaign), as_keys(key, (*KEYS, "purpose"))
+def _choices(store: Store, scope: Scope, key: str) -> list[str]:
     if key in ("campaign", "purpose"):
         return list(scope.names) if key == "campaign" else _PURPOSES
-    if key == "evaluator":
-        query = f"SELECT name FROM evaluators WHERE {scope.within} AND status NOT IN ('tester', 'key') ORDER BY id"
-    elif key in ERROR_KEYS:
+    if key in ERROR_KEYS:
         query = f"SELECT DISTINCT {key} FROM measures WHERE {scope.within} AND {key} IS NOT NULL ORDER BY 1"
-    else:
+    elif key == "model" or scope.text_keys([key]):
         order = "min(segment_id)" if key in ("segment", "document") else "1"
-        query = f"""SELECT {scope.column(key)} FROM item_facts WHERE {scope.within} AND segment_id IS NOT NULL
-                    GROUP BY 1 ORDER BY {order}"""
+        query = f"""SELECT {scope.column(key)} AS name FROM item_facts WHERE {scope.within} AND segment_id IS NOT NULL
+                    GROUP BY name ORDER BY {order}"""
+    else:
+        query = f"""SELECT {scope.column(key)} FROM (SELECT id AS evaluator_id, name AS evaluator FROM evaluators
+                    WHERE {scope.within} AND status NOT IN ('tester', 'key')) ORDER BY evaluator_id"""
     scheme = {"error_type": scope.protocol.error_types(), "severity": list(scope.protocol.weights())}
     with store.read() as db:
         return list(dict.fromkeys([*scheme.get(key, []), *db.column(query)]))
@@ -157,6 +183,8 @@ def _matches(key: str, value: str, known: list[str]) -> list[str]:
         found += [name for name in known if in_group(name, value)]
     if grouped and not found:
         found = [name for name in known if fold(name.rpartition("/")[2]) == fold(value)]
+    if key == "evaluator" and not found:  # strangers of one name, in pooled campaigns
+        found = [name for name in known if fold(name).startswith(f"{fold(value)} (")]
     if not found:
         raise NotFound(f"There is no {key.replace('_', ' ')} '{value}' here. Choose from: {listing(known, 40)}.")
     return found

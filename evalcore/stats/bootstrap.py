@@ -22,7 +22,7 @@ from evalcore.stats.sums import (
 )
 
 FEWEST_UNITS = 10  # for an interval at all
-ROUGH_BELOW = 30
+APPROXIMATE_BELOW = 30
 
 _MOST_KEPT_UNITS = 2000  # whose resamples are kept between calls: 20 MB
 _DRAWN_AT_ONCE = 2**15  # stays in the processor's cache
@@ -46,8 +46,11 @@ def bca(sums: Floats, statistic: Statistic = ratio, strata: ArrayLike | None = N
     cells = np.flatnonzero((sums.any(axis=2).sum(axis=0) >= FEWEST_UNITS) & np.isfinite(score))
     order, sizes = _stratify(np.zeros(len(sums)) if strata is None else strata)
     sums = sums[np.ix_(order, cells)]
+    # A resample of n units varies too little by (n - 1) / n, which adds up over many small strata (Rao and Wu 1988).
+    counts = np.repeat(sizes, sizes)
+    scale = np.sqrt(counts / np.maximum(1, counts - 1) * (len(counts) - 1) / max(1, len(counts)))[:, None, None]
     for block in cell_blocks(sums):
-        totals, resampled = sums[:, block].sum(axis=0), weighted_totals(sums[:, block], _surplus(sizes))
+        totals, resampled = sums[:, block].sum(axis=0), weighted_totals(sums[:, block] * scale, _surplus(sizes))
         resampled += totals[:, None]
         jackknife = statistic(totals - sums[:, block])
         bounds[:, cells[block]] = _bounds(score[cells[block]], jackknife, statistic(resampled), sizes)
@@ -67,7 +70,11 @@ def bca_joint(sums: Floats, statistic: Statistic, strata: ArrayLike) -> Estimate
 
 def _stratify(strata: ArrayLike) -> tuple[Integers, tuple[int, ...]]:
     """The order that puts each stratum's units together, and the strata's sizes."""
-    return np.argsort(strata, kind="stable"), tuple(np.unique(strata, return_counts=True)[1].tolist())
+    _, stratum, sizes = np.unique(strata, return_inverse=True, return_counts=True)
+    # A unit that is alone would be in every resample, as if it were certain. Such units are drawn together.
+    alone = sizes == 1
+    stratum[alone[stratum]] = np.where(alone, np.inf, sizes).argmin() if alone.sum() == 1 else -1
+    return np.argsort(stratum, kind="stable"), tuple(np.unique(stratum, return_counts=True)[1].tolist())
 
 
 def _bounds(score: Floats, jackknife: Floats, resampled: Floats, sizes: tuple[int, ...]) -> Floats:

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from evalcore.stats.bootstrap import Estimate, bca_joint
+from evalcore.stats.ranking import reach
 from evalcore.stats.sums import Floats, Integers, blocks
 
 MOST_MODELS_WITH_INTERVALS = 30  # each of 10,000 refits takes time that is cubic in the models
@@ -11,22 +12,9 @@ MOST_MODELS_WITH_INTERVALS = 30  # each of 10,000 refits takes time that is cubi
 _CELLS_AT_ONCE = 2**18
 
 
-def groups(compared: NDArray[np.bool_]) -> Integers:
-    """A label from 0 for each model. Models with different labels are linked by no chain of comparisons."""
-    return np.unique(_reach(compared | compared.T).argmax(axis=1), return_inverse=True)[1]
-
-
-def _reach(edges: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    models = edges.shape[-1]
-    reach = (edges | np.eye(models, dtype=bool)).astype(np.float32)
-    for _ in range(models.bit_length()):
-        reach = np.minimum(reach @ reach, 1)
-    return reach > 0
-
-
 def has_maximum(wins: Floats) -> NDArray[np.bool_]:
     """False where some models never lost to the others: the likelihood then grows without end (Ford 1957)."""
-    return np.asarray(_reach(wins > 0).all(axis=(-2, -1)))
+    return np.asarray(reach(wins > 0).all(axis=(-2, -1)))
 
 
 def fit(wins: Floats, compared: NDArray[np.bool_]) -> Floats:

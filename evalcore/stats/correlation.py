@@ -1,14 +1,15 @@
 """How well two sets of scores agree: Pearson's r, Spearman's rho, Kendall's tau-b and pairwise accuracy."""
 
 import math
-from statistics import NormalDist
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from evalcore.stats.bootstrap import bca
-from evalcore.stats.sums import ALPHA, Floats
+from evalcore.stats import resampling
+from evalcore.stats.bootstrap import FEWEST_UNITS
+from evalcore.stats.sums import Z95, Floats, Integers, pool, ratio
 
 STATISTICS = ("pearson", "spearman", "kendall", "pairwise_accuracy")
 FEWEST_POINTS = 3  # two always lie on a line
@@ -21,37 +22,58 @@ class Correlation(NamedTuple):
     high: float = math.nan
 
 
-def across_models(x: Floats, y: Floats) -> dict[str, Correlation]:
-    """From one pair of scores a model. The intervals take the models as the sample, through Fisher's z.
+def across_models(x: Floats, y: Floats, *, intervals: bool = True) -> dict[str, Correlation]:
+    """From one pair of scores a model. The intervals take the models as the sample.
 
-    The variance of z is Bonett and Wright's for rho, and Fieller, Hartley and Pearson's for tau and for pairwise
-    accuracy (a percentage), which without ties is tau rescaled.
+    Ten models or more are resampled. Fewer get Fisher's z, with Bonett and Wright's variance for rho, and Fieller,
+    Hartley and Pearson's for tau and for pairwise accuracy (a percentage), which without ties is tau rescaled.
     """
-    count, found = len(x), dict.fromkeys(STATISTICS, Correlation())
-    right, pairs = _orderings(x[None], y[None])[0]
-    if pairs:
-        _, *bounds = _fisher(2 * right / pairs - 1, 0.437, count, 4)
-        found["pairwise_accuracy"] = Correlation(100 * right / pairs, *(50 + 50 * bound for bound in bounds))
-    if _varies(x, y):
-        r, rho, tau = (coefficient(x, y)[0] for coefficient in (_pearson, _spearman, _kendall))
-        found["pearson"] = _fisher(r, 1, count, 3)
-        found["spearman"] = _fisher(rho, 1 + rho**2 / 2, count, 3)
-        found["kendall"] = _fisher(tau, 0.437, count, 4)
-    return found
+    count, statistic = len(x), partial(_weighted, x, y)
+    if intervals and count >= FEWEST_UNITS:
+        return dict(zip(STATISTICS, map(Correlation, *resampling.from_counts(count, statistic)), strict=True))
+    r, rho, tau, accuracy = statistic(np.ones((1, count)))[0].tolist()
+    _, *bounds = _fisher(accuracy / 50 - 1, 0.437, count, 4)
+    found = [_fisher(r, 1, count, 3), _fisher(rho, 1 + rho**2 / 2, count, 3), _fisher(tau, 0.437, count, 4)]
+    return dict(zip(STATISTICS, [*found, Correlation(accuracy, *(50 + 50 * bound for bound in bounds))], strict=True))
 
 
-def across_segments(x: Floats, y: Floats, strata: ArrayLike | None = None) -> dict[str, Correlation]:
-    """From scores of the shape (segments, models), NaN where either is missing. The intervals resample segments.
+@np.errstate(divide="ignore", invalid="ignore")
+def _weighted(x: Floats, y: Floats, counts: Floats) -> Floats:
+    """The four statistics, for each row of how often each point is drawn."""
+
+    def pearson(u: Floats, v: Floats) -> Floats:
+        u, v = (
+            side - (counts * side).sum(axis=1, keepdims=True) / counts.sum(axis=1, keepdims=True) for side in (u, v)
+        )
+        return np.asarray(
+            (counts * u * v).sum(axis=1) / np.sqrt((counts * u * u).sum(axis=1) * (counts * v * v).sum(axis=1))
+        )
+
+    def over_pairs(values: Floats) -> Floats:
+        return np.asarray((counts @ values * counts).sum(axis=1))
+
+    sx, sy = np.sign(x - x[:, None]), np.sign(y - y[:, None])
+    net, untied_x, untied_y = over_pairs(sx * sy), over_pairs(np.abs(sx)), over_pairs(np.abs(sy))
+    coefficients = np.stack([pearson(x, y), pearson(counts @ sx, counts @ sy), net / np.sqrt(untied_x * untied_y)])
+    coefficients[:, (untied_x * untied_y == 0) | (len(x) < FEWEST_POINTS)] = np.nan
+    return np.column_stack([*np.clip(coefficients, -1, 1), 50 + 50 * net / untied_y])
+
+
+def across_segments(x: Floats, y: Floats, unit: Integers | None = None) -> dict[str, Correlation]:
+    """From scores of the shape (segments, models), NaN where either is missing. The intervals resample `unit`.
 
     The coefficients take all outputs as one list; pairwise accuracy compares outputs of the same segment.
     """
     known = ~np.isnan(x + y)
     fits = [each(x[known], y[known]) for each in (_pearson, _spearman, _kendall) if _varies(x[known], y[known])]
     # Ranking each of 10,000 resamples anew would take minutes. To first order a coefficient moves by the mean of its
-    # points' influence values, which is a ratio of sums (the infinitesimal jackknife).
+    # points' influence values (the infinitesimal jackknife).
     segment, points = np.nonzero(known)[0], known.sum(axis=1)
     sums = [np.column_stack([np.bincount(segment, influence, len(x)), points]) for _, influence in fits]
-    *moves, accuracy = np.column_stack(bca(np.stack([*sums, _orderings(x, y)], axis=1), strata=strata))
+    by_segment = np.hstack([*sums, _orderings(x, y)])
+    by_unit = by_segment if unit is None else pool(by_segment, unit)
+    estimate = resampling.from_sums(by_unit, lambda totals: ratio(totals.reshape(len(totals), -1, 2)))
+    *moves, accuracy = np.column_stack(estimate)
     found = dict.fromkeys(STATISTICS, Correlation()) | {"pairwise_accuracy": Correlation(*100 * accuracy)}
     for name, (value, _), move in zip(STATISTICS, fits, moves, strict=False):
         found[name] = _around(value, *move[1:] / max(1 - value**2, 1e-12))
@@ -65,7 +87,7 @@ def _varies(x: Floats, y: Floats) -> bool:
 def _fisher(value: float, variance: float, count: int, lost: int) -> Correlation:
     if count < FEWEST_MODELS_FOR_INTERVAL:
         return Correlation(value)
-    reach = NormalDist().inv_cdf(1 - ALPHA / 2) * math.sqrt(variance / (count - lost))
+    reach = Z95 * math.sqrt(variance / (count - lost))
     return _around(value, -reach, reach)
 
 

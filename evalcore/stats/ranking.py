@@ -29,6 +29,21 @@ def common_scores(totals: Floats) -> Floats:
     return np.asarray(own + np.linalg.lstsq(laplacian, (weights * unexplained).sum(axis=1), rcond=1e-10)[0])
 
 
+def linked_groups(edges: NDArray[np.bool_]) -> Integers:
+    """A label from 0 for each model. Models with different labels are linked by no chain of edges."""
+    return np.unique(reach(edges | edges.T).argmax(axis=1), return_inverse=True)[1]
+
+
+def reach(edges: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Whether a chain of edges leads from one model to another. The last two axes are those of the models."""
+    models = edges.shape[-1]
+    reached = (edges | np.eye(models, dtype=bool)).astype(np.float32)
+    with one_thread():
+        for _ in range(models.bit_length()):
+            reached = np.minimum(reached @ reached, 1)
+    return reached > 0
+
+
 def ranks(merit: Floats) -> Integers:
     """From 1 for the highest. Equal values share a rank, and NaN comes last."""
     merit = np.nan_to_num(merit, nan=-1e300)

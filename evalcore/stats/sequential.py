@@ -1,18 +1,18 @@
-"""An interval that holds however often it is looked at, and what a planned size can detect.
+"""Tests that hold however often a growing round is looked at, and what a planned size can detect.
 
-The interval is the asymptotic confidence sequence of a normal mixture (Waudby-Smith et al. 2021).
+They use the boundary of a normal mixture (Robbins 1970; Waudby-Smith et al. 2021), with segments as the clock.
 """
 
+from collections.abc import Callable
 from statistics import NormalDist
 
 import numpy as np
 
-from evalcore.stats.sums import ALPHA, Floats, ratio
+from evalcore.stats.sums import ALPHA, Z95, Floats, deviate, ratio
 
-FIRST_LOOK = 30  # units; before it, the spread is too poorly known
 POWER = 0.8
 
-_MIXTURE = 25  # makes the sequence tightest at about 200 units
+_MIXTURE = 25  # makes the boundary tightest at about 200 segments
 
 
 def standard_error(first: Floats, second: Floats) -> Floats:
@@ -23,23 +23,32 @@ def standard_error(first: Floats, second: Floats) -> Floats:
         return np.asarray(np.sqrt(((one - other) ** 2).sum(axis=0) * units / (units - 1)))
 
 
-def radius(error: Floats, units: Floats) -> Floats:
-    """Half the sequence's width, from the standard error. NaN before the first look."""
-    units = np.where(units >= FIRST_LOOK, units, np.nan)
-    return np.asarray(error * np.sqrt((1 + _MIXTURE / units) * np.log((1 + units / _MIXTURE) / ALPHA**2)))
+def boundary(segments: Floats) -> Floats:
+    """The standard errors that a difference must exceed. A single look needs 1.96."""
+    segments = np.maximum(segments, 1)
+    return np.asarray(np.sqrt((1 + _MIXTURE / segments) * np.log((1 + segments / _MIXTURE) / ALPHA**2)))
 
 
-def units_needed(error: Floats, units: Floats, distance: Floats) -> Floats:
-    """When the radius will have shrunk to `distance`, if the spread stays as it is. NaN for never."""
-    needed = np.maximum(units, FIRST_LOOK)
-    distance = np.where(distance > 1e-9, distance, np.nan)
-    for _ in range(30):  # the radius falls almost as one over the root of the count, so this converges
-        step = (radius(error * np.sqrt(units / needed), needed) / distance) ** 2
-        needed = np.maximum(needed * step, np.maximum(units, FIRST_LOOK))
-    return np.ceil(needed)
+def at_any_look(p: Floats, segments: Floats) -> Floats:
+    """From a single look's two-sided p-value, one that is below 0.05 exactly where the boundary is crossed."""
+    evidence = deviate(p) ** 2 / 2 * segments / (segments + _MIXTURE)
+    return np.asarray(np.minimum(1, np.sqrt(1 + segments / _MIXTURE) * np.exp(-evidence)))
+
+
+def segments_needed(
+    shrinking: Floats, lasting: Floats, segments: Floats, distance: Floats, critical: Callable[[Floats], Floats]
+) -> Floats:
+    """When `critical` standard errors will have shrunk to `distance`. NaN for never.
+
+    The variance has a part that shrinks as segments are added, and a lasting part that only more evaluators reduce.
+    """
+    needed = segments
+    for _ in range(30):  # the critical value changes so slowly with the count that this converges
+        room = (distance / critical(needed)) ** 2 - lasting
+        needed = np.maximum(segments, segments * shrinking / np.where(room > 1e-18, room, np.nan))
+    return np.asarray(np.ceil(needed))
 
 
 def detectable(spread: float, units: int) -> float:
     """The difference that one test at the end finds four times in five. `spread` is that of a unit's difference."""
-    normal = NormalDist()
-    return float((normal.inv_cdf(1 - ALPHA / 2) + normal.inv_cdf(POWER)) * spread / np.sqrt(units))
+    return float((Z95 + NormalDist().inv_cdf(POWER)) * spread / np.sqrt(units))

@@ -1,4 +1,4 @@
-"""What the bootstrap and the permutation test share: statistics that are functions of per-segment sums.
+"""What the bootstrap and the permutation test share: statistics that are functions of per-unit sums.
 
 Sums have the shape (units, cells, k). A unit is a segment or a document, and holds zeros for a cell that lacks it.
 """
@@ -6,6 +6,7 @@ Sums have the shape (units, cells, k). A unit is a segment or a document, and ho
 import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
+from statistics import NormalDist
 from typing import Any, cast
 
 import numpy as np
@@ -15,6 +16,7 @@ from threadpoolctl import ThreadpoolController
 RESAMPLES = 10_000
 SEED = 1
 ALPHA = 0.05
+Z95 = NormalDist().inv_cdf(1 - ALPHA / 2)
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.integer[Any]]
@@ -52,6 +54,57 @@ def tally(indices: tuple[Integers, ...], values: Floats | None, shape: tuple[int
     """An array that holds the sum of the values at each index; without values, their count."""
     flat = np.bincount(np.ravel_multi_index(indices, shape), values, math.prod(shape))
     return flat.astype(np.float64, copy=False).reshape(shape)
+
+
+def sum_by(codes: Integers, values: Floats, count: int = 0) -> Floats:
+    return np.asarray(np.bincount(codes, values, count), dtype=np.float64)
+
+
+def combine(first: Integers, *others: Integers | int) -> Integers:
+    """One code from 0 for each combination of codes that occurs, in their sorted order."""
+    for other in others:
+        first = first * (np.max(other, initial=0) + 1) + other
+    span = int(first.max(initial=0)) + 1
+    if span > 8 * len(first) + 1024:
+        return np.unique(first, return_inverse=True)[1]
+    occurs = np.zeros(span, bool)
+    occurs[first] = True
+    return np.asarray((np.cumsum(occurs) - 1)[first])
+
+
+def examples(codes: Integers) -> Integers:
+    """A row for each code."""
+    rows = np.empty(codes.max(initial=-1) + 1, np.int64)
+    rows[codes] = np.arange(len(codes))
+    return rows
+
+
+def members(codes: Integers, count: int) -> list[Integers]:
+    """The rows of each code from 0 to `count` - 1."""
+    order = np.argsort(codes, kind="stable")
+    return list(np.split(order, np.searchsorted(codes[order], np.arange(count + 1)))[1:-1])
+
+
+def distinct(group: Integers, values: Integers, groups: int) -> Integers:
+    """How many different values each group has."""
+    return np.bincount(group[examples(combine(group, values))], minlength=groups)
+
+
+def pool(sums: Floats, unit: Integers) -> Floats:
+    """Rows added up by their unit, which counts from 0 with none unused."""
+    order = np.argsort(unit, kind="stable")
+    return np.add.reduceat(sums[order], np.searchsorted(unit[order], np.arange(unit.max() + 1)))
+
+
+def tail(z: Floats) -> Floats:
+    """The normal curve's two-sided p-value. SciPy has it too, but takes a command longer to load than to run."""
+    return np.asarray(np.vectorize(math.erfc, otypes=[np.float64])(z / math.sqrt(2)))
+
+
+def deviate(p: Floats) -> Floats:
+    """The inverse of `tail`."""
+    half = np.clip(np.nan_to_num(p, nan=1), 1e-300, 1) / 2
+    return np.where(np.isnan(p), np.nan, -np.vectorize(NormalDist().inv_cdf, otypes=[np.float64])(half))
 
 
 def blocks(count: int, size: int) -> Iterator[slice]:

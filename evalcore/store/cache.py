@@ -2,15 +2,17 @@
 
 import time
 from collections import OrderedDict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from functools import wraps
 from threading import Lock
 from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 from weakref import WeakKeyDictionary
 
 import pandas as pd
+from pydantic import BaseModel
 
 from evalcore.store.database import Store
 
@@ -57,24 +59,43 @@ def _computed(store: Store, compute: Callable[[], Any]) -> _Entry:
     return min(used, key=lambda entry: (entry.version, -entry.begun))._replace(result=result)
 
 
+def _key(value: object) -> Hashable:
+    """By content. A `repr` would not do: a long array leaves its middle out."""
+    if isinstance(value, BaseModel):
+        return type(value), _key(dict(value))
+    if isinstance(value, Mapping):
+        return Mapping, tuple((name, _key(inner)) for name, inner in value.items())
+    if isinstance(value, Collection) and not isinstance(value, str | bytes):
+        return Collection, tuple(map(_key, value))
+    return type(value), value
+
+
+@dataclass
+class _Slot:
+    # Viewers who ask at the same moment wait for one computation, and nobody waits for a different one.
+    lock: Lock = field(default_factory=Lock)
+    entry: _Entry | None = None
+
+
 def cached(function: Callable[Concatenate[Store, P], R]) -> Callable[Concatenate[Store, P], R]:
-    """Arguments are compared by their `repr`. A frame comes back as a copy; other results must not be changed."""
-    by_store: WeakKeyDictionary[Store, OrderedDict[str, _Entry]] = WeakKeyDictionary()
-    # Viewers who ask at the same moment wait for one computation.
-    lock = Lock()
+    """A frame comes back as a copy; other results must not be changed."""
+    by_store: WeakKeyDictionary[Store, OrderedDict[Hashable, _Slot]] = WeakKeyDictionary()
+    finding = Lock()
 
     @wraps(function)
     def remember(store: Store, /, *args: P.args, **kwargs: P.kwargs) -> R:
-        key = repr((args, kwargs))
-        with lock:
-            entries = by_store.setdefault(store, OrderedDict())
-            if key not in entries or not entries[key].holds(store):
-                for stale in [name for name, entry in entries.items() if not entry.holds(store)]:
-                    del entries[stale]
-                entries[key] = _computed(store, lambda: function(store, *args, **kwargs))
-                if len(entries) > _KEPT:
-                    entries.popitem(last=False)
-            entry = entries[key]
+        key = _key((args, kwargs))
+        with finding:
+            slots = by_store.setdefault(store, OrderedDict())
+            for stale in [name for name, slot in slots.items() if slot.entry and not slot.entry.holds(store)]:
+                del slots[stale]
+            slot = slots.setdefault(key, _Slot())
+            if len(slots) > _KEPT:
+                slots.popitem(last=False)
+        with slot.lock:
+            entry = slot.entry
+            if entry is None or not entry.holds(store):
+                entry = slot.entry = _computed(store, lambda: function(store, *args, **kwargs))
         _used.get([]).append(entry)
         result: R = entry.result
         return result.copy(deep=False) if isinstance(result, pd.DataFrame) else result

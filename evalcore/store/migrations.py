@@ -5,7 +5,11 @@ from pathlib import Path
 
 from evalcore.errors import StorageFailure
 from evalcore.paths import ROOT
+from evalcore.store.measures import rescore
+from evalcore.store.records import load_campaign
 from evalcore.store.session import Session, now
+
+_COMPOSES_POST_EDITS = 6  # from this version on, edits are counted between texts in NFC
 
 
 def _files() -> dict[int, Path]:
@@ -46,5 +50,16 @@ def migrate(db: Session, versions: set[int]) -> None:
         db.run(_files()[version].read_text(encoding="utf-8"))
         db.run("INSERT INTO migrations VALUES (?, ?)", version, now())
     db.run(views)
+    if versions and _COMPOSES_POST_EDITS in pending(versions):
+        _count_edits_again(db)
     db.run("CREATE OR REPLACE TABLE view_hash AS SELECT ? AS sha256", digest)
     db.run("COMMIT")
+
+
+def _count_edits_again(db: Session) -> None:
+    query = """SELECT DISTINCT campaign_id
+               FROM (SELECT campaign_id, concat(detail ->> 'output', ' ', detail ->> 'post_edit') AS texts
+                     FROM measures WHERE kind = 'edit')
+               WHERE texts <> nfc_normalize(texts)"""
+    for campaign_id in db.column(query):
+        rescore(db, load_campaign(db, campaign_id))

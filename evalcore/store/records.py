@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from evalcore import protocols
-from evalcore.errors import NotFound, listing
+from evalcore.errors import InvalidInput, NotFound, listing
 from evalcore.protocols.base import AnyProtocol, Item
 from evalcore.store.session import Session, among, from_json
 
@@ -30,6 +30,8 @@ def _bound(protocol: str, settings: str) -> AnyProtocol:
 
 def load_campaign(db: Session, key: str | int) -> Campaign:
     """By name or by id."""
+    if isinstance(key, Collection) and not isinstance(key, str):
+        raise InvalidInput("This takes the name of one campaign, and not a list of them.")
     column = "name" if isinstance(key, str) else "id"
     found = db.rows(
         f"SELECT id, name, preset, state, protocol, settings, created_at FROM campaigns WHERE {column} = ?", key

@@ -10,6 +10,8 @@ import plotly
 import plotly.graph_objects as go
 import streamlit as st
 
+from evalcore.numbers import decimals, fixed
+
 # Okabe and Ito's colours, then Paul Tol's, without those that vanish on white or on near-black.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#999933", "#aa4499", "#44aa99", "#8c8c8c")
 SYMBOLS = ("circle", "diamond", "square", "triangle-up", "x")
@@ -89,11 +91,12 @@ def whiskers(table: pd.DataFrame) -> dict[str, Any]:
 
 def hover(names: Iterable[object], table: pd.DataFrame) -> list[str]:
     """Each row's name, score, interval and whichever counts it has."""
+    places = decimals(table["score"]) + 1
 
     def lines(name: object, row: dict[Any, Any]) -> Iterable[str]:
-        yield f"<b>{label(name)}</b>: {row['score']:.3f}"
+        yield f"<b>{label(name)}</b>: {fixed(row['score'], places)}"
         if pd.notna(row["low"]):
-            yield f"95% interval: {row['low']:.3f} to {row['high']:.3f}"
+            yield f"95% CI: {fixed(row['low'], places)} to {fixed(row['high'], places)}"
         yield from (f"{count.capitalize()}: {row[count]:,}" for count in ("segments", "judgments") if count in row)
 
     return ["<br>".join(lines(name, row)) for name, row in zip(names, table.to_dict("records"), strict=True)]

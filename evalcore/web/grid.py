@@ -9,6 +9,8 @@ import pandas as pd
 import streamlit as st
 from st_aggrid import AgGrid, JsCode
 
+from evalcore.numbers import rounded
+
 _ROW_HEIGHT, _HEADER_HEIGHT, _SCROLL_BAR = 32, 46, 14
 _MOST_VISIBLE_ROWS = 16
 _STYLE = {
@@ -34,7 +36,9 @@ def show(
     places = places_of(table, decimals)
     headers = list(headed(table, labels or {}).columns)
     # Positions stand in for names, in which AG Grid would read dots as paths.
-    data = pd.DataFrame({str(index): _cells(table.iloc[:, index]) for index in range(len(names))})
+    data = pd.DataFrame(
+        {str(index): _cells(table.iloc[:, index], places.get(name, 2)) for index, name in enumerate(names)}
+    )
     options = {
         "columnDefs": [
             _column(field, header, data[field], 0 if kind.kind in "iu" else places.get(name, 2))
@@ -88,10 +92,12 @@ def _header(name: object) -> str:
     return text.replace("_", " ").capitalize() if text.isidentifier() and text.islower() else text
 
 
-def _cells(column: "pd.Series[Any]") -> "pd.Series[Any]":
+def _cells(column: "pd.Series[Any]", places: int) -> "pd.Series[Any]":
     """Numbers, or else text: the component garbles lists and dates."""
     column = column.reset_index(drop=True)
-    if column.dtype.kind in "iuf":
+    if column.dtype.kind == "f":  # rounded here, so that the browser's rule does not come into it
+        return column.astype(float).map(lambda value: rounded(value, places)).astype(float)
+    if column.dtype.kind in "iu":
         return column.astype(float)
     if column.dtype.kind == "M":
         column = column.dt.strftime("%Y-%m-%d %H:%M")

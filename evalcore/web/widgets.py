@@ -116,7 +116,7 @@ def progress_bar() -> Iterator[Progress]:
 
 
 def pick_campaign(project: Project, keep: Callable[[pd.DataFrame], pd.DataFrame] = lambda found: found) -> str:
-    """The campaign in the URL, else the one last looked at. With none, says what to do and ends the page."""
+    """The campaign in the URL, else the one last looked at. With none, or an unknown one, says so and ends the page."""
     found = keep(project.campaigns())
     if found.empty:
         st.info("There is no campaign to show here yet.")
@@ -125,13 +125,24 @@ def pick_campaign(project: Project, keep: Callable[[pd.DataFrame], pd.DataFrame]
         st.stop()
     found = found.sort_values("state", key=lambda state: state == "archived", kind="stable")
     names = list(found["campaign"])
-    wanted = [st.session_state.get("campaign_box"), st.query_params.get("campaign"), st.session_state.get("campaign")]
-    st.session_state["campaign_box"] = next((name for name in wanted if name in names), names[0])
-    name: str = st.selectbox("Campaign", names, key="campaign_box", width=420)
-    st.session_state["campaign"] = name
-    if st.query_params.get("campaign") != name:
+    name = st.query_params.get("campaign")
+    if name is None:
+        name = st.session_state["campaign"] if st.session_state.get("campaign") in names else names[0]
         st.query_params["campaign"] = name
+    st.session_state["campaign_box"] = name if name in names else None
+    st.selectbox("Campaign", names, None, key="campaign_box", on_change=_change_campaign, width=420)
+    if name not in names:
+        st.warning(f"There is no campaign called “{plain(name)}” here. Choose one from the list.")
+        st.stop()
+    st.session_state["campaign"] = name
     return name
+
+
+def _change_campaign() -> None:
+    """Filters and other choices belong to the campaign that is being left."""
+    if name := st.session_state["campaign_box"]:
+        tab = {"tab": st.query_params["tab"]} if "tab" in st.query_params else {}
+        st.session_state["leaving_for"] = "?" + urlencode({"campaign": name} | tab)
 
 
 def judgments_url(campaign: str, filters: Mapping[str, str | Sequence[str]]) -> str:

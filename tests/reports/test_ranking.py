@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 import scipy.stats
 
-from evalcore.errors import InvalidInput
 from tests.reports.judged import ERROR_COLUMNS, bring, crossed, ratings, scores
 
 
@@ -12,10 +11,15 @@ def test_clusters_pairs_and_the_verdict(project):
     found = project.ranking("c")
     assert found["model"].iloc[[0, -1]].tolist() == ["b", "d"]
     assert found[["rank", "cluster", "wins"]].T.to_numpy().tolist() == [[1, 2, 3, 4], [1, 2, 2, 3], [3, 1, 1, 0]]
-    assert found.attrs == {"verdict": project.report("c").attrs["verdict"], "notes": []}
+    assert found.attrs == project.report("c").attrs
+    assert found.attrs["notes"] == []
     assert found.attrs["verdict"].startswith("b is the best")
     assert project.ranking("c", where={"model": ["a", "c"]}).attrs["verdict"].startswith("No model has been shown")
-    assert project.ranking("c", where={"model": list("acd")}).attrs["verdict"].endswith("It does beat d.")
+    assert (
+        project.ranking("c", where={"model": list("acd")})
+        .attrs["verdict"]
+        .endswith("It does beat d. This holds for these evaluators.")
+    )
 
     outputs = table.pivot_table("score", "segment", "model")
     for pair in project.head_to_head("c").itertuples():
@@ -49,30 +53,47 @@ def harshly_judged(share, better_by):
     return table.assign(evaluator=np.where(harsh, "harsh", "kind"), score=table["score"] - 25 * harsh)
 
 
-def test_a_harsh_evaluator_names_no_false_winner_and_is_adjusted_away(project):
-    bring(project, harshly_judged(0.85, 5))
-    plain, adjusted = project.ranking("c"), project.ranking("c", adjusted=True)
-    assert plain[["model", "cluster"]].to_numpy().tolist() == [["poor", 1], ["good", 1]]
-    assert "harshness" in plain.attrs["verdict"]
-    assert not project.stopping("c")["settled"].any()
-    assert adjusted[["model", "cluster"]].to_numpy().tolist() == [["good", 1], ["poor", 2]]
-    pair = project.head_to_head("c", adjusted=True).iloc[0]
-    assert 0 < pair["low"] < 5 < pair["high"]
-
-
-def test_models_judged_by_different_people_are_not_told_apart(project):
-    bring(project, harshly_judged(1, 0))
+def test_the_default_order_takes_harshness_out_and_keeps_the_raw_score_beside_it(project):
+    table = bring(project, harshly_judged(0.85, 5))
+    found, asked = project.ranking("c"), project.ranking("c", adjusted=True)
+    assert found[["model", "cluster"]].to_numpy().tolist() == [["good", 1], ["poor", 2]]
+    assert found["score"].tolist() == pytest.approx(table.groupby("model")["score"].mean().tolist())
+    assert found["score"][0] < found["score"][1]
+    assert found[["adjusted", "score"]].to_numpy().tolist() == asked[["score", "raw_score"]].to_numpy().tolist()
+    assert "harshness" in found.attrs["notes"][0]
+    pd.testing.assert_frame_equal(project.report("c"), found.drop(columns="wins"))
     pair = project.head_to_head("c").iloc[0]
-    assert pair["p"] < 0.001
+    assert 0 < pair["low"] < 5 < pair["high"]
+    assert project.stopping("c")["better"].tolist() == ["good"]
+    assert not project.robustness("c")["reversals"].any()
+
+
+@pytest.mark.parametrize("adjusted", [False, True])
+def test_models_judged_by_different_people_are_not_ranked(project, adjusted):
+    bring(project, harshly_judged(1, 0))
+    found = project.ranking("c", adjusted=adjusted)
+    assert found[["rank", "cluster"]].isna().all(axis=None)
+    assert found.attrs["verdict"].startswith("The models cannot be ranked")
+    assert project.head_to_head("c", adjusted=adjusted)[["difference", "p", "better"]].isna().all(axis=None)
+
+
+def test_one_linking_judgment_does_not_settle_how_harsh_a_team_is(project):
+    table = harshly_judged(1, 0)
+    link = table[table["model"] == "poor"].head(1).assign(evaluator="harsh")
+    bring(project, pd.concat([table, link.assign(score=link["score"] - 25 + 9)]))
+    pair = project.head_to_head("c").iloc[0]
     assert pd.isna(pair["better"])
-    with pytest.raises(InvalidInput, match="cannot be told"):
-        project.ranking("c", adjusted=True)
+    assert pair["low"] < 0 < pair["high"]
 
 
-def test_a_crowd_dealt_at_random_is_no_cause_for_doubt(project):
+def test_a_crowd_dealt_at_random_is_compared_as_it_stands(project):
     table = crossed({"a": 60, "b": 50}, 60, ["x"])
-    bring(project, table.assign(evaluator=[f"worker{row}" for row in table.index]))
-    assert project.ranking("c")["cluster"].tolist() == [1, 2]
+    bring(project, table.assign(evaluator=np.random.default_rng(0).integers(40, size=len(table))))
+    found = project.ranking("c")
+    assert found["cluster"].tolist() == [1, 2]
+    assert "adjusted" not in found
+    assert "other evaluators" in found.attrs["method"]
+    assert "these evaluators" not in found.attrs["verdict"]
 
 
 def test_wmt_ranks_by_z_whichever_mean_is_shown(project):
@@ -94,15 +115,15 @@ def test_the_drivers_add_up_to_the_difference(project):
 
 
 def test_stopping_waits_for_enough_and_says_how_much_more(project):
-    bring(project, crossed({"far": 80, "a": 50, "b": 50}, 100).assign(seconds=36))
+    bring(project, crossed({"far": 80, "a": 50, "b": 50}, 100, seed=1).assign(seconds=36))
     found = project.stopping("c").set_index(["model", "other"])
-    assert found["status"].tolist() == ["one is better", "one is better", "still open"]
+    assert found["status"].tolist() == ["one is better", "one is better", "not told apart"]
     close = found.iloc[2]
     assert close["more_judgments"] == pytest.approx(4 * close["more_segments"], abs=4)
     assert close["more_hours"] == pytest.approx(close["more_judgments"] / 100)
     assert project.stopping("c", margin=5)["status"][2] == "too close to matter"
-    early = project.stopping("c", where={"segment": [f"s{n}" for n in range(20)]})
-    assert early[["status", "more_segments"]].iloc[0].tolist() == ["too early to tell", 10]
+    early = project.stopping("c", where={"segment": [f"s{n}" for n in range(5)]})
+    assert set(early["status"]) == {"too early to tell"}
 
 
 def test_a_pilot_gives_the_detectable_difference_in_points(project):

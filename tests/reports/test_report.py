@@ -104,26 +104,32 @@ def test_intervals_resample_segments_whether_a_table_is_dense_or_sparse(project)
     ]
     table = bring(project, ratings(rows))
     found = project.report("c", "evaluator").set_index("evaluator")
-    assert found["note"][["e0", "e1", "e2"]].tolist() == ["too few segments", "rough", ""]
+    assert found["note"][["e0", "e1", "e2"]].tolist() == ["too few segments", "approximate: fewer than 30 segments", ""]
     cells = [(found.loc[name], table["score"][table["evaluator"] == name]) for name in ("e1", "e29")]
-    for cell, values in [*cells, (project.report("c").iloc[0], table["score"])]:
+    few = ["e1", "e2", "e4"]
+    pooled = project.report("c", where={"evaluator": few}).iloc[0], table["score"][table["evaluator"].isin(few)]
+    for cell, values in [*cells, pooled]:
         low, high = scikits.bootstrap.ci(values.to_numpy(), np.mean, seed=1)
         assert [cell["low"], cell["high"]] == pytest.approx([low, high], abs=0.06 * (high - low))
     project.import_frame(pd.DataFrame({"segment": ["1"], "source": "s", "model": "m", "output": "o"}), "other", "en")
     pd.testing.assert_frame_equal(project.report("c", "evaluator").set_index("evaluator"), found)
 
 
-def test_repeating_every_judgment_adds_no_certainty_and_documents_can_be_the_unit(project):
+def test_repeating_every_judgment_adds_no_certainty_and_documents_are_the_unit(project):
     table = crossed({"a": 50, "b": 55}, 60, ["ann"])
     table["document"] = table["segment"].str[1:].astype(int) // 5
     table["score"] += table["document"] * 2
-    bring(project, table)
-    bring(project, pd.concat([table, table.assign(evaluator="bob")]), "twice")
-    bring(project, table, "documents", resample="document")
+    bring(project, table, resample="segment")
+    bring(project, pd.concat([table, table.assign(evaluator="bob")]), "twice", resample="segment")
+    bring(project, table, "documents")
     once, twice, documents = (project.report(name) for name in ("c", "twice", "documents"))
     assert twice["low"].tolist() == pytest.approx(once["low"].tolist())
     assert (documents["high"] - documents["low"] > 1.3 * (once["high"] - once["low"])).all()
-    assert project.head_to_head("documents")[["better", "segments", "note"]].iloc[0].tolist() == ["b", 60, "rough"]
+    pair = project.head_to_head("documents").iloc[0]
+    assert pair[["better", "segments", "note"]].tolist() == ["b", 60, "approximate: fewer than 30 documents"]
+    few = project.ranking("documents", where={"document": ["0", "1", "2", "3", "4"]})
+    assert few.attrs["verdict"].endswith("on these 5 documents.")
+    assert few["note"][0] == "approximate: fewer than 30 segments"
 
 
 def test_only_campaigns_that_are_scored_alike_are_pooled(project):

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from scikits.bootstrap import ci
 
 from evalcore.stats import bradley_terry
+from evalcore.stats.ranking import linked_groups
 
 
 def everyone(models):
@@ -44,7 +45,7 @@ def test_an_unbeaten_model_leads_and_the_others_keep_their_order():
 def test_groups_follow_chains_of_comparisons():
     compared = np.zeros((7, 7), dtype=bool)
     compared[[0, 4, 4, 6, 1], [2, 2, 5, 5, 3]] = True
-    assert bradley_terry.groups(compared).tolist() == [0, 1, 0, 1, 0, 0, 0]
+    assert linked_groups(compared).tolist() == [0, 1, 0, 1, 0, 0, 0]
 
 
 def test_intervals_match_a_plain_bootstrap_over_segments():

@@ -25,14 +25,20 @@ def judged(segments, models, seed=0):
 def test_coefficients_are_scipys_whatever_the_ties(points):
     x, y = np.array(points, dtype=float).T
     assume(np.ptp(x) and np.ptp(y))
-    found = across_models(x, y)
+    found = across_models(x, y, intervals=False)
     for name, reference in REFERENCES.items():
         assert found[name].value == pytest.approx(reference(x, y).statistic, abs=1e-12)
     assert found["pairwise_accuracy"].value == pytest.approx(50 + 50 * stats.somersd(y, x).statistic)
 
 
-def test_pearsons_interval_over_models_is_scipys():
-    y = judged(12, 2)[1]
+def test_ten_models_or_more_are_resampled_by_scikits():
+    x, y = judged(14, 2)[1].T + np.random.default_rng(0).normal(size=(2, 14))
+    expected = bootstrap.ci((x, y), lambda a, b: np.corrcoef(a, b)[0, 1], seed=1)
+    assert across_models(x, y)["pearson"][1:] == pytest.approx(tuple(expected))
+
+
+def test_pearsons_interval_over_fewer_models_is_scipys():
+    y = judged(9, 2)[1]
     assert across_models(*y.T)["pearson"][1:] == pytest.approx(tuple(stats.pearsonr(*y.T).confidence_interval()))
 
 

@@ -4,7 +4,7 @@ import scipy.stats
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evalcore.stats.permutation import holm, paired_test
+from evalcore.stats.permutation import holm, paired_test, sign_flip_test
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -27,7 +27,23 @@ def test_equal_models_a_sweep_and_no_common_segment():
     second = first.copy()
     second[:, 1, 0] = 0
     first[:, 2] = second[:, 2] = 0
-    assert paired_test(first, second) == pytest.approx([1, 1 / 10_001, np.nan], nan_ok=True)
+    assert paired_test(first, second) == pytest.approx([1, 2**-39, np.nan], rel=0.6, abs=0, nan_ok=True)
+
+
+@pytest.mark.parametrize(("units", "wins"), [(12, 12), (20, 18), (40, 37), (60, 38), (200, 118), (200, 140)])
+def test_wins_and_losses_give_the_sign_tests_value_however_small(units, wins):
+    shares = np.where(np.arange(units) < wins, 1.0, -1)[:, None]
+    assert sign_flip_test(shares)[0] == pytest.approx(scipy.stats.binomtest(wins, units).pvalue, rel=0.25, abs=0)
+
+
+@given(st.integers(0, 10**6))
+def test_the_far_tail_is_close_to_a_count_of_every_swap(seed):
+    shares = np.random.default_rng(seed).normal(1.5, 1, 16)
+    sums = np.zeros(1)
+    for share in shares:
+        sums = np.r_[sums - share, sums + share]
+    exact = np.mean(np.abs(sums) >= abs(shares.sum()) - 1e-9)
+    assert 0.6 * exact <= sign_flip_test(shares[:, None])[0] <= 2.5 * exact
 
 
 def test_holm_on_a_worked_example():

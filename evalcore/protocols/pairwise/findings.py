@@ -9,8 +9,9 @@ from evalcore.protocols.base import Finding
 from evalcore.protocols.resampling import units
 from evalcore.protocols.settings import Settings
 from evalcore.stats import bradley_terry
-from evalcore.stats.bootstrap import FEWEST_UNITS, ROUGH_BELOW
+from evalcore.stats.bootstrap import APPROXIMATE_BELOW, FEWEST_UNITS
 from evalcore.stats.permutation import holm
+from evalcore.stats.ranking import linked_groups
 from evalcore.stats.sums import ALPHA
 
 
@@ -25,7 +26,7 @@ def strengths(screens: pd.DataFrame, settings: Settings) -> Finding:
     first, second, models = _numbered(screens)
     compared = np.zeros((len(models), len(models)), dtype=bool)
     compared[first, second] = True
-    linked = bradley_terry.groups(compared)
+    linked = linked_groups(compared)
     fitted = [_fit(rows, settings) for _, rows in screens.groupby(linked[first])]
     table = pd.concat([table.assign(group=number) for number, (table, _) in enumerate(fitted, 1)], ignore_index=True)
     notes = [
@@ -41,11 +42,11 @@ def strengths(screens: pd.DataFrame, settings: Settings) -> Finding:
         )
     if table["low"].isna().any():
         notes.append(
-            f"An interval takes {FEWEST_UNITS} {settings.resample}s, results that vary, "
+            f"An interval takes {FEWEST_UNITS} documents or segments, results that vary, "
             f"and at most {bradley_terry.MOST_MODELS_WITH_INTERVALS} models."
         )
-    if (table["low"].notna() & (table["segments"] < ROUGH_BELOW)).any():
-        notes.append(f"Intervals from under {ROUGH_BELOW} segments are rough.")
+    if (table["low"].notna() & (table["segments"] < APPROXIMATE_BELOW)).any():
+        notes.append(f"Intervals from under {APPROXIMATE_BELOW} segments are approximate.")
     shown = table if len(fitted) > 1 else table.drop(columns="group")
     return Finding("bradley_terry", "Strength (Bradley-Terry)", " ".join(notes), shown)
 

@@ -62,7 +62,17 @@ class Pairwise(Protocol[PairwiseSettings, PairwiseAnswer]):
 
     def measures(self) -> list[Measure]:
         explanation = "The percentage of its comparisons that a model won. A tie counts as half a win."
-        return [Measure("win_rate", "Win rate (%)", explanation, "win_rate", scale=100, average_evaluators=False)]
+        return [
+            Measure(
+                "win_rate",
+                "Win rate (%)",
+                explanation,
+                "win_rate",
+                scale=100,
+                average_evaluators=False,
+                level="nominal",
+            )
+        ]
 
     def findings(self, parts: "pd.DataFrame") -> list[Finding]:
         from evalcore.protocols.pairwise.findings import comparisons, position_bias, strengths

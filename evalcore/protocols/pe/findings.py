@@ -6,7 +6,7 @@ import pandas as pd
 from evalcore.protocols.base import Finding
 from evalcore.protocols.resampling import units
 from evalcore.protocols.settings import Settings
-from evalcore.stats.bootstrap import FEWEST_UNITS, ROUGH_BELOW, bca
+from evalcore.stats.bootstrap import APPROXIMATE_BELOW, FEWEST_UNITS, bca
 
 
 def time_saved(parts: pd.DataFrame, settings: Settings) -> Finding | None:
@@ -40,7 +40,7 @@ def time_saved(parts: pd.DataFrame, settings: Settings) -> Finding | None:
     explanation = (
         "How much less time it took to edit a model's output than to translate the same segments from scratch. "
         f"Below 0, editing was slower. The range is a 95% interval for these translators; it takes "
-        f"{FEWEST_UNITS} {settings.resample}s, and is rough under {ROUGH_BELOW}."
+        f"{FEWEST_UNITS} documents or segments, and is approximate under {APPROXIMATE_BELOW}."
     )
     if _unevenly_shared(timed):
         explanation += " Not everyone worked in every way, so differences in people's speed are mixed into this."

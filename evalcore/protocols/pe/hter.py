@@ -1,6 +1,7 @@
 """Counts the edits between an output and its post-edit, with sacreBLEU's TER."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from evalcore import text
@@ -15,7 +16,7 @@ def ter_words(passage: str) -> list[str]:
     """TER splits on white space, which would make a Chinese sentence one word. ICU splits such runs further."""
     return [
         word
-        for run in passage.lower().split()
+        for run in unicodedata.normalize("NFC", passage).lower().split()
         for word in ([run[start:end] for start, end in text.tokens(run)] if _UNSPACED.search(run) else [run])
     ]
 

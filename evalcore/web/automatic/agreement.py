@@ -6,10 +6,13 @@ import streamlit as st
 
 from evalcore.api.project import Project
 from evalcore.metrics.tables import ABOUT_AGREEMENT, agreement_table
+from evalcore.numbers import fixed
 from evalcore.protocols.base import Measure
-from evalcore.web import auth, charts, grid, widgets
+from evalcore.reports.query import Query
+from evalcore.web import auth, charts, grid, url, widgets
 from evalcore.web.automatic import controls
 from evalcore.web.downloads import download_table
+from evalcore.web.downloads.report import report_button
 
 _MOST_DOTS = 3_000
 _LEVELS = {
@@ -25,6 +28,7 @@ def show(project: Project) -> None:
         points = project.metric_points(campaign, measure.name, **options, progress=progress)
     controls.notes(found)
     _figures(found, points, measure, campaign)
+    report_button(project, Query.of(campaign, measure.name))
 
 
 @st.fragment
@@ -41,8 +45,8 @@ def _figures(found: pd.DataFrame, points: pd.DataFrame, measure: Measure, campai
 
     st.subheader("The scores behind these", anchor=False)
     with controls.row():
-        name = st.selectbox("Metric", shown["metric"].unique(), format_func=lambda n: metrics["label"][n], width=200)
-        level = "model" if st.selectbox("A dot for each", ["model", "output"], width=200) == "model" else "segment"
+        name = url.one("Metric", "plot", shown["metric"].unique().tolist(), lambda n: metrics["label"][n], width=200)
+        level = "model" if url.one("A dot for each", "dots", ["model", "output"], width=200) == "model" else "segment"
     language = shown["language"].iloc[0]
     rows = points[(points["metric"] == name) & (points["language"] == language) & (points["level"] == level)]
     drawn = rows.sample(min(len(rows), _MOST_DOTS), random_state=1)
@@ -66,7 +70,10 @@ def _scatter(points: pd.DataFrame, palette: charts.Palette, by_model: bool) -> g
             name=charts.label(model),
             mode="markers",
             marker=look | ({"size": 13} if by_model else {"size": 6, "opacity": 0.6}),
-            text=list(map(charts.label, names)),
-            hovertemplate="<b>%{text}</b><br>Metric: %{x:.2f}<br>People: %{y:.2f}<extra></extra>",
+            hovertext=[
+                f"<b>{charts.label(name)}</b><br>Metric: {fixed(x, 2)}<br>People: {fixed(y, 2)}"
+                for name, x, y in zip(names, rows["automatic"], rows["human"], strict=True)
+            ],
+            hoverinfo="text",
         )
     return figure

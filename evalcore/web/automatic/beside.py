@@ -3,7 +3,7 @@
 import streamlit as st
 
 from evalcore.api.project import Project
-from evalcore.metrics.tables import foretelling_table, side_by_side_table
+from evalcore.metrics.tables import prediction_table, side_by_side_table
 from evalcore.web import grid, widgets
 from evalcore.web.automatic import controls
 from evalcore.web.downloads import download_table
@@ -30,4 +30,4 @@ def show(project: Project) -> None:
         "How often each puts two models in the same order as this campaign does, and Pearson's correlation, which is 1 "
         "for full agreement and takes three models. With few models, take both as a hint."
     )
-    grid.show(foretelling_table(shown), "foretelling", decimals={"Same order (%)": 0})
+    grid.show(prediction_table(shown), "prediction", decimals={"Same order (%)": 0})

@@ -10,7 +10,8 @@ import streamlit as st
 from evalcore.api.project import Project
 from evalcore.errors import InvalidInput
 from evalcore.protocols.base import Measure
-from evalcore.web import auth, widgets
+from evalcore.web import auth, url, widgets
+from evalcore.web.downloads.report import remember_scoring
 
 _ABOUT = (
     "**BLEU** counts the runs of words that an output shares with its reference, and **chrF** the runs of letters. "
@@ -23,33 +24,24 @@ def known(project: Project) -> pd.DataFrame:
     return project.metric_list().set_index("metric")
 
 
-def pick_metrics(project: Project, models: Sequence[str], key: str) -> dict[str, Any]:
-    """The keyword arguments that every metric operation takes. `key` names what the models belong to."""
+def pick_metrics(project: Project, models: Sequence[str]) -> dict[str, Any]:
+    """The keyword arguments that every metric operation takes."""
     metrics = known(project)
-    names = st.pills(
+    names = url.pills(
         "Metrics",
+        "metric",
         list(metrics.index),
-        selection_mode="multi",
-        default=[name for name in metrics.index if name != "ter"],
+        [name for name in metrics.index if name != "ter"],
         format_func=lambda name: widgets.plain(metrics.loc[name, "label"]),
         help=_ABOUT,
-        key="metrics",
-        persist_state="session",
     )
     with st.popover("Options", icon=":material/tune:"):
-        lowercase = st.toggle("Ignore upper and lower case", key="lowercase", persist_state="session")
-        references = st.multiselect(
-            "Use as the references",
-            models,
-            key=f"references-{key}",
-            placeholder="The dataset's own references",
-            help="For data in which a human translation is listed as one of the models.",
-            persist_state="session",
+        lowercase = url.switch("Ignore upper and lower case", "lowercase", "In BLEU and chrF. TER always does.")
+        meaning = "For data in which a human translation is listed as one of the models."
+        references = url.several(
+            "Use as the references", "reference", models, "The dataset's own references", help=meaning
         )
         _directions(project, metrics[metrics["imported"]])
-    if not names:
-        st.info("Choose at least one metric.")
-        st.stop()
     return {"metrics": names, "lowercase": lowercase, "reference_models": references}
 
 
@@ -69,9 +61,10 @@ def pick_comparison(project: Project) -> tuple[str, Measure, dict[str, Any]]:
     with row():
         campaign = widgets.pick_campaign(project)
         measures = {measure.name: measure for measure in project.protocol(campaign).measures()}
-        name = st.selectbox("Human measure", measures, format_func=lambda name: measures[name].label, width=280)
+        name = url.one("Human measure", "measure", list(measures), lambda name: measures[name].label, width=280)
     with row():
-        options = pick_metrics(project, project.filter_choices(campaign, "model"), campaign)
+        options = pick_metrics(project, project.filter_choices(campaign, "model"))
+    remember_scoring(campaign, options)
     return campaign, measures[name], options
 
 
@@ -83,7 +76,7 @@ def one_language(table: pd.DataFrame) -> pd.DataFrame:
     languages = list(table["language"].unique())
     if len(languages) < 2:
         return table
-    chosen: str = st.selectbox("Language", languages, format_func=widgets.language_label, width=250)
+    chosen = url.one("Language", "language", languages, widgets.language_label, width=250)
     return table[table["language"] == chosen]
 
 

@@ -6,14 +6,14 @@ import pandas as pd
 import streamlit as st
 
 from evalcore.api.project import Project
-from evalcore.stats.bootstrap import FEWEST_UNITS, ROUGH_BELOW
+from evalcore.metrics.tables import places
+from evalcore.reports.result import LABELS
 from evalcore.stats.sums import ALPHA
-from evalcore.web import auth, charts, grid, widgets
+from evalcore.web import auth, charts, grid, url, widgets
 from evalcore.web.automatic import controls
 from evalcore.web.downloads import download_table
+from evalcore.web.downloads.report import remember_scoring
 from evalcore.web.printing import printed
-
-_LABELS = {"low": "95% from", "high": "95% to", "p_holm": "p, adjusted"}
 
 
 def show(project: Project) -> None:
@@ -22,39 +22,36 @@ def show(project: Project) -> None:
         st.info("There are no outputs to score yet. A manager imports them, with their references, under **Data**.")
         return
     with controls.row():
-        dataset = st.selectbox("Dataset", datasets, width=250)
-        choices = project.metric_filters(dataset)
-        where = {}
-        if documents := choices["document"] and st.multiselect(
-            "Documents", choices["document"], placeholder="All", width=250
+        dataset = url.one("Dataset", "dataset", datasets, width=250)
+        choices, where, campaign = project.metric_filters(dataset), {}, None
+        if choices["document"] and (
+            documents := url.several("Documents", "document", choices["document"], "All", width=250)
         ):
             where["document"] = documents
-        campaign = None
         if choices["campaign"]:
-            campaign = st.selectbox(
-                "Only what is judged in", choices["campaign"], None, placeholder="Everything", width=250
+            options = ["", *choices["campaign"]]
+            campaign = (
+                url.one("Only what is judged in", "judged_in", options, lambda name: name or "Everything", width=250)
+                or None
             )
     with controls.row():
-        options = controls.pick_metrics(project, choices["model"], dataset)
-    options.update(where=where, campaign=campaign)
+        scoring = controls.pick_metrics(project, choices["model"])
+    for name in choices["campaign"]:
+        remember_scoring(name, scoring)
+    scoring.update(where=where, campaign=campaign)
     with controls.or_advice(), widgets.progress_bar() as progress:
-        table = _own(project.metric_scores(dataset, **options, progress=progress), dataset)
+        table = _own(project.metric_scores(dataset, **scoring, progress=progress), dataset)
     controls.notes(table)
     metrics = controls.known(project)
     _charts(table, metrics, charts.Palette(choices["model"]))
     _table(table, metrics, dataset)
     if table["model"].nunique() > 1:
-        _tests(table, metrics, dataset, options)
+        _tests(table, metrics, dataset, scoring)
 
 
 def _own(table: pd.DataFrame, dataset: str) -> pd.DataFrame:
     """A dataset's name may also head a family of others."""
     return table[table["dataset"] == dataset].drop(columns="dataset") if "dataset" in table else table
-
-
-def _places(table: pd.DataFrame) -> int:
-    """An imported metric often runs from 0 to 1."""
-    return 4 if (table["signature"] == "imported").any() else 2
 
 
 def _charts(table: pd.DataFrame, metrics: pd.DataFrame, palette: charts.Palette) -> None:
@@ -63,19 +60,15 @@ def _charts(table: pd.DataFrame, metrics: pd.DataFrame, palette: charts.Palette)
         title = charts.direction(str(metrics["label"][name]), bool(metrics["higher_is_better"][name]))
         with columns[place % len(columns)]:
             charts.show(charts.intervals(rows, "model", title, palette), f"scores-{place}")
-    fewest = table["segments"].min()
-    caveat = f" Under {ROUGH_BELOW} segments it is rough, and under {FEWEST_UNITS} there is none." * bool(
-        fewest < ROUGH_BELOW
-    )
-    st.caption(f"A line is the 95% interval: where the score would likely fall on more text of this kind.{caveat}")
+    st.caption("A line is the 95% confidence interval: where the score would likely fall on more text of this kind.")
 
 
 def _table(table: pd.DataFrame, metrics: pd.DataFrame, dataset: str) -> None:
     shown = table.assign(metric=table["metric"].map(metrics["label"]))
-    scores = shown.drop(columns="signature")
-    grid.show(scores, "metric_scores", labels=_LABELS, decimals=_places(table))
+    scores = shown.drop(columns=["signature"] if shown["note"].any() else ["signature", "note"])
+    grid.show(scores, "metric_scores", labels=LABELS, decimals=places(table))
     with controls.row():
-        download_table(table, f"{dataset} metrics", printed=printed(scores, _LABELS, _places(table)))
+        download_table(table, f"{dataset} metrics", printed=printed(scores, LABELS, places(table)))
         with st.popover("Signatures", icon=":material/format_quote:"):
             st.caption("Quote these with the scores. They let others get the same figures from sacreBLEU.")
             st.code("\n".join((shown["metric"] + "|" + shown["signature"]).unique()), language=None, wrap_lines=True)
@@ -86,7 +79,7 @@ def _tests(table: pd.DataFrame, metrics: pd.DataFrame, dataset: str, options: di
     """A fragment, so that choosing another model does not resample the scores above."""
     project = auth.require("manager", "viewer")
     st.subheader("Is a difference more than chance?", anchor=False)
-    baseline = st.selectbox("Compare every model with", table["model"].unique(), width=250)
+    baseline = url.one("Compare every model with", "baseline", table["model"].unique().tolist(), width=250)
     options = options | {"metrics": table.loc[table["model"] == baseline, "metric"].tolist()}
     with controls.or_advice(), widgets.progress_bar() as progress:
         tests = _own(project.metric_tests(dataset, baseline=baseline, **options, progress=progress), dataset)
@@ -96,11 +89,11 @@ def _tests(table: pd.DataFrame, metrics: pd.DataFrame, dataset: str, options: di
         metric=tests["metric"].map(metrics["label"]), other=verdict.where(tests["p"].notna(), "Not comparable")
     )
     columns = ["model", "metric", "other", "difference", "low", "high", "segments", "p", "p_holm"]
-    places = dict.fromkeys(columns, _places(table)) | {"p": 4, "p_holm": 4}
-    labels = _LABELS | {"other": "Verdict", "p": "p"}
-    grid.show(shown[columns], "metric_tests", labels=labels, decimals=places)
+    decimals = dict.fromkeys(columns, places(table)) | {"p": 4, "p_holm": 4}
+    labels = LABELS | {"other": "Verdict"}
+    grid.show(shown[columns], "metric_tests", labels=labels, decimals=decimals)
     st.caption(
         "Two models are compared on the segments that they share. p is how often chance alone would give so large a "
         "difference; the verdict needs it below 0.05. The adjusted p allows for making several comparisons."
     )
-    download_table(tests, f"{dataset} metric tests", printed=printed(shown[columns], labels, places))
+    download_table(tests, f"{dataset} metric tests", printed=printed(shown[columns], labels, decimals))

@@ -1,5 +1,6 @@
 """The live part of the Evaluators page."""
 
+import re
 from typing import Any
 
 import pandas as pd
@@ -7,6 +8,7 @@ import streamlit as st
 
 from evalcore.api.project import Project
 from evalcore.campaigns.review.quality.scores import raw_measures
+from evalcore.numbers import counted, fixed, rounded
 from evalcore.web.downloads import download_table
 from evalcore.web.oversight.progress import NAMES
 from evalcore.web.widgets import judgments_url, plain
@@ -16,11 +18,18 @@ def _number(label: str, meaning: str, places: int = 1) -> object:
     return st.column_config.NumberColumn(label, help=meaning, format=f"%.{places}f")
 
 
+def _rounded(column: "pd.Series[Any]", config: Any) -> "pd.Series[Any]":
+    """To the decimals of its format, by the rule that every other table follows."""
+    places = isinstance(config, dict) and re.fullmatch(r"%\.(\d)f", config["type_config"].get("format") or "")
+    return column.map(lambda value: rounded(value, int(places[1]))) if places else column
+
+
 def _table(table: pd.DataFrame, campaign: str, columns: dict[str, object], key: str, **filters: str) -> None:
     """Each row leads to the judgments behind it."""
     links = [judgments_url(campaign, {"evaluator": name, **filters}) for name in table["evaluator"]]
     link = st.column_config.LinkColumn("", display_text="Read", width=60, help="The judgments behind this row")
     config: dict[str, Any] = {"evaluator": NAMES, **columns, "link": link}
+    table = table.assign(**{name: _rounded(table[name], config[name]) for name in columns})
     st.dataframe(table.assign(link=links)[list(config)], hide_index=True, column_config=config, placeholder="", key=key)
 
 
@@ -29,12 +38,8 @@ def show_evaluators(project: Project, campaign: str) -> None:
     if not table["judgments"].any():
         st.info("Nobody has answered yet. This page fills as they do.")
         return
-    flagged = project.flagged_evaluators(campaign)
-    for name, flag in flagged.head(10).itertuples(index=False):
-        link = judgments_url(campaign, {"evaluator": name})
-        st.warning(f"**{plain(name)}**: {plain(flag)}. [See their judgments]({link})", icon=":material/flag:")
-    if flagged.empty:
-        st.success("No evaluator who counts is flagged.", icon=":material/check_circle:")
+    summary = project.quality_summary(campaign)
+    {"warning": st.warning, "unchecked": st.info, "clear": st.success}[summary.state](plain(summary.sentence))
 
     measures = raw_measures(project.protocol(campaign))
     measure = measures[0]
@@ -48,7 +53,9 @@ def show_evaluators(project: Project, campaign: str) -> None:
         "judgments": "Judgments",
         "mean": _number("Mean", plain(f"{measure.label}: {measure.explanation}")),
         "harshness": _number("Harshness", "Above 0 is stricter than the others, and below 0 more lenient"),
-        "correlation": _number("In step", "The correlation with the others: 1 is perfectly in step, 0 is chance", 2),
+        "correlation": _number(
+            "Correlation with others", "1 is full agreement on which texts are better, and 0 is chance", 2
+        ),
         "seconds": _number("Seconds each", "The median active time for a judgment", 0),
     }
     if table["flags"].fillna("").any():
@@ -110,6 +117,10 @@ def _show_agreement(agreement: pd.DataFrame, labels: dict[str, str]) -> None:
         + overlap * bool((agreement["statistic"] == "Span overlap").any())
     )
     with st.container(horizontal=True, gap="medium"):
-        for measure, statistic, value, items in agreement.itertuples(index=False):
-            label = plain(f"{statistic}: {labels.get(measure, measure)}")
-            st.metric(label, None if pd.isna(value) else f"{value:.2f}", width="content", help=f"On {items:,} items")
+        for measure, statistic, value, low, high, items in agreement.itertuples(index=False):
+            with st.container(width="content", gap=None):
+                st.metric(
+                    plain(f"{statistic}: {labels.get(measure, measure)}"), None if pd.isna(value) else fixed(value, 2)
+                )
+                interval = "" if pd.isna(low) else f"95% CI {fixed(low, 2)} to {fixed(high, 2)}, "
+                st.caption(f"{interval}{counted(items, 'item')}")

@@ -1,13 +1,16 @@
 """The figures of the Results and Ranking pages. A point's `customdata` is its row in the table."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from evalcore.numbers import decimals, fixed
 from evalcore.protocols.base import Measure
+from evalcore.reports.tables.scores import ADJUSTED
 from evalcore.web import charts
 from evalcore.web.charts import Palette, label
 
@@ -20,10 +23,15 @@ def axis_title(measure: Measure) -> str:
     return charts.direction(measure.label, measure.higher_is_better)
 
 
-def decimals(scores: "pd.Series[float]") -> int:
-    """Enough to tell scores apart, and no more."""
-    largest = scores.abs().max()
-    return 1 if largest >= 20 else 2 if largest >= 1 else 3
+def as_ranked(table: pd.DataFrame, measure: Measure) -> tuple[pd.DataFrame, Measure]:
+    """The scores that the order follows: those with harshness taken out, where the table has them."""
+    if "raw_score" not in table and ("adjusted" not in table or table["adjusted"].isna().all()):
+        return table, measure
+    if "adjusted" in table:
+        fair = table["adjusted"].notna()
+        names = zip(("score", "low", "high"), ADJUSTED, strict=True)
+        table = table.assign(**{raw: table[adjusted].where(fair, table[raw]) for raw, adjusted in names})
+    return table, replace(measure, label=f"{measure.label}, adjusted for harshness")
 
 
 def single(table: pd.DataFrame, key: str, measure: Measure, palette: Palette | None) -> go.Figure:
@@ -39,7 +47,7 @@ def single(table: pd.DataFrame, key: str, measure: Measure, palette: Palette | N
 def clustered(table: pd.DataFrame, measure: Measure, palette: Palette) -> go.Figure:
     """A ranking, with a line wherever a cluster ends."""
     figure = charts.intervals(table, "model", axis_title(measure), palette)
-    ends = np.flatnonzero(np.diff(table["cluster"].to_numpy(float))) + 0.5
+    ends = np.flatnonzero(np.diff(table["cluster"].to_numpy(float, na_value=0))) + 0.5
     line = {"color": charts.NEUTRAL, "dash": "dash", "width": 1}
     return figure.update_layout(shapes=[_across(end, end, type="line", line=line) for end in ends])
 
@@ -111,7 +119,7 @@ def heat_map(table: pd.DataFrame, key: str, across: str, measure: Measure) -> go
     table = table[table[key].isin(rows) & table[across].isin(columns)].dropna(subset="score")
     places = decimals(table["score"])
     cells = pd.DataFrame({"row": table[key], "column": table[across], "shade": table["score"]}).assign(
-        text=table["score"].map(lambda score: f"{score:.{places}f}" if score else "0"),
+        text=table["score"].map(lambda score: fixed(score, places) if score else "0"),
         hover=charts.hover(table[key] + " · " + table[across], table),
     )
     return _grid(rows, columns, cells, {"colorscale": charts.SEQUENTIAL}, (axis_title(measure), ""))
@@ -127,7 +135,7 @@ def matrix(pairs: pd.DataFrame, models: list[str]) -> go.Figure:
         figures = pairs.assign(score=pairs["difference"])
         if sign < 0:
             figures = pairs.assign(score=0 - pairs["difference"], low=-pairs["high"], high=-pairs["low"])
-        text = figures["score"].map(f"{{:+.{places}f}}".format).astype(str)
+        text = figures["score"].map(lambda gap: fixed(gap, places, "+")).astype(str)
         text = text.where(shade == 0, "<b>" + text + "</b>")
         return pd.DataFrame({"row": pairs[row], "column": pairs[column], "shade": shade}).assign(
             text=text if len(models) <= _MOST_LEGIBLE else shade.map({1: "✓", 0: "", -1: "✗"}),

@@ -8,8 +8,9 @@ import streamlit as st
 
 from evalcore.api.project import Project
 from evalcore.protocols.base import AnyProtocol
-from evalcore.reports.scope import Where
-from evalcore.web.results import cards, url
+from evalcore.reports.query import Where
+from evalcore.web import url
+from evalcore.web.results import cards
 from evalcore.web.results.view import View, computed
 
 _PAGE_SIZE = 15

@@ -1,47 +1,41 @@
 """The first tab of Results: scores by any one or two columns."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from evalcore.numbers import fixed
 from evalcore.protocols.base import Measure
-from evalcore.reports.cells import ABOUT_ROUGH, ROUGH
-from evalcore.reports.scope import ERROR_KEYS
-from evalcore.web import charts, grid
+from evalcore.reports.keys import ERROR_KEYS
+from evalcore.reports.result import LABELS, Result
+from evalcore.web import charts, grid, url
 from evalcore.web.downloads import download_table
 from evalcore.web.printing import printed
-from evalcore.web.results import figures, url
-from evalcore.web.results.view import View, computed, lead, nothing_yet, remark, title
+from evalcore.web.results import figures
+from evalcore.web.results.view import View, lead, nothing_yet, remark, title
 from evalcore.web.widgets import plain
 
-LABELS = {"low": "From", "high": "To", "cluster": "Group", "p": "p", "p_holm": "p, Holm"}
-INTERVALS = (
-    "The lines (From and To in a table) are 95% intervals for these evaluators: they allow for chance in the choice of "
-    "segments (the texts judged), but not for other people judging differently."
-)
 _MOST_SERIES = 5
 _MOST_GRID_ROWS = 20_000
 
 
-def show_table(view: View, table: pd.DataFrame, name: str, measure: Measure) -> None:
+def show_table(view: View, result: Result, name: str) -> None:
     """A report's rows, each of which leads to its judgments."""
+    table = result.table
     readable = view.named(table).drop(columns=["measure"] if table["note"].any() else ["measure", "note"])
-    shown = readable.head(_MOST_GRID_ROWS)
-    places = dict.fromkeys(shown.columns, figures.decimals(table["score"]))
-    labels = LABELS | {"score": measure.label}
-    grid.show(shown, name, labels=labels, decimals=places, on_click=lambda row, _: view.open_judgments(row))
+    shown, labels = readable.head(_MOST_GRID_ROWS), LABELS | {"score": result.measure.label}
+    grid.show(shown, name, labels=labels, decimals=result.decimals, on_click=lambda row, _: view.open_judgments(row))
     if "cluster" in table and "wins" not in table:  # the Ranking page gives the whole rule
-        st.caption("A group ends where there is a clear drop to the models below. **Ranking** has the tests.")
+        st.caption("A significance cluster ends where there is a clear drop to the models below.")
     if "calibration_mean" in table:
         st.caption("Calibration pairs have known scores and are shown to everyone. They never rescale a rating.")
-    if (table["note"] == ROUGH).any():
-        st.caption(ABOUT_ROUGH)
     if len(table) > len(shown):
         st.caption(f"These are the first {len(shown):,} rows. The download has all {len(table):,}.")
-    paper = printed(readable, labels | {"low": "95% from", "high": "95% to"}, places)
+    paper = printed(readable, labels, result.decimals)
     download_table(table, f"{view.campaigns[0]} {name}", key=f"download-{name}", printed=paper)
 
 
@@ -51,42 +45,41 @@ def show(view: View) -> None:
         first = url.one("Break down by", "by", view.keys, title, width=200)
         rest = ["", *(key for key in view.keys if key != first)]
         second = url.one("And by", "and", rest, lambda key: title(key) or "Nothing else", width=200)
-    by = [first, second] if second else [first]
-    table, measure = computed(view.project.report, view.campaigns, by, **view.options), view.shown(by)
-    scored = table.dropna(subset="score")
-    if scored.empty:
-        if {*by} & {*ERROR_KEYS} and len(view.project.report(view.campaigns, [], **view.options)):
+    by = (first, second) if second else (first,)
+    result = view.result("report", by=by)
+    if result.table["score"].isna().all():
+        if {*by} & {*ERROR_KEYS} and len(view.result("report").table):
             st.info("Nobody has marked an error here.")
         else:
             nothing_yet(view)
         return
-    keys = list(table.columns[: table.columns.get_loc("measure")])  # z-scores add the language
-    table = _ordered(table, keys, measure)
+    keys, measure = list(result.keys), result.measure
+    table = _ordered(result.table, keys, measure)
     with opening:
-        lead(table.attrs.get("verdict") or _summary(view.named(scored), keys, measure))
+        lead(result.verdict or _summary(replace(result, table=view.named(table))))
         st.caption(f"**{plain(measure.label)}:** {plain(measure.explanation)}")
-    remark(table)
-    name = f"by {' and '.join(by)}"
-    view.chart(_figure(view, view.named(table), keys, measure), f"chart {name}", table)
+    remark(result)
+    name, (drawn, scale) = f"by {' and '.join(by)}", figures.as_ranked(view.named(table), measure)
+    view.chart(_figure(view, drawn, keys, scale), f"chart {name}", table)
     longest = max(table[key].nunique() for key in keys)
     cut = " The chart has room for only the first rows; the table has them all." * (longest > figures.MOST_COLUMNS)
-    st.caption(f"Click a mark or a row to read its judgments. {INTERVALS}{cut}")
-    show_table(view, _with_calibration(view, table) if "evaluator" in keys else table, name, measure)
+    st.caption(f"Click a mark or a row to read its judgments. {result.method}{cut}")
+    show_table(view, replace(result, table=_with_calibration(view, table) if "evaluator" in keys else table), name)
 
 
-def _summary(table: pd.DataFrame, keys: Sequence[str], measure: Measure) -> str:
+def _summary(result: Result) -> str:
     def cell(row: "pd.Series[Any]") -> str:
-        first, *others = (str(row[key]) for key in keys)
+        first, *others = (str(row[key]) for key in result.keys)
         rest = f" ({'; '.join(others)})" if others else ""
-        return f"{row['score']:.{figures.decimals(table['score'])}f} for {first}{rest}"
+        return f"{fixed(row['score'], result.places)} for {first}{rest}"
 
-    ordered = table.sort_values("score", kind="stable")
+    ordered = result.table.dropna(subset="score").sort_values("score", kind="stable")
     lowest, highest = cell(ordered.iloc[0]), cell(ordered.iloc[-1])
-    if len(table) == 1:
+    if len(ordered) == 1:
         return f"There is one result so far: {highest}."
-    if {*keys} & {*ERROR_KEYS}:
+    if {*result.keys} & {*ERROR_KEYS}:
         return f"The largest penalty is {highest}."
-    if measure.standardised and "language" in keys:
+    if result.measure.standardised and "language" in result.keys:
         return "Each language is standardised on its own, so compare only within a language."
     return f"Scores run from {lowest} to {highest}."
 

@@ -1,17 +1,20 @@
 """The other tabs of Results: the tables and figures that papers print."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from evalcore.reports.scope import ERROR_KEYS
-from evalcore.web import auth, grid
+from evalcore.numbers import decimals
+from evalcore.reports.keys import ERROR_KEYS
+from evalcore.reports.result import LABELS
+from evalcore.web import auth, grid, url
 from evalcore.web.downloads import download_table
 from evalcore.web.printing import printed
-from evalcore.web.results import figures, url
-from evalcore.web.results.scores import INTERVALS, LABELS, show_table
+from evalcore.web.results import figures
+from evalcore.web.results.scores import show_table
 from evalcore.web.results.view import View, computed, nothing_yet, remark
 from evalcore.web.widgets import explained, plain
 
@@ -32,22 +35,20 @@ def show_tables(view: View) -> None:
     offered = [name for name, (rows, across) in _TABLES.items() if {*rows, across} <= {*view.keys, "measure"}]
     name = url.one("Table", "table", offered, width=420)
     rows, across = _TABLES[name]
-    options = view.options
-    if across == "measure" and not view.where.keys() & ERROR_KEYS:
-        options["measure"] = None
-    table = computed(view.project.crosstab, view.campaigns, rows, across, **options)
+    every = across == "measure" and not view.where.keys() & ERROR_KEYS
+    result = view.result("crosstab", by=tuple(rows), across=across, measures=() if every else view.query.measures)
+    table, measure = result.table, result.measure
     if table.empty:
         nothing_yet(view)
         return
-    remark(table)
+    remark(result)
     if "Average" in table and table.select_dtypes("number").shape[1] == 2:  # it would repeat the only column
         table = table.drop(columns="Average")
     numbers = table.select_dtypes("number")
     labels = {str(column): str(column) for column in numbers}
     if across == "measure":
-        labels |= {measure.name: measure.label for measure in view.protocol.measures()}
+        labels |= {each.name: each.label for each in view.protocol.measures()}
     else:
-        measure = view.shown([*rows, across])
         better = "Higher" if measure.higher_is_better else "Lower"
         average = " Average gives every column the same weight, however many segments it has." * ("Average" in table)
         st.caption(f"**{plain(measure.label)}:** {plain(measure.explanation)} {better} is better.{average}")
@@ -57,32 +58,33 @@ def show_tables(view: View) -> None:
         known = across != "measure" and column in view.project.filter_choices(view.campaigns, across)
         view.open_judgments(cell | ({across: column} if known else {}))
 
-    places = {str(column): figures.decimals(numbers[column]) for column in numbers}
-    shown, decimals = view.named(table), places if across == "measure" else min(places.values())
-    grid.show(shown, name, labels=labels, decimals=decimals, on_click=drill)
-    download_table(table, f"{view.campaigns[0]} {name}", key="download-paper", printed=printed(shown, labels, decimals))
+    own_scales = {str(column): decimals(numbers[column]) for column in numbers}
+    shown, places = view.named(table), own_scales if across == "measure" else result.places
+    grid.show(shown, name, labels=labels, decimals=places, on_click=drill)
+    download_table(table, f"{view.campaigns[0]} {name}", key="download-paper", printed=printed(shown, labels, places))
 
 
 def show_spread(view: View) -> None:
-    table = computed(view.project.report, view.campaigns, ["model", "evaluator"], **view.options).dropna(subset="score")
+    result = view.result("report", by=("model", "evaluator"))
+    table = result.table.dropna(subset="score")
     if table.empty:
         nothing_yet(view)
         return
-    remark(table)
+    remark(result)
     st.caption(
         "Each dot is one evaluator's score for one model. A box holds the middle half of them, and its line is the "
         "median. Click a dot to read its judgments."
     )
-    figure = figures.boxes(table, view.shown(), view.palette())
+    figure = figures.boxes(table, result.measure, view.palette())
     view.chart(figure, "spread", table)
-    show_table(view, table, "evaluators by model", view.shown())
+    show_table(view, replace(result, table=table), "evaluators by model")
 
 
 def show_findings(view: View) -> None:
-    found = computed(view.project.findings, view.campaigns, view.where, discards=view.discards)
+    found = computed(view.project.findings, view.campaigns, view.where, discards=view.query.discards)
     if not found:
         nothing_yet(view)
-    remark(view.project.report(view.campaigns, [], **view.options))
+    remark(view.result("report"))
     for finding in found:
         st.subheader(plain(finding.title), anchor=False)
         st.caption(plain(finding.explanation))
@@ -103,13 +105,14 @@ def show_attributes(view: View) -> None:
         )
     else:
         attribute = url.one("Score against", "attribute", known["attribute"].unique().tolist(), width=280)
-        table = computed(view.project.score_against, view.campaigns, attribute, **view.options)
+        result = view.result("report", by=("model",))
+        table = known[known["attribute"] == attribute].merge(result.table, on="model")
         if table.empty:
             nothing_yet(view)
         else:
-            figure = figures.against(table, attribute, view.shown(), view.palette())
+            figure = figures.against(table, attribute, result.measure, view.palette())
             view.chart(figure, "against", table)
-            st.caption(INTERVALS)
+            st.caption(result.method)
             download_table(table, f"{view.campaigns[0]} {attribute}", key="download-against")
     if (identity := auth.staff()) and identity.role == "manager":
         _edit(view, attribute, models, known)

@@ -1,8 +1,7 @@
 """The controls that the three pages share, and what they choose."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
 from typing import Any, ParamSpec, TypeVar
 
 import pandas as pd
@@ -12,11 +11,13 @@ import streamlit as st
 from evalcore.api.project import Project
 from evalcore.errors import listing
 from evalcore.protocols.base import AnyProtocol, Measure
-from evalcore.reports.scope import ERROR_KEYS, KEYS
+from evalcore.reports.keys import ERROR_KEYS, KEYS
+from evalcore.reports.query import Names, Query
+from evalcore.reports.result import Result
+from evalcore.reports.tables import Table
 from evalcore.store.cache import sharing
-from evalcore.web import charts, grid
+from evalcore.web import charts, grid, url
 from evalcore.web.charts import Palette
-from evalcore.web.results import url
 from evalcore.web.widgets import explained, judgments_url, language_label, leave_for, pick_campaign, plain
 
 P = ParamSpec("P")
@@ -38,25 +39,31 @@ def _spoken(key: str) -> Callable[[str], str]:
 @dataclass(frozen=True)
 class View:
     project: Project
-    campaigns: list[str]
+    query: Query
     protocol: AnyProtocol
     measure: Measure
-    where: dict[str, list[str]]
-    discards: bool
 
     @property
-    def options(self) -> dict[str, Any]:
-        """The keywords that every report takes."""
-        return {"measure": self.measure.name, "where": self.where, "discards": self.discards}
+    def campaigns(self) -> tuple[str, ...]:
+        return self.query.campaigns
+
+    @property
+    def where(self) -> dict[str, tuple[str, ...]]:
+        return dict(self.query.where)
 
     @property
     def keys(self) -> list[str]:
         """What the measure can be broken down by."""
         absent = {"segment"} | (set() if self.measure.has_errors else {*ERROR_KEYS})
-        return [key for key in KEYS if key not in absent and (key != "campaign" or len(self.campaigns) > 1)]
+        own = [key for key in KEYS if key not in absent and (key != "campaign" or len(self.campaigns) > 1)]
+        return own + self.project.attribute_keys(self.campaigns)
 
-    def shown(self, by: Sequence[str] = (), measure: str | None = None) -> Measure:
-        return self.project.describe_measure(self.campaigns, measure or self.measure.name, by, self.where)
+    def result(self, table: Table, **changes: Any) -> Result:
+        """A table of this view, or of one that differs from it in some fields of the query."""
+        return computed(self.project.result, table, replace(self.query, **changes))
+
+    def narrowed(self, where: Mapping[str, Names]) -> "View":
+        return replace(self, query=self.query.narrowed(where))
 
     def palette(self, key: str = "model") -> Palette:
         return Palette(self.project.filter_choices(self.campaigns, key))
@@ -79,15 +86,15 @@ class View:
 
     def open_judgments(self, cell: Mapping[Any, Any]) -> None:
         """Go to the judgments behind a row of a report."""
-        where = self.where | {key: [str(cell[key])] for key in KEYS if key in cell}
+        where = {key: str(cell[key]) for key in (*self.keys, "segment") if key in cell}
         if "language" in cell:
             codes = {name: code for code, name in self._language_names().items()}
-            where["language"] = [codes.get(cell["language"], cell["language"])]
-        first, *others = where.pop("campaign", self.campaigns)
+            where["language"] = codes.get(cell["language"], cell["language"])
         group = self.measure.error_group
-        if group and "error_type" not in where and group in _choices(self.project, self.campaigns, "error_type"):
-            where["error_type"] = [group]
-        leave_for(judgments_url(first, {"with": others, "measure": [self.measure.name]} | where))
+        if group and "error_type" not in self.where and group in _choices(self.project, self.campaigns, "error_type"):
+            where.setdefault("error_type", group)
+        query = replace(self.query, discards=False, adjusted=False).narrowed(where)
+        leave_for(judgments_url(self.campaigns[0], query.url_parameters()))
 
 
 def choose(project: Project, *, drilling: bool = False) -> View:
@@ -105,7 +112,8 @@ def choose(project: Project, *, drilling: bool = False) -> View:
             others = project.compatible_campaigns(campaign)
             campaigns = [campaign, *(url.several("Campaigns to add", "with", others, "None") if others else [])]
             keys = ["model", "dataset", "language", "evaluator", *ERROR_KEYS * (measure.has_errors or drilling)]
-            where = _filters(project, campaigns, [*keys, "document", *("segment", "purpose") * drilling])
+            keys += [*project.attribute_keys(campaigns), *["campaign"] * (len(campaigns) > 1), "document"]
+            where = _filters(project, campaigns, [*keys, *("segment", "purpose") * drilling])
             discards = not drilling and url.switch(
                 "Put discarded judgments back",
                 "discards",
@@ -115,10 +123,10 @@ def choose(project: Project, *, drilling: bool = False) -> View:
     active += [f"{title(key).lower()}: {listing(map(_spoken(key), values), 4)}" for key, values in where.items()]
     if active:
         st.caption(":material/filter_list: Showing " + plain("; ".join(active)))
-    return View(project, campaigns, protocol, measure, where, discards)
+    return View(project, Query.of(campaigns, measure.name, where, discards=discards), protocol, measure)
 
 
-def _choices(project: Project, campaigns: list[str], key: str) -> list[str]:
+def _choices(project: Project, campaigns: Sequence[str], key: str) -> list[str]:
     names = project.filter_choices(campaigns, key)
     groups = [name.partition("/")[0] for name in names if "/" in name and key == "error_type"]
     return list(dict.fromkeys(groups + names))
@@ -136,15 +144,9 @@ def _filters(project: Project, campaigns: list[str], keys: list[str]) -> dict[st
 
 def warn_of_flags(view: View) -> None:
     with sharing(20):  # flags cost more than the ranking, and change slowly
-        flagged = pd.concat([view.project.flagged_evaluators(campaign) for campaign in view.campaigns])
-    if len(flagged):
-        reasons = flagged.groupby("flag")["evaluator"]
-        who = ". ".join(f"{flag}: {listing(names, 4)}" for flag, names in islice(reasons, 4))
-        count = "One evaluator is" if len(flagged) == 1 else f"{len(flagged):,} evaluators are"
-        st.warning(
-            f"**{count} flagged, and still counted.** {plain(who)}. The **Evaluators** page has the details.",
-            icon=":material/flag:",
-        )
+        found = [view.project.quality_summary(campaign) for campaign in view.campaigns]
+    if warnings := " ".join(summary.sentence for summary in found if summary.state == "warning"):
+        st.warning(f"{plain(warnings)} The **Evaluators** page has the details.", icon=":material/flag:")
     else:
         st.empty()  # holds the place, or a new flag would redraw the table below and lose its sort
 
@@ -153,9 +155,9 @@ def lead(sentence: str) -> None:
     st.subheader(plain(sentence), anchor=False)
 
 
-def remark(table: pd.DataFrame) -> None:
-    if notes := table.attrs.get("notes"):
-        st.info("  \n".join(map(plain, notes)), icon=":material/info:")
+def remark(result: Result) -> None:
+    if result.notes:
+        st.info("  \n".join(map(plain, result.notes)), icon=":material/info:")
     else:
         st.empty()  # holds the place, as for flags
 

@@ -16,6 +16,7 @@ SAME_ANSWER_SHARE = 0.95
 FASTEST_SECONDS = 1.5
 FASTEST_SHARE = 0.25  # of the others' median time
 CALIBRATION_MISS = 25
+_LEAST_USUAL_CORRELATION = 0.2  # in a team that agrees less, a careless person does not stand out
 
 
 def damage_verdict(row: Any) -> str:
@@ -27,8 +28,18 @@ def damage_verdict(row: Any) -> str:
 def flags(table: pd.DataFrame) -> list[list[str]]:
     """For each row of the evaluators' table, its flags in plain words."""
     usual_seconds = table.loc[table["judgments"] >= ENOUGH_JUDGMENTS, "seconds"].median()
-    usual_correlation = table.loc[table["shared"] >= ENOUGH_SHARED, "correlation"].median()
-    return [list(_flags(row, usual_seconds, usual_correlation)) for row in table.itertuples()]
+    usual = usual_correlation(table)
+    return [list(_flags(row, usual_seconds, usual)) for row in table.itertuples()]
+
+
+def usual_correlation(table: pd.DataFrame) -> float:
+    return float(table.loc[table["shared"] >= ENOUGH_SHARED, "correlation"].median())
+
+
+def checked(table: pd.DataFrame) -> "pd.Series[bool]":
+    """Whether any check on the content of each evaluator's answers had enough data to run."""
+    compared = (table["shared"] >= ENOUGH_SHARED) & (usual_correlation(table) > _LEAST_USUAL_CORRELATION)
+    return compared | (table["damage_test"] != "untested") | table["calibration_distance"].notna()
 
 
 def _flags(row: Any, usual_seconds: float, usual_correlation: float) -> Iterator[str]:
@@ -43,7 +54,7 @@ def _flags(row: Any, usual_seconds: float, usual_correlation: float) -> Iterator
             yield "Rushing"
         if row.same_answer >= SAME_ANSWER_SHARE:
             yield "Gives the same answer every time"
-    if row.shared >= ENOUGH_SHARED and usual_correlation > 0.2:
+    if row.shared >= ENOUGH_SHARED and usual_correlation > _LEAST_USUAL_CORRELATION:
         # Indistinguishable from chance, and clearly below the team: both on Fisher's scale.
         own, usual = (atanh(max(-0.999, min(0.999, r))) for r in (row.correlation, usual_correlation))
         margin = 2.33 / sqrt(row.shared - 3)

@@ -19,7 +19,8 @@ def judgment_scores(db: Session, campaign: Campaign, measure: Measure) -> pd.Dat
                SELECT answer_id, sum(numerator) AS numerator, sum(denominator) AS denominator FROM measures
                WHERE campaign_id = $id AND measure = $parts GROUP BY answer_id
            )
-           SELECT evaluator, assignment_id, item_id, segment_id, coalesce(model, '') AS model, purpose, control,
+           SELECT evaluator, assignment_id, item_id, dataset_id, document, segment_id,
+                  coalesce(model, '') AS model, purpose, control,
                   counted, numerator, denominator,
                   CASE WHEN purpose = 'calibration' THEN try_cast(expected ->> $pointer AS DOUBLE) END AS expected
            FROM judgment_facts JOIN sums USING (answer_id)

@@ -1,38 +1,41 @@
 """The report's section on automatic metrics."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 
-from evalcore.dossier import blocks
-from evalcore.dossier.blocks import Block, Scatter, Text
 from evalcore.errors import InvalidInput
+from evalcore.html_report import blocks
+from evalcore.html_report.blocks import Block, Scatter, Text
+from evalcore.html_report.subject import Subject
 from evalcore.metrics import counts, human, tables
 from evalcore.metrics.counts import Counts
 from evalcore.metrics.imported import metric_list
 from evalcore.metrics.scorers import Metric
 from evalcore.metrics.scores import score_rows
 from evalcore.protocols.base import Measure
-from evalcore.reports.scope import Scope, resolve
-from evalcore.stats.bootstrap import ROUGH_BELOW
+from evalcore.reports.query import Query
+from evalcore.reports.scope import resolve
 from evalcore.stats.correlation import FEWEST_MODELS_FOR_INTERVAL
-from evalcore.store.database import Store
 from evalcore.store.operation import quietly
 
 _LEVELS = {"model": "on the order of the models", "segment": "on single outputs"}
 
 
-def section(store: Store, scope: Scope, measure: Measure) -> Iterator[Block]:
+def section(subject: Subject) -> Iterator[Block]:
     """Without TER, which could keep the reader waiting for minutes."""
+    store, scope, measure = subject.store, subject.scope, subject.measure
+    scoring: dict[str, Any] = {"lowercase": subject.lowercase, "reference_models": subject.reference_models}
     labels = metric_list(store).set_index("metric")["label"].drop(index="ter")
     names, explanation = list(labels.index), iter([Text(tables.ABOUT_AGREEMENT, "small")])
     for campaign in scope.names:
         try:
-            found = human.metric_correlations(store, campaign, measure.name, names)
+            found = human.metric_correlations(store, campaign, measure.name, names, **scoring)
         except InvalidInput:  # there are no references, or no judgments
             continue
-        points = human.metric_points(store, campaign, measure.name, names).query("level == 'model'")
-        for part in human.slices(store, resolve(store, campaign), False, ()):
+        points = human.metric_points(store, campaign, measure.name, names, **scoring).query("level == 'model'")
+        for part in human.slices(store, resolve(store, Query.of(campaign)), **scoring):
             rows = found[found["language"] == part.language]
             if rows.empty:
                 continue
@@ -50,13 +53,11 @@ def section(store: Store, scope: Scope, measure: Measure) -> Iterator[Block]:
 
 def _scores(counted: Counts) -> Iterator[Block]:
     metric, scores = counted.metric, score_rows(counted)
-    titles = {"model": "Model", "score": metric.label, "interval": "95% interval", "segments": "Segments"}
-    yield blocks.forest(
-        scores, titles, metric.label, metric.higher_is_better, 2 if scores["score"].abs().max() > 2 else 3
-    )
-    rough = f" An interval from under {ROUGH_BELOW} segments is rough." * bool(scores["segments"].min() < ROUGH_BELOW)
+    titles = {"model": "Model", "score": metric.label, "interval": "95% CI", "segments": "Segments"}
+    titles |= {"note": "Note"} if scores["note"].any() else {}
+    yield blocks.forest(scores, titles, metric.label, metric.higher_is_better, tables.places(scores))
     signatures = "; ".join(scores["signature"].unique())
-    yield Text(f"On all outputs given out, whether judged or not.{rough} Signature: {signatures}", "small")
+    yield Text(f"On all outputs given out, whether judged or not. Signature: {signatures}", "small")
 
 
 def _scatter(points: pd.DataFrame, metric: Metric, measure: Measure) -> Iterator[Block]:

@@ -1,20 +1,22 @@
 """Puts the sections together."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from evalcore.dossier import automatic, checks, methods, results
-from evalcore.dossier.blocks import Block
-from evalcore.protocols.base import Measure
-from evalcore.reports.scope import Names, Scope, resolve
+from evalcore.errors import listing
+from evalcore.html_report import automatic, checks, methods, results
+from evalcore.html_report.blocks import Block
+from evalcore.html_report.subject import Subject
+from evalcore.reports.query import Names, Query, Where
+from evalcore.reports.scope import resolve
 from evalcore.store.database import Store
 from evalcore.store.operation import Progress, quietly
 from evalcore.store.session import now
 
 # A section that yields nothing is left out.
-_SECTIONS: dict[str, Callable[[Store, Scope, Measure], Iterator[Block]]] = {
+_SECTIONS: dict[str, Callable[[Subject], Iterator[Block]]] = {
     "Ranking": results.ranked,
-    "Flagged evaluators": checks.flags,
+    "Quality checks": checks.flags,
     "Head to head": results.pairs,
     "Every measure": results.measures,
     "By dataset": results.datasets,
@@ -28,14 +30,19 @@ _SECTIONS: dict[str, Callable[[Store, Scope, Measure], Iterator[Block]]] = {
 }
 
 
-def html_report(store: Store, campaign: Names, measure: str | None = None, *, progress: Progress = quietly) -> str:
+def html_report(
+    store: Store, campaign: Names, measure: str | None = None, where: Where = None, *, discards: bool = False,
+    lowercase: bool = False, reference_models: Sequence[str] = (), progress: Progress = quietly,
+) -> str:  # fmt: skip
     """A campaign's results, checks and methods as one HTML page, with no script and no outside file."""
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-    scope, sections = resolve(store, campaign), {}
+    query, sections = Query.of(campaign, measure, where, discards=discards), {}
+    scope = resolve(store, query)
+    subject = Subject(store, query, scope, scope.measure(measure), lowercase, reference_models)
     for done, (title, write) in enumerate(_SECTIONS.items()):
         progress(done / len(_SECTIONS), f"Writing the report: {title}")
-        if found := list(write(store, scope, scope.measure(measure))):
+        if found := list(write(subject)):
             sections[title] = found
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined, trim_blocks=True
@@ -45,5 +52,7 @@ def html_report(store: Store, campaign: Names, measure: str | None = None, *, pr
         protocol=scope.protocol.label,
         written=f"{now():%Y-%m-%d %H:%M} UTC",
         unfinished=any(each.state in ("open", "paused") for each in scope.campaigns),
+        narrowing=[f"{key.replace('_', ' ')}: {listing(values)}" for key, values in query.where]
+        + ["excluded judgments put back"] * discards,
         sections=sections,
     )

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evalcore.dossier import blocks
+from evalcore.html_report import blocks
 from tests.support import add_dataset, finish
 
 MARKUP = '<img src="x" onerror="alert(1)">{{ 7*7 }}</table>'

@@ -4,28 +4,24 @@ from collections.abc import Iterator
 from importlib.metadata import version
 
 from evalcore.campaigns.assignment.ledger import has_plan
-from evalcore.dossier.blocks import Block, Text
 from evalcore.errors import listing
-from evalcore.protocols.base import Measure
+from evalcore.html_report.blocks import Block, Text
+from evalcore.html_report.subject import Subject
+from evalcore.numbers import counted
 from evalcore.protocols.settings import Settings
-from evalcore.reports.contest import deciding
-from evalcore.reports.scope import Scope
+from evalcore.reports.result import once
+from evalcore.reports.tables.pairs import compared
 from evalcore.stats.bootstrap import FEWEST_UNITS
 from evalcore.stats.sums import RESAMPLES, SEED
-from evalcore.store.database import Store
 from evalcore.store.records import Campaign
 from evalcore.store.session import Session
 
 
-def section(store: Store, scope: Scope, measure: Measure) -> Iterator[Block]:
-    with store.read() as db:
-        for campaign in scope.campaigns:
+def section(subject: Subject) -> Iterator[Block]:
+    with subject.store.read() as db:
+        for campaign in subject.scope.campaigns:
             yield Text(" ".join(filter(None, _design(db, campaign))))
-    yield Text(" ".join(_statistics(scope, deciding(scope, measure))))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    yield Text(" ".join(once(_statistics(subject))))
 
 
 def _design(db: Session, campaign: Campaign) -> Iterator[str]:
@@ -77,28 +73,27 @@ def _procedure(settings: Settings) -> Iterator[str]:
     yield from (sentence for sentence, applies in sentences.items() if applies)
 
 
-def _statistics(scope: Scope, measure: Measure) -> Iterator[str]:
-    settings = scope.protocol.settings
+def _statistics(subject: Subject) -> Iterator[str]:
+    comparison = compared(subject.store, subject.query)
+    settings, measure = subject.scope.protocol.settings, comparison.sample.measure
     yield f"Models were ranked by “{measure.label}”. {measure.explanation}"
     if measure.standardised:
         controls = "included in" if settings.standardise_controls else "left out of"
         yield f"Ratings were standardised for each evaluator and language, with any control items {controls} that step."
     if measure.average_evaluators:
         yield "The judgments of an output were averaged before outputs were pooled."
-    yield (
-        f"Intervals are 95% bias-corrected and accelerated (BCa) bootstrap intervals from {RESAMPLES:,} resamples of "
-        f"{settings.resample}s within datasets (seed {SEED}). They hold for these evaluators, and need "
-        f"{FEWEST_UNITS} {settings.resample}s."
-    )
-    if settings.ranking_test == "wmt":
+    for part in comparison.parts:
+        unit = "documents" if part.outputs.by_document else "segments"
         yield (
-            "As at WMT, models were compared by a one-sided Wilcoxon rank-sum test on segment means (p < 0.05), and a "
-            "group ends after a model that wins as many comparisons as there are models below it."
+            f"Intervals are 95% bias-corrected and accelerated (BCa) bootstrap intervals from {RESAMPLES:,} resamples "
+            f"of {unit} within datasets (seed {SEED}), and need {FEWEST_UNITS} {unit}."
         )
-    else:
-        yield (
-            "Two models were compared on their common segments by a two-sided paired permutation test, and a group "
-            "ends where every model above beats every model below at p < 0.05, unadjusted for multiple comparisons. "
-            "Where two models had different mixes of evaluators, a win also had to hold with harshness taken out."
-        )
+        if part.sampled.any():
+            yield "Evaluators were taken as a second sample, by two-way clustering of intervals and tests."
+        else:
+            yield "The intervals and tests hold for these evaluators."
+        yield f"{part.description} A significance cluster ends {part.cluster_rule}."
+    if not comparison.sample.complete:
+        yield "As the planned work was not complete, p-values were made valid under repeated looks (a normal mixture)."
+    yield "The headline's claims hold together at the 5% level, by Holm's method or an intersection-union test."
     yield f"The figures were computed with Evalcore {version('evalcore')}."

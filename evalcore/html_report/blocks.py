@@ -3,9 +3,11 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import pandas as pd
+
+from evalcore.numbers import fixed
 
 
 class Cell(NamedTuple):
@@ -65,7 +67,7 @@ def cell(value: Any, places: int = 2) -> Cell:
     if pd.api.types.is_bool(value):
         return Cell("Yes" if value else "No")
     if pd.api.types.is_number(value):
-        return Cell(f"{value:z,.{0 if pd.api.types.is_integer(value) else places}f}", number=True)
+        return Cell(fixed(cast(float, value), 0 if pd.api.types.is_integer(value) else places, ","), number=True)
     return Cell(str(value))
 
 
@@ -105,7 +107,7 @@ def forest(
     """From the columns score, low and high. `titles` may name a column `interval`, which is made here."""
     marks = list(frame[["score", "low", "high"]].itertuples(index=False, name=None))
     intervals = [
-        Cell("none" if math.isnan(low) else f"{low:z.{places}f} to {high:z.{places}f}", number=True)
+        Cell("none" if math.isnan(low) else f"{fixed(low, places)} to {fixed(high, places)}", number=True)
         for _, low, high in marks
     ]
     shown = frame.assign(interval=pd.Series(intervals, frame.index, dtype=object))

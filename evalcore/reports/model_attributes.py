@@ -7,8 +7,8 @@ from collections.abc import Mapping
 import pandas as pd
 
 from evalcore.errors import InvalidInput, NotFound, listing
-from evalcore.reports.report import report
-from evalcore.reports.scope import Names, Where
+from evalcore.reports.frames import report
+from evalcore.reports.query import Names, Where
 from evalcore.store.database import Store
 from evalcore.store.session import Session
 

@@ -28,6 +28,9 @@ def put(name: str, values: Sequence[str]) -> None:
 def one(label: str, name: str, options: Sequence[str], show: Callable[[str], str] = str, **style: Any) -> str:
     """The first option is the default."""
     value = st.query_params.get(name)
+    if value is not None and value not in options:
+        st.toast(plain(f"“{value}” is not among the choices for {label}, so {show(options[0])} is shown."))
+        put(name, [])
     value = value if value in options else options[0]
     # A box keeps its old text while its value stays, and another campaign may have another label for that value.
     labels = "".join(map(show, options))
@@ -36,18 +39,36 @@ def one(label: str, name: str, options: Sequence[str], show: Callable[[str], str
 
 
 def several(
-    label: str, name: str, options: Sequence[str] | None, placeholder: str, show: Callable[[str], str] = str
+    label: str,
+    name: str,
+    options: Sequence[str] | None,
+    placeholder: str,
+    show: Callable[[str], str] = str,
+    **style: Any,
 ) -> list[str]:
     """Without `options`, anything can be typed."""
     values = list(dict.fromkeys(st.query_params.get_all(name)))
     if options is not None and (unknown := [value for value in values if value not in options]):
-        st.toast(plain(f"This campaign has no {label.lower()} {listing(unknown)}, so that filter was removed."))
+        st.toast(plain(f"“{listing(unknown)}” is not among the choices for {label}, so it was removed."))
         values = [value for value in values if value in options]
         put(name, values)
     linked = _linked(name, values, list)
     return st.multiselect(
-        label, options or values, format_func=show, placeholder=placeholder, accept_new_options=not options, **linked
+        label,
+        options or values,
+        format_func=show,
+        placeholder=placeholder,
+        accept_new_options=options is None,
+        **linked,
+        **style,
     )
+
+
+def pills(label: str, name: str, options: Sequence[str], default: Sequence[str], **style: Any) -> list[str]:
+    """With none named in the URL, `default` is chosen, and so follows the options as they change."""
+    values = [value for value in st.query_params.get_all(name) if value in options] or list(default)
+    linked = _linked(name, values, list, str(hash(tuple(options))))
+    return list(st.pills(label, options, selection_mode="multi", **linked, **style) or default)
 
 
 def switch(label: str, name: str, help: str) -> bool:

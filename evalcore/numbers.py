@@ -1,0 +1,32 @@
+"""The one rounding rule of every page, chart, command and printed table."""
+
+import math
+from collections.abc import Iterable
+from decimal import ROUND_HALF_UP, Context, Decimal
+
+_EXACT = Context(prec=400, rounding=ROUND_HALF_UP)
+
+
+def rounded(value: float, places: int) -> float:
+    """Halves go away from zero, as in a spreadsheet: 2.125 becomes 2.13, where Python's own rule gives 2.12.
+
+    Only fourteen digits are read, so that the order in which a score was added up cannot decide a half.
+    """
+    if not math.isfinite(value):
+        return value
+    return float(Decimal(f"{value:.14g}").quantize(Decimal(1).scaleb(-places), context=_EXACT)) + 0.0
+
+
+def fixed(value: float, places: int, style: str = "") -> str:
+    """`style` may hold "+" for a sign and "," for separators between thousands."""
+    return format(rounded(value, places), f"{style}.{places}f")
+
+
+def decimals(scores: Iterable[float]) -> int:
+    """Enough places to tell scores apart, and no more."""
+    largest = max((abs(score) for score in scores if math.isfinite(score)), default=0)
+    return 1 if largest >= 20 else 2 if largest >= 1 else 3
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
