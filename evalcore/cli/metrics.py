@@ -14,7 +14,8 @@ app = typer.Typer()
 
 Campaign = Annotated[str, typer.Argument(help="The campaign whose judgments are the yardstick.")]
 Metrics = Annotated[
-    list[str] | None, typer.Option("--metric", help="bleu, chrf, ter or an imported metric. All, if none is given.")
+    list[str] | None,
+    typer.Option("--metric", help="bleu, chrf, ter or an imported metric. All, but TER only on little text."),
 ]
 Lowercase = Annotated[bool, typer.Option("--lowercase", help="Ignore case in BLEU and chrF. TER always does.")]
 References = Annotated[
@@ -39,6 +40,8 @@ def metrics(
     db: Db = None,
 ) -> None:
     """Score each model with BLEU, chrF and TER, with 95% intervals and sacreBLEU's signatures."""
+    from evalcore.metrics.scores import TOKENISED
+
     where = {key: values for key, values in (("model", model), ("document", document)) if values}
     testing = tests or baseline is not None
     with open_project(db) as project, progress_bar() as progress:
@@ -54,10 +57,9 @@ def metrics(
         )
     for note in table.attrs["notes"]:
         say(note)
-    if not testing:  # the count is worth a column only where it differs
-        table = table.drop(
-            columns=["segments"] * (table["segments"].nunique() == 1) + ["note"] * (not table["note"].any())
-        )
+    if not testing:  # these are worth a column only where they tell the models apart, or warn
+        same = ["segments"] * (table["segments"].nunique() == 1) + ["note"] * (TOKENISED not in set(table["note"]))
+        table = table.drop(columns=same)
     show(table, as_json, as_csv, to)
 
 

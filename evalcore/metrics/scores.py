@@ -18,6 +18,7 @@ from evalcore.store.database import Store
 from evalcore.store.operation import Progress, quietly
 from evalcore.store.records import dataset_ids, load_campaign
 
+TOKENISED = "looks tokenised"
 _PAIRS_AT_ONCE = 7
 
 
@@ -134,7 +135,7 @@ def score_rows(found: Counts) -> pd.DataFrame:
                 for signature, own in zip(signatures, remarks, strict=True)
             ],
             "segments": present.sum(axis=0),
-            "note": ["looks tokenised" if own.tokenised else said for own, said in zip(remarks, notes, strict=True)],
+            "note": [TOKENISED if own.tokenised else said for own, said in zip(remarks, notes, strict=True)],
         }
     )
     return table.sort_values("score", ascending=not metric.higher_is_better, kind="stable")

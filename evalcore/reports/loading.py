@@ -92,7 +92,7 @@ def _fetch(
                 WHERE {scope.within} AND ({wanted}) ORDER BY answer_id""",
             parts,
         )
-        complete = db.value(f"SELECT count(*) FROM complete_campaigns WHERE {scope.within}") == len(scope.campaigns)
+        complete = not db.value(f"SELECT 1 FROM coverage WHERE {scope.within} AND done < total LIMIT 1")
         query = f"""SELECT answer_id, coalesce(error_type, '(no type)') AS error_type, severity, numerator FROM measures
                     WHERE {scope.within} AND measure = ? AND severity IS NOT NULL"""
         errors = _categorical(db, query, parts) if with_errors else None
@@ -117,7 +117,7 @@ def _names(store: Store, scope: Scope) -> tuple[pd.DataFrame, pd.DataFrame]:
             db,
             f"""SELECT s.id, d.name AS dataset, language, {scope.column("document")} AS document, s.name AS segment,
                        if(s.document IS NULL, -1, min(s.id) OVER (PARTITION BY d.id, s.document)) AS document_place,
-                       count(DISTINCT s.document) FILTER (s.id IN (SELECT segment_id FROM items WHERE {scope.within}))
+                       count(DISTINCT s.document) FILTER (s.id IN (SELECT segment_id FROM item_facts WHERE {scope.within}))
                            OVER (PARTITION BY d.id) AS planned_documents
                 FROM segments s JOIN datasets d ON d.id = s.dataset_id
                 WHERE d.id IN (SELECT dataset_id FROM campaign_datasets WHERE {scope.within}) ORDER BY s.id""",

@@ -40,7 +40,9 @@ def sign_flip_test(shares: Floats) -> Floats:
     far &= (units < _BELL_SHAPED_FAR_OUT) & (found > 1e-15)
     found[far] = _saddlepoint(sizes[:, far], corrected[far])
     found[counted] = _count(shares[:, counted], total[counted])
-    p[varied] = np.maximum(found, 1e-300)
+    # No value is smaller than that of every unit going the same way, which is known exactly.
+    least = 0.5 ** np.minimum(1000, np.count_nonzero(sizes, axis=0) - 1)
+    p[varied] = np.where(np.isclose(total, sizes.sum(axis=0), 1e-12, 0), least, np.maximum(found, least))
     return p
 
 
@@ -75,8 +77,7 @@ def _saddlepoint(sizes: Floats, total: Floats) -> Floats:
     tilted = tilt * sizes
     root = np.sqrt(2 * (tilt * total - (tilted + np.log1p(np.exp(-2 * tilted)) - np.log(2)).sum(axis=0)))
     spread = np.sqrt((tilted * tilted * (1 - np.tanh(tilted) ** 2)).sum(axis=0))
-    all_one_way = 2.0 ** (1 - np.count_nonzero(sizes, axis=0))
-    return np.asarray(np.maximum(tail(root + np.log(spread / root) / root), all_one_way))
+    return tail(root + np.log(spread / root) / root)
 
 
 def holm(p: Floats) -> Floats:

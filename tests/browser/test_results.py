@@ -1,4 +1,6 @@
+import io
 import re
+from functools import partial
 from urllib.parse import parse_qs, urlsplit
 
 import pandas as pd
@@ -6,8 +8,9 @@ import pytest
 from playwright.sync_api import expect
 
 from evalcore import Project
+from evalcore.numbers import fixed
 from tests.browser import managing
-from tests.reports.judged import ERROR_COLUMNS, bring, crossed
+from tests.reports.judged import ERROR_COLUMNS, bring, crossed, ratings
 from tests.serving import Server
 from tests.support import add_dataset, evaluator_id
 
@@ -22,6 +25,8 @@ def server(tmp_path_factory):
         rows = [(s, "m", "ann", "one two three", "Grammar", "Minor", 4, 7) for s in range(20)]
         rows += [(s, "m", "bob", "one two three", "Mistranslation", "Major", 0, 3) for s in range(20)]
         bring(project, pd.DataFrame(rows, columns=ERROR_COLUMNS), "marked")
+        scores = {"a": [2.5, 1.75], "b": [1.25, 0.5]}  # the mean of a is 2.125, which is exactly a half
+        bring(project, ratings((s, m, "ann", scores[m][s % 2]) for s in range(40) for m in scores), "halves")
         project.create_campaign("live", [add_dataset(project)], "da", ["ann", "bob"])
         ann, link = evaluator_id(project, "live", "ann"), project.manager_link()
     with Server(path) as running:
@@ -133,3 +138,67 @@ def test_the_measure_takes_its_label_from_the_chosen_campaign(server, open_page)
     expect(measure).to_have_value("Error penalty")
     managing.choose(page, "Campaign", "worded")
     expect(measure).to_have_value("Quality score")
+
+
+def download(page, label):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=label, exact=True).click()
+    return started.value.path().read_bytes()
+
+
+def test_the_page_its_downloads_and_the_report_give_the_same_figures(server, open_page):
+    with server.project() as project:
+        expected = project.ranking("halves")
+    figures = ["score", "low", "high"]
+    shown = [[fixed(value, 2) for value in row] for row in expected[figures].to_numpy()]
+    assert shown[0][0] == "2.13"
+    page = open_page("results?campaign=halves")
+    expect(page.get_by_role("heading", name="is the best")).to_have_text(expected.attrs["verdict"])
+    for row, (model, texts) in enumerate(zip("ab", shown, strict=True)):
+        cells = page.frame_locator("iframe").first.locator(f'[row-index="{row}"] [role=gridcell]')
+        expect(cells).to_contain_text([model, *texts])
+
+    page.get_by_test_id("stPopoverButton").filter(has_text="Download", visible=True).first.click()
+    readers = {
+        "CSV": pd.read_csv,
+        "Excel": partial(pd.read_excel, engine="calamine"),
+        "Parquet": pd.read_parquet,
+        "JSON Lines": partial(pd.read_json, lines=True, precise_float=True),
+    }
+    for label, read in readers.items():
+        assert read(io.BytesIO(download(page, label)))[figures].to_numpy() == pytest.approx(
+            expected[figures].to_numpy()
+        )
+    for label, between in (("LaTeX", " & "), ("Markdown", " | ")):
+        text = download(page, label).decode()
+        assert all(between.join(row) in text for row in shown)
+    page.keyboard.press("Escape")
+    report = re.sub(r"(<[^>]*>\s*)+", "|", download(page, "Download the report").decode())
+    assert expected.attrs["verdict"] in report
+    assert all(f"|{score}|{low} to {high}|" in report for score, low, high in shown)
+
+
+def test_an_open_menu_downloads_the_table_as_it_now_stands(server, open_page):
+    rate(server, 10)
+    page = open_page("results?campaign=live&by=evaluator")
+    page.get_by_test_id("stPopoverButton").filter(has_text="Download", visible=True).first.click()
+    before = pd.read_csv(io.BytesIO(download(page, "CSV")))["judgments"][0]
+    rate(server, 20)
+    expect(page.frame_locator("iframe").first.locator('[row-index="0"] [col-id="5"]')).to_have_text(str(before + 1))
+    assert pd.read_csv(io.BytesIO(download(page, "CSV")))["judgments"][0] == before + 1
+
+
+def test_the_url_decides_the_campaign_also_across_signing_in(server, visit):
+    page = visit(f"{server.url}/results?campaign=rated&model=1.10")
+    expect(page.get_by_text("Open the personal link")).to_be_visible()
+    page.wait_for_function("document.cookie.includes('wanted')")
+    page.goto(server.link)
+    expect(page.get_by_role("heading", name="Only 1.10 has been scored")).to_be_visible()
+    managing.choose(page, "Campaign", "halves")
+    expect(page.get_by_role("heading", name="a is the best")).to_be_visible()
+    assert parameters(page) == {"campaign": ["halves"]}
+    page.go_back()
+    expect(page.get_by_role("heading", name="Only 1.10 has been scored")).to_be_visible()
+    expect(page.get_by_role("combobox", name="Campaign")).to_have_value("rated")
+    page.goto(f"{server.url}/results?campaign=mistyped")
+    expect(page.get_by_text("There is no campaign called “mistyped”")).to_be_visible()

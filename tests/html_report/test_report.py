@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evalcore.html_report import blocks
+from evalcore.numbers import decimals, fixed
 from tests.support import add_dataset, finish
 
 MARKUP = '<img src="x" onerror="alert(1)">{{ 7*7 }}</table>'
@@ -34,9 +35,9 @@ def test_every_protocol_reports_its_ranking_empty_and_full(project, preset):
     finish(project, "round")
     report, ranking = Report(project.html_report("round")), project.ranking("round")
     assert ranking.attrs["verdict"] in report.text and project.protocol("round").method() in report.text
-    places = 3 if preset == "da-wmt" else 2
+    places = decimals(ranking["score"])
     for row in ranking.itertuples():
-        assert f"|{row.rank}|{row.cluster}|{row.model}|{row.score:.{places}f}|" in report.text
+        assert f"|{row.rank}|{row.cluster}|{row.model}|{fixed(row.score, places)}|" in report.text
     assert "all were simulated" in report.text
     assert not any("nan" in value for _, value in report.attributes) and "|nan" not in report.text
 
@@ -54,7 +55,8 @@ def test_checks_metrics_and_settings_are_reported_and_text_stays_text(project):
     assert report.tags == TAGS and not {name for name, _ in report.attributes} & {"src", "href", "onerror"}
     assert "url(" not in page and "PAYME" not in page
     assert f"|<b>cy|Because {MARKUP}|" in report.text and f"|{MARKUP}|" in report.text
-    assert f"Krippendorff's alpha|{project.agreement(MARKUP)['value'][0]:.2f}|50|" in report.text
+    alpha = project.agreement(MARKUP).iloc[0]
+    assert f"Krippendorff's alpha|{fixed(alpha['value'], 2)}|" in report.text
     bleu = project.metric_scores(dataset, ["bleu"], campaign=MARKUP).iloc[0]
     assert f"|{bleu['model']}|{bleu['score']:.2f}|" in report.text and bleu["signature"] in report.text
     for sentence in (

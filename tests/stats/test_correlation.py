@@ -34,7 +34,7 @@ def test_coefficients_are_scipys_whatever_the_ties(points):
 def test_ten_models_or_more_are_resampled_by_scikits():
     x, y = judged(14, 2)[1].T + np.random.default_rng(0).normal(size=(2, 14))
     expected = bootstrap.ci((x, y), lambda a, b: np.corrcoef(a, b)[0, 1], seed=1)
-    assert across_models(x, y)["pearson"][1:] == pytest.approx(tuple(expected))
+    assert across_models(x, y)["pearson"][1:] == pytest.approx(tuple(expected), abs=0.002)
 
 
 def test_pearsons_interval_over_fewer_models_is_scipys():

@@ -27,7 +27,7 @@ def test_equal_models_a_sweep_and_no_common_segment():
     second = first.copy()
     second[:, 1, 0] = 0
     first[:, 2] = second[:, 2] = 0
-    assert paired_test(first, second) == pytest.approx([1, 2**-39, np.nan], rel=0.6, abs=0, nan_ok=True)
+    assert paired_test(first, second) == pytest.approx([1, 2**-39, np.nan], abs=0, nan_ok=True)
 
 
 @pytest.mark.parametrize(("units", "wins"), [(12, 12), (20, 18), (40, 37), (60, 38), (200, 118), (200, 140)])
@@ -43,7 +43,7 @@ def test_the_far_tail_is_close_to_a_count_of_every_swap(seed):
     for share in shares:
         sums = np.r_[sums - share, sums + share]
     exact = np.mean(np.abs(sums) >= abs(shares.sum()) - 1e-9)
-    assert 0.6 * exact <= sign_flip_test(shares[:, None])[0] <= 2.5 * exact
+    assert 0.6 * exact <= sign_flip_test(shares[:, None])[0] <= 1.5 * exact + 3e-4
 
 
 def test_holm_on_a_worked_example():

@@ -29,3 +29,8 @@ def test_every_score_is_unchanged(upgraded):
         before = pd.DataFrame(rows).set_index(keys)["score"].astype(float)
         found = upgraded.report(campaign, "model,dataset", list(before.index.unique("measure"))).set_index(keys)
         assert found["score"].to_dict() == pytest.approx(before.to_dict(), nan_ok=True), campaign
+
+
+def test_the_old_default_unit_becomes_the_new_one_and_a_chosen_one_stays(upgraded):
+    assert upgraded.protocol("Imported").settings.resample == "auto"
+    assert upgraded.protocol("Closed").settings.resample == "document"

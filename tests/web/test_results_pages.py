@@ -7,6 +7,7 @@ from streamlit.testing.v1 import AppTest
 
 from evalcore.demo.simulation import simulate
 from evalcore.paths import ROOT
+from evalcore.reports.query import Query
 from evalcore.web import auth, widgets
 from evalcore.web.results.view import View
 from tests.reports.judged import PRESETS
@@ -73,5 +74,7 @@ def test_languages_are_named_but_filtered_by_code(project, monkeypatch):
     opened = []
     monkeypatch.setattr("evalcore.web.results.view.leave_for", opened.append)
     protocol = project.protocol("c")
-    View(project, ["c"], protocol, protocol.measures()[0], {}, False).open_judgments({"language": "French → English"})
+    View(project, Query.of("c", "adequacy"), protocol, protocol.measures()[0]).open_judgments(
+        {"language": "French → English"}
+    )
     assert opened == ["judgments?campaign=c&measure=adequacy&language=fr-en"]
