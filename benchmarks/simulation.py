@@ -115,13 +115,12 @@ def harsh_evaluator(rng, lead):
 
 
 def shuffled(rng, sample):
-    """Real scores with every model's mean made the same, and the models' labels shuffled within each document."""
+    """Real scores with the models' labels shuffled within each document, which makes the models equal."""
     judgments, model, document = sample.judgments, sample.codes("model"), sample.codes("document_place")
-    scores = judgments["numerator"] - judgments.groupby("model", observed=True)["numerator"].transform("mean")
     names = np.unique(model)
     labels = rng.permuted(np.tile(names, (document.max() + 1, 1)), axis=1)[document, np.searchsorted(names, model)]
     relabelled = pd.Categorical.from_codes(labels, judgments["model"].cat.categories)
-    return replace(sample, judgments=judgments.assign(numerator=scores, model=relabelled))
+    return replace(sample, judgments=judgments.assign(model=relabelled))
 
 
 def real_samples(folder):

@@ -112,12 +112,13 @@ def _named(store: Store, scope: Scope, facts: pd.DataFrame) -> pd.DataFrame:
 
 
 def _names(store: Store, scope: Scope) -> tuple[pd.DataFrame, pd.DataFrame]:
+    planned = f"SELECT segment_id FROM item_facts WHERE {scope.within}"
     with store.read() as db:
         segments = _categorical(
             db,
             f"""SELECT s.id, d.name AS dataset, language, {scope.column("document")} AS document, s.name AS segment,
                        if(s.document IS NULL, -1, min(s.id) OVER (PARTITION BY d.id, s.document)) AS document_place,
-                       count(DISTINCT s.document) FILTER (s.id IN (SELECT segment_id FROM item_facts WHERE {scope.within}))
+                       count(DISTINCT s.document) FILTER (s.id IN ({planned}))
                            OVER (PARTITION BY d.id) AS planned_documents
                 FROM segments s JOIN datasets d ON d.id = s.dataset_id
                 WHERE d.id IN (SELECT dataset_id FROM campaign_datasets WHERE {scope.within}) ORDER BY s.id""",

@@ -18,7 +18,7 @@ from tests.support import SHARED, add_dataset, finish, needs_shared
 def bring_onto(project, table, campaign, **options):
     """Into a campaign of its own, on a dataset that other campaigns judge too."""
     file = Upload(f"{campaign}.csv", table.to_csv(index=False).encode())
-    project.import_judgments(file, "shared", language="de-en", campaign=campaign, **options)
+    project.import_judgments(file, campaign, language="de-en", dataset="shared", **options)
 
 
 def test_strangers_of_one_name_are_not_merged(project):

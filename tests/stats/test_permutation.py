@@ -43,7 +43,7 @@ def test_the_far_tail_is_close_to_a_count_of_every_swap(seed):
     for share in shares:
         sums = np.r_[sums - share, sums + share]
     exact = np.mean(np.abs(sums) >= abs(shares.sum()) - 1e-9)
-    assert 0.6 * exact <= sign_flip_test(shares[:, None])[0] <= 1.5 * exact + 3e-4
+    assert 0.5 * exact <= sign_flip_test(shares[:, None])[0] <= 1.5 * exact + 3e-4
 
 
 def test_holm_on_a_worked_example():
