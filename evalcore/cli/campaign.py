@@ -75,6 +75,8 @@ def create(
                 raise InvalidInput(f"{unmet} The nearest design that fits has {offer}; add --fit to take it.") from None
             say(f"Changed to fit: {offer}.")
             plan = start(changes | unmet.nearest)
+    for blank in plan.blanks:
+        say(blank)
     for reason in plan.left_out:
         say(f"Left out: {reason}")
     say(f"{plan.segments:,} segments, {len(plan.models)} models, {plan.judgments:,} judgments.")

@@ -111,7 +111,7 @@ def _continued(store: Store, name: str, first: Source, has_references: bool) -> 
             "or add a file of the sources or the references (--source, --reference)."
         )
     if not stored:
-        return aligned.numbered(first)
+        return aligned.without_sources(first)
     bundle.title = f"the dataset '{name}'"
     for segment in stored.values():
         bundle.segment(segment.name).describe(source=segment.source, document=segment.document)

@@ -135,9 +135,10 @@ def _metric_names(db: Session, bundle: Bundle) -> dict[tuple[str, bool | None], 
     names, by_direction = {}, defaultdict(list)
     for metric, told in dict.fromkeys((score.metric, score.higher_is_better) for score in bundle.scores):
         name, higher = metric, told
-        # MetricX as it is printed must not join MetricX as mt-metrics-eval stores it, which is negated.
-        if told is None and metric.lower() in stated and imported.counts_faults(metric):
-            higher = not any((score.value or 0) > 0 for score in bundle.scores if score.metric == metric)
+        if told is None and imported.counts_faults(metric):
+            # A count of faults that is below 0 was negated, as mt-metrics-eval does, and must not join the usual one.
+            values = [score.value for score in bundle.scores if score.metric == metric and score.value]
+            higher = True if values and max(values) < 0 else False if values and metric.lower() in stated else None
         if higher is not None and directions.setdefault(metric.lower(), higher) != higher:
             name = f"{metric} ({'higher' if higher else 'lower'} is better)"
             bundle.notes.append(

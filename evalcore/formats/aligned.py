@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from evalcore.errors import InvalidInput, listing
-from evalcore.formats import columns, keyed
+from evalcore.formats import columns, keyed, tagged
 from evalcore.formats.bundle import Bundle, Judgment, Segment, as_name, as_text
 from evalcore.formats.source import Source
 from evalcore.protocols.tables import Judged
@@ -20,12 +20,24 @@ def numbered(file: Source) -> Bundle:
 
 
 def read_sources(file: Source) -> Bundle:
+    if tagged.recognises(file):
+        return tagged.read_sources(file)
     if any(columns.known(file.head.partition("\n")[0].split(separator)) > 1 for separator in "\t,;"):
         raise InvalidInput("It is a table with a header, and not a source on each line. Import it as a table.")
     bundle = numbered(file)
     bundle.has_ids = False
     for segment, line in _beside(bundle, file):
         segment.describe(source=line)
+    return bundle
+
+
+def without_sources(file: Source) -> Bundle:
+    """The segments of a file of references, still without texts."""
+    if not tagged.recognises(file):
+        return numbered(file)
+    bundle = tagged.read_sources(file)
+    for segment in bundle.segments.values():
+        segment.source = None
     return bundle
 
 
@@ -60,11 +72,17 @@ def attach(bundle: Bundle, references: Sequence[Source], models: Mapping[str, So
 def _attach(bundle: Bundle, references: Sequence[Source], models: Mapping[str, Source]) -> None:
     for file in references:
         with file.blamed():
+            if tagged.recognises(file):
+                tagged.add_references(bundle.segments.values(), file)
+                continue
             for segment, text in _texts(bundle, file, "reference"):
                 segment.references += [as_text(text)] if text.strip() else []
     for name, file in models.items():
         with file.blamed():
             model = as_name(name, "model's name")
+            if tagged.recognises(file):
+                tagged.add_outputs(bundle.segments.values(), file, model)
+                continue
             for segment, text in _texts(bundle, file, "output"):
                 segment.add_output(model, text)
     for file in (*references, *models.values()):

@@ -1,6 +1,7 @@
 """What each column of a table of texts holds. A column becomes a model only on evidence that it holds outputs."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from evalcore import languages
@@ -49,12 +50,13 @@ def understand(file: Source) -> Understood:
     """Gives every column a role, which is `columns.UNSURE` where the user has to say."""
     table, notes = file.table, list[str]()
     chosen = side_by_side.unfold(file, rated=False)
-    roles = columns.assign(table.header, SPELLINGS, chosen, SEVERAL, contents.misnamed(table))
+    misnamed = contents.misnamed(table)
+    roles = columns.assign(table.header, SPELLINGS, chosen, SEVERAL, misnamed)
     is_chosen = {columns.find(table.header, name) for name in chosen}
     if _is_download(table):
         keys = segment_names.segment_keys(table, roles, segment_names.Names(table.column("segment"), True))
         roles |= attributes.guess(table, [name for name in table.header if name not in roles], keys, is_own_export=True)
-    roles |= _sides(file, roles, notes)
+    roles |= _sides(file, roles, [name for name in misnamed if "source" in misnamed[name]], notes)
     roles |= _vague(file, roles)
     if file.container == "json" and "source" not in roles.values() and not _is_translation(file, roles):
         roles |= {name: "field" for name in table.header if name not in roles}
@@ -92,10 +94,11 @@ def _is_translation(file: Source, roles: dict[str, str]) -> bool:
     return "source_language" in roles.values() or languages.is_pair(_given(file))
 
 
-def _sides(file: Source, roles: dict[str, str], notes: list[str]) -> dict[str, str]:
+def _sides(file: Source, roles: dict[str, str], misnamed: Collection[str], notes: list[str]) -> dict[str, str]:
     """The source and references under headings such as `Original (Chinese)`, `Swahili` or `de-CH`."""
     table, found = file.table, dict[str, str]()
-    free = [name for name in table.header if name not in roles and contents.is_text(contents.sample(table, name))]
+    unknown = (name for name in table.header if name not in roles and name not in misnamed)
+    free = [name for name in unknown if contents.is_text(contents.sample(table, name))]
     for name in free:
         words = " ".join(columns.words(language_names.split_heading(name)[0]))
         side = next((side for side, phrases in _IN_WORDS.items() if re.fullmatch(phrases, words)), None)

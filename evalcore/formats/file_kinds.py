@@ -88,7 +88,8 @@ def _table_kind(file: Upload) -> str | None:
         texts = [role for role in roles.values() if role in ("reference", "output", "model", columns.UNSURE)]
         if texts == ["output"]:
             return REFERENCE if _by_name(file.name) == REFERENCE else MODEL
-        return WHOLE
+        has_texts = any(contents.is_sentences(contents.sample(source.table, name)) for name in roles)
+        return WHOLE if has_texts or {"source", "reference", "field"} & {*roles.values()} else IGNORE
     return None
 
 

@@ -107,8 +107,11 @@ def is_same(one: str, other: str) -> bool:
 
 def normalise(language: str) -> str:
     """As `languages.normalise`, but either side may be a name: `English-Swahili` gives `en-sw`."""
-    sides = re.split(r" to | into |\s*[-–>→/]+\s*", language.strip())
-    # Thai is a script too, so a name is only looked for where the other side is one, or a slash parts them.
-    if all(map(code, sides)) or "/" in language:
-        return languages.normalise("/".join(code(side) or side for side in sides))
+    if "/" in language:  # each side may then have a region, as in en-US/de-CH
+        sides = (code(side) or of_heading(side) or side for side in map(str.strip, language.split("/")))
+        return languages.normalise("/".join(side.replace("-", "_") for side in sides))
+    names = re.split(r" to | into |\s*[-–>→]+\s*", language.strip())
+    # Thai is a script too, so a name is only looked for where the other side is one.
+    if all(map(code, names)):
+        return languages.normalise("/".join(code(name) or name for name in names))
     return languages.normalise(code(language) or language)

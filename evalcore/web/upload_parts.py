@@ -103,19 +103,19 @@ def check_language(key: str) -> None:
 def language_form(preview: Preview, key: str) -> None:
     """Asks only if the file does not say. Column names such as `English` and `Swahili` fill it in."""
     is_asked = preview.needs_language or "--language" in (preview.problem or "")
-    if not is_asked and not any(st.session_state.get(f"{key}-{side}") for side in ("from", "into")):
+    if not is_asked and not _sides(key):
         return
     names = {DATA: "Data (tables or facts)"} | language_names.common()
     named = {role: _language_of(column) for column, role in reversed(preview.roles.items())}
     guesses = {"from": DATA if preview.is_data else named.get("source"), "into": named.get("reference")}
-    is_new = False
+    is_new, pair = False, st.container(horizontal=True, width="content")
     for side, label in (("from", "From"), ("into", "Into")):
         if guesses[side] in names and guesses[side] != st.session_state.get(f"{key}-{side}-guess"):
             st.session_state[f"{key}-{side}"] = st.session_state[f"{key}-{side}-guess"] = guesses[side]
             is_new = True
-        st.selectbox(
+        pair.selectbox(
             label, list(names)[side == "into" :], None, lambda code: names.get(code, code), key=f"{key}-{side}",
-            placeholder="Language", accept_new_options=True, width=220,
+            placeholder="Language", accept_new_options=True, width=190,
             help="If yours is not listed, type its name or its code, such as pcm or pt_BR." if side == "into" else None,
         )  # fmt: skip
     if is_new:  # the preview was made without it

@@ -45,3 +45,10 @@ def test_a_refused_import_makes_no_database(run, tmp_path):
     with pytest.raises(InvalidInput, match="cannot be read"):
         run("import dataset missing.csv --name d")
     assert not (tmp_path / "cli.duckdb").exists()
+
+
+def test_a_dry_run_shows_the_columns_and_stores_nothing(run, tmp_path):
+    (tmp_path / "t.csv").write_text("src,mt,domain\nJa,Yes,chat\n")
+    told = run("import dataset t.csv --name d --language de-en --model-name ours --dry-run").stderr
+    assert told.startswith("src: source\nmt: output\ndomain: attribute\nThis will add 1 segment, 1 output to 'd'.")
+    assert json.loads(run("datasets --json").stdout) == []

@@ -5,7 +5,7 @@ from tests.exchange.files import file
 
 
 def test_every_example_of_a_format_imports(project):
-    page = (ROOT / "docs/formats.md").read_text()
+    page = "".join((ROOT / f"docs/{name}.md").read_text() for name in ("importing", "formats"))
     examples = re.findall(r"<!-- (dataset|judgments) -->\n```\w+\n(.*?)```", page, re.DOTALL)
     results = [getattr(project, f"import_{kind}")(file(text), f"n{n}") for n, (kind, text) in enumerate(examples)]
     assert all(result.id for result in results)

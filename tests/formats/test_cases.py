@@ -57,6 +57,11 @@ def scores(run, command="report c --by model", key="model"):
         ("wmt-relative-ranking", "rr.csv", "preset pairwise", {"alpha": 250 / 3, "beta": 50 / 3}),
         ("factgenie", "annotations.jsonl", "2 judgments", {"alpha": 1, "beta": 0}),
         ("label-studio", "export.json", "3 outputs, 3 judgments", {"mid": 4}),
+        ("crowd-columns-as-models", "crowd.csv", "4 outputs, 8 judgments", {"alpha": 100, "beta": 60}),
+        ("ids-restart-per-document", "mqm.tsv", "3 segments", {"ours": 2}),
+        ("ids-restart-per-document", "ratings.csv", "4 segments", {"ours": 45}),
+        ("judgments-without-ids", "da.csv", "2 segments, 4 outputs", {"good": 90, "bad": 20}),
+        ("judgments-without-ids", "one-model.csv", "2 segments, 2 outputs", [50.5]),
     ],
 )  # fmt: skip
 def test_judgments(run, case, file, told, expected):
@@ -72,6 +77,9 @@ def test_judgments(run, case, file, told, expected):
         ("csv-line-break-in-middle-column", "set.csv", ("und", 3, 3, 3, 0)),
         ("wmt-xml", "toy.all.xml", ("de-en", 2, 2, 2, 4)),
         ("xliff", "toy.xlf", ("de-en", 2, 2, 0, 2)),
+        ("number-lists-as-models", "qe.tsv", ("und", 4, 4, 0, 4)),
+        ("crowd-columns-as-models", "crowd.csv", ("und", 2, 2, 0, 4)),
+        ("prompt-as-model", "t.jsonl", ("und", 3, 3, 3, 3)),
         ("hf-translation-dict", "train.jsonl", ("de-en", 3, 3, 3, 0)),
     ],
 )
@@ -80,6 +88,11 @@ def test_datasets(run, project_rows, case, file, expected):
     query = """SELECT min(language), count(*), count(source), sum(len(refs)), (SELECT count(*) FROM model_outputs)
                FROM segments JOIN datasets ON datasets.id = dataset_id"""
     assert project_rows(query) == [expected]
+
+
+def test_quoted_spans_fall_on_whole_words(run, project_rows):
+    run("import judgments spans.csv --campaign c", "cases/span-inside-word")
+    assert project_rows("SELECT span_start, span_end FROM errors ORDER BY 1") == [(2, 5), (16, 19), (17, 19)]
 
 
 def test_sgml_as_source_reference_and_model(run, project_rows):

@@ -102,6 +102,18 @@ def reasons_left_out(protocol: AnyProtocol, name: str, segments: list[Segment]) 
     return [f"{count} segments of '{name}' {reason}." for reason, count in reasons.items()]
 
 
+def blanks(name: str, sample: list[Segment]) -> list[str]:
+    """An empty output is judged like any other, so one that is only a gap in a sheet would cost its model dearly."""
+    found = []
+    empty = Counter(model for segment in sample for model, text in segment.outputs.items() if not text.strip())
+    if empty:
+        counts = listing(f"{count:,} of {model}" for model, count in empty.items())
+        found.append(f"Some outputs in the sample of '{name}' are empty, and will be judged as they are: {counts}.")
+    if 0 < (bare := sum(not segment.references for segment in sample)) < len(sample):
+        found.append(f"The reference is missing for {bare:,} of the {len(sample):,} sampled segments of '{name}'.")
+    return found
+
+
 def in_dataset(
     protocol: AnyProtocol, name: str, segments: list[Segment], usable: list[Segment], aside: int
 ) -> Iterator[Obstacle]:

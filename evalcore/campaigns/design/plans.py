@@ -39,6 +39,7 @@ class Plan:
     judgments: int
     examples: list[list[Item]]
     left_out: list[str]
+    blanks: list[str]  # sentences on the empty outputs and missing references in the sample
 
 
 @cached
@@ -154,6 +155,7 @@ class Draft:
         self.work = Workload(protocol, members)
         self.deal = Deal(self.work)
         self.left_out: list[str] = []
+        self.blanks: list[str] = []
         self.obstacles = list(feasibility.in_settings(protocol)) or self._sample(db) or self._staff(db) or self._deal()
 
     def _sample(self, db: Session) -> list[Obstacle]:
@@ -178,6 +180,7 @@ class Draft:
             if not spoken:
                 self.work.extras += samples.calibration_tasks(settings, id_, language)
             drawn += tests[: settings.segments]
+            self.blanks += feasibility.blanks(name, tests[: settings.segments])
             spoken.add(language)
         if missing := [model for model in settings.models or () if model not in models]:
             raise InvalidInput(f"These datasets have no outputs from: {listing(missing)}.")
@@ -237,6 +240,7 @@ class Draft:
             judgments=sum(max(task.wanted, len(self.deal.holders[task])) * len(task.items) for task in work.tests),
             examples=[_example(task) for task in list(by_segment.values())[:_PREVIEWS]],
             left_out=self.left_out,
+            blanks=self.blanks,
         )
 
 

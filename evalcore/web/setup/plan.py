@@ -44,6 +44,8 @@ def show_plan(project: Project, plan: Plan, adopt: Adopt) -> None:
     st.caption(
         plain(project.detectable_difference(plan.segments, plan.settings["judgments_per_item"]).iloc[0]["sentence"])
     )
+    for blank in plan.blanks:
+        st.warning(plain(blank), icon=":material/warning:")
     for reason in plan.left_out:
         st.caption(f"Left out: {plain(reason)}")
     if plan.settings["assignment"] == "pool":
