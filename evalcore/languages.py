@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+import unicodedata
 from collections import Counter
 from functools import lru_cache
 
@@ -22,14 +23,15 @@ _SCRIPTS = {"azb": "Arab", "uzs": "Arab", "hbo": "Hebr", "jpr": "Hebr", "sam": "
 @lru_cache(maxsize=1024)
 def normalise(language: str) -> str:
     """The one spelling of a code as people type it: `EN-DE`, `eng-deu` and `en→de` all give `en-de`."""
-    typed = language.strip()
+    typed = unicodedata.normalize("NFKC", language).strip()
     sides: list[str] = []
     for separator, tag in re.findall(r"([^A-Za-z0-9]*)([A-Za-z0-9]+)", typed):
         if sides and _is_variant(separator, tag, typed):
             sides[-1] += f"-{tag}"
         else:
             sides.append(tag)
-    if not 1 <= len(sides) <= 2 or not all(langcodes.tag_is_valid(side) for side in sides):
+    has_other_letters = any(letter.isalpha() and not letter.isascii() for letter in typed)
+    if has_other_letters or not 1 <= len(sides) <= 2 or not all(langcodes.tag_is_valid(side) for side in sides):
         raise InvalidInput(
             f"'{language}' is not a language code. Write a pair such as en-de, or one code such as en for data-to-text."
         )

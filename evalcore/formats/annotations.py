@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from evalcore.formats import weights
 from evalcore.formats.bundle import Bundle, Judgment, Part, Segment, as_text, comparable
-from evalcore.formats.table import Cell, as_cell
+from evalcore.formats.table import Cell, as_cell, trimmed
 from evalcore.protocols.base import Json
 from evalcore.protocols.da.table import ONLY
 from evalcore.protocols.tables import Judged
@@ -136,7 +136,7 @@ def add_attributes(bundle: Bundle, found: Iterable[tuple[Segment, Mapping[str, C
     unfit: dict[str, None] = {}
     for segment, fields in found:
         for name, value in fields.items():
-            cell = as_cell(value)
+            cell = trimmed(value) if isinstance(value, str) else as_cell(value)
             is_short = isinstance(cell, str) and len(cell) <= 100
             if cell and (not is_short or values[name].setdefault(segment, as_text(cell)) != cell):
                 unfit[name] = None

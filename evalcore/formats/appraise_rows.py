@@ -20,8 +20,8 @@ _DUMP = {"username", "segmentid", "itemtype", "durationinseconds"}
 
 
 class Span(BaseModel):
-    start_i: int | Literal["missing"]
-    end_i: int | Literal["missing"]
+    start_i: int | Literal["missing"] | None
+    end_i: int | Literal["missing"] | None
     severity: str | None = None
     error_type: list[str | None] | str | None = None
 
@@ -110,7 +110,7 @@ def _scores(bundle: Bundle) -> Iterator[Row]:
         cells = [cell.strip() for cell in typed]
         while cells and not cells[-1]:
             cells.pop()
-        if len(cells) < 2 or columns.key(cells[0]) == "username" or not (has_begun or _is_row(cells)):
+        if len(cells) < 2 or columns.key(cells[0]) == "username" or not (has_begun or len(cells) >= 7):
             continue
         if not _is_row(cells):
             raise InvalidInput("This is no row of an Appraise export, which has TGT or BAD in its fourth cell.")

@@ -58,7 +58,7 @@ def read_file(path: Path) -> bytes:
     try:
         limits.check(path.stat().st_size, limits.BYTES, "bytes")
         with path.open("rb") as stream:
-            return b"".join(islice(iter(partial(stream.read, 2**24), b""), limits.BYTES // 2**24 + 2))
+            return stream.read(path.stat().st_size or limits.BYTES + 1)  # a pipe has no size
     except OSError as error:
         raise InvalidInput(f"{path} cannot be read: {error.strerror}.") from None
 

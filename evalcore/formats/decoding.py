@@ -9,6 +9,8 @@ from evalcore.errors import InvalidInput
 from evalcore.formats import limits
 
 UTF8 = "utf-8"
+_SAMPLE = 20_000_000
+_SMALL_BYTES = re.compile(rb"[\0-\x7f]{8}")
 _MOST_CHAOS = 0.2  # the library's own bound for a text that looks garbled
 _XML_DECLARATION = re.compile(rb"""\s*<\?xml[^>]{0,100}?encoding=["']([\w-]{1,30})["']""")
 _CODE_PAGES = {
@@ -27,7 +29,7 @@ def encoding_of(data: bytes, language: str) -> str:
     declared = _XML_DECLARATION.match(data)
     pages = [declared[1].decode()] if declared and not declared[1].lower().startswith(b"utf") else pages
     found = from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "utf_32", *pages], threshold=100, preemptive_behaviour=False
+        _start(data), cp_isolation=["utf_8", "utf_16", "utf_32", *pages], threshold=100, preemptive_behaviour=False
     )
     # The library ranks by how natural a text looks, which would put a code page before valid UTF-8 with odd symbols.
     match = next((one for one in found if "utf_8" in one.could_be_from_charset), found.best())
@@ -39,11 +41,20 @@ def encoding_of(data: bytes, language: str) -> str:
     return UTF8 if "utf_8" in match.could_be_from_charset else match.encoding
 
 
+def _start(data: bytes) -> bytes:
+    """The library decodes all that it is given. A cut at a multiple of 4 among small bytes splits no character."""
+    cut = _SMALL_BYTES.search(data, _SAMPLE)
+    return data[: cut.end() // 4 * 4] if cut else data
+
+
 def as_utf8(data: bytes, encoding: str) -> bytes:
     if encoding != UTF8:
         data = decoded(data, encoding).encode(errors="replace")
     if b"\0" in data[:4]:
         raise InvalidInput("This is not text, or it is UTF-16 without its mark. Name its encoding (--encoding).")
+    # Old Mac programs end lines with a carriage return, and Excel then keeps line feeds for breaks within a cell.
+    if re.match(rb"[^\r\n]*+\r++(?!\n)", data) and data.count(b"\r") >= data.count(b"\n"):
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     # What a model wrote often comes in a Markdown code block.
     fenced = re.fullmatch(rb"(?:%b)?```\w*\r?\n(.*\n)```\s*" % BOM_UTF8, data, re.DOTALL)
     return fenced[1] if fenced else data
@@ -66,7 +77,7 @@ class Lines:
     """Decoded anew at each pass, with any carriage returns still at their ends. Form feeds and U+2028 are text."""
 
     def __init__(self, data: bytes) -> None:
-        self._data = data if b"\n" in data else data.replace(b"\r", b"\n")
+        self._data = data
         limits.check(self._data.count(b"\n"), limits.ROWS, "lines")
 
     def __iter__(self) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """factgenie's annotations and outputs: JSON Lines, in one file or in a campaign's folder."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -7,13 +8,14 @@ from contextlib import suppress
 from pydantic import BaseModel
 
 from evalcore.errors import InvalidInput
-from evalcore.formats import annotations, limits, offsets
+from evalcore.formats import annotations, limits, locales, offsets, weights
 from evalcore.formats.annotations import MODEL_LABELLED, Annotation
-from evalcore.formats.bundle import Bundle, Judgment, as_name, as_text, as_time, excerpt
+from evalcore.formats.bundle import Bundle, Judgment, Part, as_name, as_text, as_time, excerpt
 from evalcore.formats.source import File, Source
 from evalcore.protocols.base import Json
 from evalcore.protocols.settings import parse
 from evalcore.protocols.tables import NUMBER, number
+from evalcore.text import fold
 
 _KEYS = {"dataset", "split", "example_idx", "setup_id"}
 _CONFIGS = ("config.yaml", "config.yml", "metadata.json", "../metadata.json")
@@ -146,11 +148,18 @@ def _config(file: Source, given: File | None) -> _Config:
         return parse(_Config, own, "This is not the configuration of a factgenie campaign")
 
 
+def _part(bundle: Bundle, record: _Record) -> Part:
+    """A dataset for each split. Translation campaigns name their splits after the language pairs."""
+    is_pair = re.fullmatch(r"[a-z]{2}-[a-z]{2}", record.split) and all(map(locales.standard, record.split.split("-")))
+    name = record.dataset if is_pair else f"{record.dataset} {record.split}"
+    return bundle.part(record.split if is_pair else None, "-".join(re.findall(r"\w+", fold(name))))
+
+
 def _annotation(
     bundle: Bundle, record: _Record, output: str | None, config: _Config, left_out: Counter[str]
 ) -> Annotation:
     meta, model = record.metadata, as_name(record.setup_id, "setup")
-    segment = bundle.segment(str(record.example_idx), bundle.part(None, f"{record.dataset}-{record.split}"))
+    segment = bundle.segment(str(record.example_idx), _part(bundle, record))
     segment.add_output(model, output)
     judge = meta.model or config.model
     who = record.annotator_id or meta.annotator_id or judge
@@ -179,4 +188,5 @@ def _error(span: _Span, output: str | None, categories: list[_Category]) -> Json
     if place is None:
         raise InvalidInput(f"The span {excerpt(span.text)} is not in the output. Are the outputs another campaign's?")
     kind = categories[span.type].name if 0 <= span.type < len(categories) else f"Category {span.type}"
-    return place | {"type": kind, "severity": "", "reason": span.reason or span.note or ""}
+    label = {"type": "", "severity": kind} if fold(kind) in weights.SEVERITIES else {"type": kind, "severity": ""}
+    return place | label | {"reason": span.reason or span.note or ""}

@@ -35,7 +35,7 @@ def read(file: Source) -> Bundle:
         if (texts := _texts(row[place])) is None:
             raise InvalidInput(f"Its translation is not an object of texts by language: {excerpt(str(row[place]))}.")
         cells.append(texts)
-    spoken = list(dict.fromkeys(tag for texts in cells for tag in texts))
+    spoken = sorted({tag for texts in cells for tag in texts})
     source, target = _direction(file, spoken)
     table.header = header_of([*table.header[:place], "source", "reference", *table.header[place + 1 :]])
     for (_, row), texts in zip(table.rows, cells, strict=True):

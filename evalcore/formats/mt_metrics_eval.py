@@ -97,7 +97,8 @@ def _read_texts(bundle: Bundle, files: _Files, pair: str) -> list[Segment]:
     segments: list[Segment] = []
     for _, file in files.take(f"sources/{pair}.txt", ""):
         with file.blamed():
-            for line in file.walk(list(enumerate(file.lines, 1))):
+            last = max((row for row, line in enumerate(file.lines, 1) if line.strip()), default=0)
+            for line in file.walk(list(enumerate(file.lines[:last], 1))):
                 segments.append(bundle.segment(str(file.row), part))
                 segments[-1].describe(source=line)
     for _, file in files.take(f"documents/{pair}.docs", ""):

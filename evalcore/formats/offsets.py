@@ -10,9 +10,9 @@ def from_utf16(text: str, units: int) -> int:
     return len(text.encode("utf-16-le")[: 2 * units].decode("utf-16-le", "replace"))
 
 
-def between(text: str | None, first: int | str, last: int | str) -> Json:
+def between(text: str | None, first: int | str | None, last: int | str | None) -> Json:
     """A span from its first and last UTF-16 unit. A word such as "missing", or a place past the end, marks no words."""
-    if isinstance(first, str) or isinstance(last, str):
+    if not isinstance(first, int) or not isinstance(last, int):
         return {"start": 0, "end": 0}
     first, last = sorted((max(0, first), max(0, last)))
     if text is None:

@@ -75,6 +75,11 @@ class _Entry(BaseModel):
     actions: list[_Action] = []
     comment: str | None = None
 
+    @property
+    def is_extra(self) -> bool:
+        """Whether it is from the tutorial, the attention checks or the closing form."""
+        return (self.item_i or "").startswith(("welcome_", "random_", "goodbye_"))
+
 
 _Answers = RootModel[dict[str, _Answer]]
 
@@ -111,7 +116,7 @@ def read(file: Source, protocol: str | None = None, campaign: File | None = None
     setup = _campaign(file.companion(campaign)) if campaign else _campaign_nearby(file, entries)
     for entry in file.walk(entries):
         entry.item = entry.item or _shown(entry, setup)
-    segments = _segments(bundle, [entry.item or [] for _, entry in entries if (entry.item_i or "").isdecimal()])
+    segments = _segments(bundle, [entry.item or [] for _, entry in entries if not entry.is_extra])
     found = [one for entry in file.walk(entries) for one in _annotations(bundle, entry, segments, left_out)]
     info = setup.info if setup else {}
     stated = str(info.get("protocol", "")).lower().removeprefix("c")  # cESA is ESA with the outputs side by side
@@ -166,7 +171,11 @@ def _shown(entry: _Entry, setup: _Campaign | None) -> _Document:
     if setup is None:
         raise InvalidInput("This log has no texts. Give its campaign's file too (--batches campaign.json).")
     tasks = setup.tasks()
-    task = next(iter(tasks.values())) if len(tasks) == 1 else tasks.get(entry.user_id, [])
+    if len(tasks) > 1 and entry.user_id not in tasks:
+        raise InvalidInput(
+            f"The campaign does not say which task '{entry.user_id}' had. Give the copy in Pearmut's data/tasks folder."
+        )
+    task = tasks.get(entry.user_id) or next(iter(tasks.values()), []) * (len(tasks) == 1)
     # A list answers a whole document, and a single answer one item.
     units = task if isinstance(entry.annotation, list) else [[item] for document in task for item in document]
     if (shown := {str(place): unit for place, unit in enumerate(units)}.get(entry.item_i or "")) is None:

@@ -52,7 +52,7 @@ def _given(name: Cell, what: str) -> str:
 
 
 def _value(cell: Cell) -> float | None:
-    return None if not isinstance(cell, list | dict) and is_blank(cell) else number(cell, "score")
+    return None if isinstance(cell, str | None) and is_blank(cell) else number(cell, "score")
 
 
 def _text(cell: Cell) -> str:

@@ -165,3 +165,36 @@ SAMPLES = {"mt-metrics-eval": ("dataset", zipped(TEST_SET))} | {
     for kind, found in _TEXTS.items()
     for format, (name, text) in found.items()
 }
+_BARE = {name: value for name, value in FACTGENIE.items() if name != "metadata"}
+_RECORD = {
+    "annotator": "u", "item_id": 1, "item_type": "TGT", "task_type": "Document", "source_language": "deu",
+    "target_language": "eng", "target_id": "a", "target_text": "Hello", "score": 20, "end_time": 1.7e9,
+    "mqm_annotations": json.dumps([SPAN]),
+}  # fmt: skip
+FOLDERS = {
+    "files.zip": TEST_SET,
+    "factgenie.zip": {"a.jsonl": lines(_BARE), "config.yaml": "annotation_span_categories:\n- name: A\n- name: B\n"},
+}
+# Further layouts, score files and containers.
+MORE = {
+    "factgenie-folder": ("judgments", zipped(FOLDERS["factgenie.zip"], "factgenie.zip")),
+    "tar": ("dataset", tarred({"a.csv": "source,reference\nJa,Yes\n"}, "a.tar", "w")),
+} | {
+    label: (kind, Upload(name, text.encode()))
+    for label, kind, name, text in [
+        ("pearmut-campaign", "dataset", "c.json", lines({"campaign_id": "c", "info": {}, "data": [[[RAIN]]]})),
+        ("appraise-jsonl", "judgments", "scores.jsonl", lines(_RECORD)),
+        ("csv", "dataset", "set.csv", 'id,source,reference\n1,"Grüße,\nDu",Hello\n2,Ja,"""Yes"""\n'),
+        ("tsv", "dataset", "set.tsv", 'id\tsource\treference\n1\t"Grüße\tHello\n2\tJa"\tYes\n'),
+        (
+            "comet",
+            "scores",
+            "comet.txt",
+            "a.en\tSegment 0\tscore: 0.5\na.en\tSegment 1\tscore: 0.7\na.en\tscore: 0.6\n",
+        ),
+        ("comet-json", "scores", "comet.json", lines({"a.en": [{"mt": "Hello", "COMET": 0.5}]})),
+        ("metricx", "scores", "x.jsonl", lines({"source": "Grüße", "hypothesis": "Hello", "prediction": 3.5})),
+        ("seg-score", "scores", "m.seg.score", "a\t-1.5\na\tNone\nb\t-2.5\nb\t-3\n"),
+        ("score-table", "scores", "scores.csv", "segment,model,comet,judge\n1,a,0.5,70\n2,a,0.25,60\n"),
+    ]
+}
