@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-import unicodedata
 from collections import Counter
 from functools import lru_cache
 
