@@ -8,6 +8,7 @@ from typing import Any
 
 from evalcore.errors import NotFound, listing
 from evalcore.metrics import imported
+from evalcore.reports.query import as_names
 from evalcore.store.permissions import ConfinedCall, viewers
 
 
@@ -40,8 +41,8 @@ def _on_a_dataset(call: ConfinedCall) -> Any:
 def _on_a_campaign(call: ConfinedCall) -> Any:
     call.check("campaign", "campaign", call.campaigns)
     query = """SELECT DISTINCT model FROM items WHERE model IS NOT NULL
-               AND campaign_id IN (SELECT id FROM campaigns WHERE id IN $campaigns AND name = $name) ORDER BY 1"""
-    call.check("reference_models", "model", call.visible(query, name=call.arguments["campaign"]))
+               AND campaign_id IN (SELECT id FROM campaigns WHERE id IN $campaigns AND name IN $names) ORDER BY 1"""
+    call.check("reference_models", "model", call.visible(query, names=list(as_names(call.arguments["campaign"]))))
     return call.run()
 
 

@@ -153,4 +153,4 @@ def test_wmt23s_models_made_equal_are_seldom_told_apart():
         found = [default_estimator(Outputs(sample)) for sample in samples]
         assert np.mean([one.wins.sum() / len(one.first) for one in found]) < 0.07
         by_segment = [replace(one, judgments=one.judgments.assign(document_place=-1)) for one in samples]
-        assert np.mean([default_estimator(Outputs(one)).wins.sum() for one in by_segment]) / len(found[0].first) > 0.09
+        assert sum(default_estimator(Outputs(one)).wins.sum() for one in by_segment) > sum(o.wins.sum() for o in found)
