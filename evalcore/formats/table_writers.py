@@ -205,7 +205,10 @@ def write(table: pd.DataFrame, format: str) -> bytes:
 
 def file_name(name: str) -> str:
     """A user's name for something, as any system can save it."""
-    return re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*]+', "-", name)[-150:].strip(". ") or "table"
+    safe = re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*]+', "-", name)
+    stem, ending = re.split(r"(?=\.[a-z]{1,8}$)|$", safe, maxsplit=1)
+    # File systems allow 255 bytes, not characters, and an Amharic letter takes three.
+    return (stem.encode(errors="replace")[:200].decode(errors="ignore").strip(". ") or "table") + ending
 
 
 def format_of(path: Path) -> str:

@@ -79,3 +79,9 @@ def test_a_typeset_table_has_the_decimals_that_it_asks_for():
     table.attrs["decimals"] = {"score": 1}
     assert "$-$71.3 & 0.500 \\\\\n0.0 &  \\\\" in table_writers.write(table, "latex").decode()
     assert "| -71.3 | 0.500 |" in table_writers.write(table, "markdown").decode()
+
+
+def test_a_file_name_is_trimmed_by_its_bytes_and_keeps_its_ending(tmp_path):
+    name = table_writers.file_name("ሰ" * 90 + ".xlsx")
+    (tmp_path / name).touch()
+    assert name == "ሰ" * 66 + ".xlsx"
