@@ -47,6 +47,8 @@ def _on_a_campaign(call: ConfinedCall) -> Any:
 
 
 def _across_campaigns(call: ConfinedCall) -> Any:
+    report = call.arguments["progress"]  # its own words name each campaign in turn
+    call.arguments["progress"] = lambda share, doing: report(share, "Scoring")
     table = _on_a_campaign(call)
     return table[table["campaign"].isna() | table["campaign"].isin(call.campaigns)].reset_index(drop=True)
 
@@ -63,4 +65,4 @@ LIST_VIEWERS = viewers(_listed)
 FILTER_VIEWERS = viewers(_filters, "dataset")
 DATASET_VIEWERS = viewers(_on_a_dataset, "dataset", "where", "campaign", "reference_models")
 COMPARISON_VIEWERS = viewers(_on_a_campaign, "campaign", "reference_models")
-SIDE_BY_SIDE_VIEWERS = viewers(_across_campaigns, "campaign", "reference_models")
+SIDE_BY_SIDE_VIEWERS = viewers(_across_campaigns, "campaign", "reference_models", "progress")

@@ -32,6 +32,11 @@ _NAMED = {
            LEFT JOIN segments s ON s.id = coalesce(x.segment_id, i.segment_id)
            WHERE x.id = ?""",
     ),
+    "undo_change": (
+        "change",
+        """SELECT replace(kind, '_', ' ') AS change, strftime(made_at, '%Y-%m-%d %H:%M') AS made_at
+           FROM changes WHERE id = ?""",
+    ),
 }
 
 

@@ -19,8 +19,6 @@ def show_tokens(project: Project) -> None:
         "computer. A token stops working when the manager who made it leaves the team, becomes a viewer or gets a "
         "new link."
     )
-    if fresh := st.session_state.get("fresh_token"):
-        _show_once(*fresh)
     for token in project.tokens().to_dict("records"):
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             with st.container(gap=None):
@@ -32,7 +30,11 @@ def show_tokens(project: Project) -> None:
                     project.revoke_token(token["name"])
                     st.session_state.pop("fresh_token", None)
                     done(f"The token {plain(token['name'])} no longer works.")
-    _make(project)
+    # In the form's place, which is where the manager is looking.
+    if fresh := st.session_state.get("fresh_token"):
+        _show_once(*fresh)
+    else:
+        _make(project)
 
 
 def _show_once(name: str, token: str) -> None:
@@ -52,19 +54,16 @@ def _described(token: dict[Any, Any]) -> str:
 
 def _make(project: Project) -> None:
     st.subheader("Make a token", anchor=False)
-    # New keys empty the fields once a token is made. A form could not hide the campaigns for a manager's token.
-    made = st.session_state.get("tokens_made", 0)
     with st.container(width=520):
-        name = st.text_input("What will use it?", placeholder="Nightly training run", key=f"token-name-{made}")
-        captions = list(_ROLES.values())
-        role = st.radio("Role", list(_ROLES), format_func=str.capitalize, captions=captions, key=f"token-role-{made}")
+        name = st.text_input("What will use it?", placeholder="Nightly training run")
+        role = st.radio("Role", list(_ROLES), format_func=str.capitalize, captions=list(_ROLES.values()))
         campaigns = None
         if role == "viewer":
             names = list(project.campaigns()["campaign"])
-            campaigns = st.multiselect("Campaigns", names, placeholder="All campaigns", key=f"token-limit-{made}")
+            campaigns = st.multiselect("Campaigns", names, placeholder="All campaigns")
         days = st.selectbox("Valid for", list(_LIFETIMES), index=2, format_func=_LIFETIMES.__getitem__)
         if st.button("Make the token", type="primary"):
             with explained():
                 token = project.create_token(name, role, campaigns or None, days or None)
-                st.session_state.update(fresh_token=(name.strip(), token), tokens_made=made + 1)
-                done("The token is ready.")
+                st.session_state["fresh_token"] = name.strip(), token
+                st.rerun()

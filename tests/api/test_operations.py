@@ -30,10 +30,14 @@ FOR_VIEWERS = {"campaigns", "progress", "report", "ranking", "judgments", "metri
 
 def outcome(project, name, arguments):
     """All that the caller learns, as text."""
+    reports = set()
+    if "progress" in OPERATIONS[name].signature.parameters:
+        arguments = arguments | {"progress": lambda share, doing: reports.add(doing)}
     try:
-        return json.dumps(Encoder(stream=False)(getattr(project, name)(**arguments)))
+        told = json.dumps(Encoder(stream=False)(getattr(project, name)(**arguments)))
     except EvalcoreError as error:
-        return f"{type(error).__name__}: {error}"
+        told = f"{type(error).__name__}: {error}"
+    return told + "".join(doing for doing in reports if "secret" in doing.lower())
 
 
 def open_to(role):
@@ -161,6 +165,7 @@ def test_the_analysis_code_is_loaded_only_when_it_is_used(world, tmp_path):
 import sys
 from evalcore.web import server, state
 project = state.served()
+project.join, project.sign_in
 project.next_tasks(project.identify({world.cookies["evaluator"]!r}).evaluator_id)
 heavy = ("scipy", "sacrebleu", "st_aggrid", "evalcore.reports", "evalcore.metrics", "evalcore.exchange")
 assert not [name for name in heavy if name in sys.modules], [name for name in heavy if name in sys.modules]
