@@ -9,18 +9,20 @@ import pandas as pd
 
 from evalcore.api import parameters
 from evalcore.formats.source import Upload
+from evalcore.reports.query import Query
+from evalcore.reports.tables import Table
 from tests.support import table
 
 VISIBLE = {
     "campaign": "pilot", "dataset": "news", "datasets": ["news"], "model": "alpha", "candidate": "alpha",
     "other": "beta", "baseline": "beta", "evaluator": "Bo", "evaluators": ["Cy"], "person": "Bo", "preset": "da",
-    "attribute": "size", "key": "model", "query": "SELECT 1", "segment": "s1", "segments": 50,
+    "attribute": "size", "key": "model", "segment": "s1", "segments": 50,
     "metrics": ["chrf"],
 }  # fmt: skip
 # Further visible values, each tried by itself.
 VARIED = {
     "key": ["campaign", "evaluator", "dataset"], "by": ["evaluator", "campaign"], "colleagues": [True],
-    "pilot": ["pilot"], "campaign": ["pilot"], "metrics": [["bleu"]],
+    "pilot": ["pilot"], "campaign": ["pilot"], "metrics": [["bleu"]], "table": get_args(Table),
 }  # fmt: skip
 
 
@@ -32,6 +34,7 @@ def hidden(word):
         "campaign": [campaign, ["pilot", campaign]], "pilot": [campaign], "dataset": [f"{word}data"],
         "model": [model], "other": [model], "baseline": [model], "candidate": [model], "reference_models": [[model]],
         "evaluator": [f"{word}person"], "where": [{key: value} for key, value in filters.items()],
+        "query": [Query.of(["pilot", campaign]), *(Query.of("pilot", where=dict([pair])) for pair in filters.items())],
     }  # fmt: skip
 
 
@@ -40,6 +43,8 @@ def _of_type(annotation):
     simple = {str: "x", int: 1, float: 1.0, bool: True, Path: Path("missing"), pd.DataFrame: table(2), bytes: b"x"}
     if kind in simple:
         return simple[kind]
+    if kind is Query:
+        return Query.of("pilot", pair=("alpha", "beta"), by=("model",))
     if kind is Upload:
         return Upload("news.csv", table(2).to_csv(index=False).encode())
     if isinstance(kind, type) and issubclass(kind, Mapping):

@@ -48,7 +48,7 @@ def test_every_route_of_ours_is_declared_and_any_other_is_refused():
     for method in ("GET", "POST"):
         assert find_rule([undeclared], {"type": "http", "method": method, "path": "/new"}).who is Who.NOBODY
     closed = {route.path for route in EVERY_ROUTE if rule_of(route).who is Who.NOBODY}
-    assert {"/auth/login", "/oauth2callback", "/_stcore/agent/interact"} <= closed
+    assert {"/media/{file_id:path}", "/auth/login", "/oauth2callback", "/_stcore/agent/interact"} <= closed
     open_to_all = " ".join(route.path for route in EVERY_ROUTE if rule_of(route).who is Who.ANYONE)
     assert not re.findall("work|earlier|submit|download|upload|media|metrics|/v1/", open_to_all)
 

@@ -83,7 +83,7 @@ def test_every_page_is_listed_and_none_uses_streamlits_downloads():
     assert {script.stem for script in ROOT.glob("pages/*.py")} == {*PAGES, "welcome", "annotate"}
     # Streamlit's own download button would give its file to anyone who has the address.
     sources = [*ROOT.glob("evalcore/web/**/*.py"), *ROOT.glob("pages/*.py")]
-    assert [file.name for file in sources if ".download_button(" in file.read_text()] in ([], ["changes.py"])
+    assert [file.name for file in sources if ".download_button(" in file.read_text()] == []
 
 
 @pytest.mark.parametrize("role", ["stranger", "evaluator", "viewer"])

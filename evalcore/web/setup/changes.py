@@ -6,6 +6,7 @@ from evalcore.api.project import Project
 from evalcore.campaigns.changes.effects import wanting
 from evalcore.campaigns.changes.settings import ADJUSTABLE, WORKLOAD
 from evalcore.errors import listing
+from evalcore.web.downloads import File, download_file
 from evalcore.web.oversight.times import relative
 from evalcore.web.people.directory import person_buttons
 from evalcore.web.scheme import scheme_editor
@@ -116,10 +117,11 @@ def change_settings(project: Project, campaign: str) -> None:
     is_refused = bool(planned) and not preview(project, campaign, "update_settings", {"changes": planned})
     with st.container(horizontal=True):
         saving = st.button("Save changes", type="primary", disabled=not changes or is_refused)
-        st.download_button(
-            "Download the settings", project.settings_toml(campaign), "settings.toml", on_click="ignore",
-            icon=":material/download:", help="With the same data and evaluators, this file gives the same plan again",
-        )  # fmt: skip
+        download_file(
+            "Download the settings",
+            lambda: File("settings.toml", project.settings_toml(campaign).encode()),
+            help="With the same data and evaluators, this file gives the same plan again",
+        )
     if saving:
         with explained(), st.spinner("Saving…"):
             project.update_settings(campaign, changes)
