@@ -1,6 +1,7 @@
 """Marked spans and their severities, shared by the protocols in which evaluators point at errors."""
 
 from collections.abc import Sequence
+from itertools import chain
 from random import Random
 from typing import Literal, Self, TypeVar
 
@@ -80,6 +81,14 @@ class Marked(Strict):
     def text_of(self, item: Item) -> str:
         return (item.source if self.side == "source" else item.output) or ""
 
+    def drawn_parts(self, item: Item) -> list[text.Span]:
+        """The span without the markup between the cells of structured input, which evaluators never see."""
+        if self.side != "source" or not item.layout:
+            return [(self.start, self.end)]
+        cells = chain(item.layout.get("captions", ()), *item.layout["rows"])
+        parts = ((max(cell["start"], self.start), min(cell["end"], self.end)) for cell in cells)
+        return sorted((start, end) for start, end in parts if start < end)
+
     def check(self, item: Item) -> None:
         if not text.is_whole(self.text_of(item), self.start, self.end):
             raise InvalidInput("A marked error lies outside the text or splits a character. Mark it again.")
@@ -90,7 +99,7 @@ class Marked(Strict):
         return self.model_copy(update={"severity": settings.severity(self.severity).name})
 
     def detail(self, item: Item) -> Json:
-        marked = self.text_of(item)[self.start : self.end]
+        marked = " ".join(self.text_of(item)[start:end] for start, end in self.drawn_parts(item))
         detail = {"side": self.side, "start": self.start, "end": self.end, "text": marked, "reason": self.reason}
         by = item.setup.get("suggested_by") if self.origin != "own" else None
         return detail | {"origin": self.origin} | ({"suggested_by": by} if by else {})

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 PHONE = {"viewport": {"width": 390, "height": 740}, "is_mobile": True, "has_touch": True}
 
 # The middle of the first and of the last of some words, in the text as it is drawn.
-_ENDS = """(text, words) => {
+ENDS = """(text, words) => {
   const walker = document.createTreeWalker(text, NodeFilter.SHOW_TEXT), places = [];
   let whole = "";
   while (walker.nextNode()) {
@@ -48,13 +48,13 @@ def rate(page, *scores):
     """Set the sliders, in order, to these values from 0 to 100."""
     for index, score in enumerate(scores):
         slider = page.get_by_role("slider").nth(index)
-        slider.press(str(score // 10) if score < 100 else "End")
-        for _ in range(score % 10):
-            slider.press("ArrowUp")
+        # Home ends any number that is being typed. Digits alone would depend on how quickly they arrive.
+        for key in ["Home", str(score // 10), *["ArrowUp"] * (score % 10)] if score < 100 else ["End"]:
+            slider.press(key)
 
 
 def points(page, words, output=0):
-    return text(page, output).evaluate(_ENDS, words)
+    return text(page, output).evaluate(ENDS, words)
 
 
 def select(page, words, output=0):

@@ -1,10 +1,15 @@
 from itertools import pairwise
 from random import Random
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evalcore.errors import InvalidInput
+from evalcore.protocols import from_preset
+from evalcore.protocols.base import Item
 from evalcore.protocols.gf import gaps
+from evalcore.protocols.gf.protocol import GfAnswer
 
 WORDS = ["the", "of", "We’re", "world", "million", "research", ",", "😀", "river"]
 
@@ -19,3 +24,31 @@ def test_gaps_fall_on_a_fifth_of_the_content_words_and_never_side_by_side(words,
     assert all(content.index(later) - content.index(earlier) > 1 for earlier, later in pairwise(chosen))
     cut = gaps.cut(sentence, chosen)
     assert "".join(piece + key for piece, key in zip(cut["pieces"], [*cut["keys"], ""], strict=True)) == sentence
+
+
+def gap(key):
+    return Item("de-en", setup={"pieces": ["It is ", "."], "keys": [key]})
+
+
+def test_a_gap_takes_one_word_unless_its_key_has_more():
+    protocol = from_preset("gf")
+    for key, typed in [("bridge", " well-known "), ("bridge", "bridge \u200b"), ("New York", "Los Angeles")]:
+        assert protocol.check([gap(key)], [GfAnswer(gaps=[typed])]) == [GfAnswer(gaps=[typed])]
+    refused = [
+        ("bridge", "old\u3000bridge", "only one word"),
+        ("New York", "a b c", "at most 2"),
+        ("a", "\u200b", "Fill"),
+    ]
+    for key, typed, reason in refused:
+        with pytest.raises(InvalidInput, match=reason):
+            protocol.check([gap(key)], [GfAnswer(gaps=[typed])])
+    assert protocol.show([gap("New York")])["sentence"]["most_words"] == [2]
+
+
+@pytest.mark.parametrize(
+    ("key", "typed", "right"),
+    [("جسر\u200f", "جسر", True), ("Brü\u00adcke", "\u200ebrücke", True), ("10\u202f000", "10 000", True),
+     ("می\u200cرود", "میرود", False)],
+)  # fmt: skip
+def test_marks_that_nobody_can_see_do_not_make_an_answer_wrong(key, typed, right):
+    assert [part.numerator for part in from_preset("gf").score(gap(key), GfAnswer(gaps=[typed]))] == [right, right]

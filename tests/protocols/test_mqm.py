@@ -1,3 +1,5 @@
+from random import Random
+
 import pandas as pd
 import pytest
 
@@ -151,3 +153,22 @@ def test_a_type_in_use_is_renamed_only_with_its_old_name_kept():
     assert renamed.conflict(before, marked) is None
     forgetful = from_preset("mqm-wmt21", {"error_types": [{"name": "Commas"}]})
     assert "Fluency/Punctuation" in forgetful.conflict(renamed, ["Commas"])
+
+
+@pytest.mark.parametrize("output", ["", " \u200b"])
+@pytest.mark.parametrize(
+    ("preset", "changes", "points"),
+    [("mqm-wmt21", {}, 25), ("mqm-wmt23", {}, 25), ("mqm-data-to-text", {}, 7),
+     ("mqm-wmt21", {"error_types": [{"name": "Wrong"}]}, 5)],
+)  # fmt: skip
+def test_an_empty_output_can_and_must_have_an_error_in_any_scheme(output, preset, changes, points):
+    protocol, item = from_preset(preset, changes), Item("de-en", "Der Hund schläft.", (), output)
+    with pytest.raises(InvalidInput, match="An empty text is an error"):
+        protocol.check([item], [MqmAnswer(errors=[])])
+    (answer,) = protocol.check([item], protocol.simulate([item], [1], Random(0)))
+    assert sum(part.numerator for part in protocol.score(item, answer)) == points
+
+
+def test_a_non_translation_needs_words_wherever_there_are_some():
+    with pytest.raises(InvalidInput, match="Select the words"):
+        check(error("Non-translation", "Major", 0, 0))

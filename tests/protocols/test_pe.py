@@ -117,3 +117,7 @@ def test_time_saved_says_when_different_people_did_the_two():
     (found,) = PE.findings(pd.DataFrame([timed("m", 1, 5, "quick"), timed(None, 1, 10, "slow")]))
     assert "people's speed" in found.explanation
     assert PE.findings(pd.DataFrame([timed("m", 1, 5)])) == []
+
+
+def test_a_zero_width_character_between_spaces_is_no_word_to_edit():
+    assert count_edits("one \u200b two", "one two") == (0, 2)

@@ -1,7 +1,12 @@
+// @ts-check
 // Direct Assessment: each output with a scale for each question.
 
+/** @import { Mount, Question, Texts } from "../../web/annotation/frame/forms.js" */
+
+/** @type {Mount<{ questions: (Question & { name: string })[] }, Texts, { scores: Record<string, number | null> }>} */
 export default function mount(root, { form, content, answers, changed, submit, t, ui, readOnly }) {
   const steps = ui.steps(submit);
+  /** @param {Question} question @param {number | null} [value] */
   const ask = (question, value) => {
     const scale = steps.add(ui.scale(question, { value, changed, readOnly, done: () => steps.after(scale) }));
     return scale;
@@ -21,6 +26,7 @@ export default function mount(root, { form, content, answers, changed, submit, t
     );
     return scales;
   });
+  /** @param {(typeof rated)[0]} scales */
   const scores = (scales) =>
     Object.fromEntries(scales.map((scale, index) => [form.questions[index].name, scale.value()]));
   return {

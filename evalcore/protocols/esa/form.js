@@ -1,5 +1,9 @@
+// @ts-check
 // Error Span Annotation: errors without types, then one score for each output.
 
+/** @import { MarkedError, Mount, Question, Severity, Texts } from "../../web/annotation/frame/forms.js" */
+
+/** @type {Mount<{ severities: Severity[], question: Question }, Texts, { errors: MarkedError[], score: number | null }>} */
 export default function mount(root, { form, content, answers, suggested, changed, submit, t, ui, readOnly }) {
   const lists = content.outputs.map((_, index) => answers?.[index]?.errors ?? null);
   const marking = new ui.Marking(root, { content, severities: form.severities, lists, suggested, changed, readOnly });
@@ -20,9 +24,9 @@ export default function mount(root, { form, content, answers, suggested, changed
   }
 
   return {
-    answers: () => scales.map((scale, index) => ({ errors: marking.lists[index] ?? [], score: scale.value() })),
+    answers: () => marking.lists.map((errors, index) => ({ errors: errors ?? [], score: scales[index].value() })),
     problem,
-    focus: () => (asked ? scales[unscored()].focus() : marking.focus(Math.max(0, unscored()))),
+    focus: () => (asked && unscored() >= 0 ? scales[unscored()].focus() : marking.focus(Math.max(0, unscored()))),
     keys: [...ui.markingKeys(false), ...ui.scaleKeys(form.question)],
   };
 }

@@ -13,6 +13,8 @@ _STOP_LISTS = {
     "da": "DANISH", "de": "GERMAN", "en": "EN_PLUS", "es": "SPANISH", "fr": "FRENCH", "it": "ITALIAN",
     "nb": "NORWEGIAN", "nl": "DUTCH", "no": "NORWEGIAN", "pt": "PORTUGUESE", "ru": "RUSSIAN", "sv": "SWEDISH",
 }  # fmt: skip
+# The soft hyphen, zero-width spaces and direction marks, which cling to a word and which nobody can see to type.
+_UNSEEN = dict.fromkeys([0xAD, 0x61C, 0x200B, 0x200E, 0x200F, *range(0x202A, 0x202F), *range(0x2060, 0x206A), 0xFEFF])
 
 
 def stop_list(words: Iterable[str]) -> frozenset[str]:
@@ -32,8 +34,26 @@ def function_words(tag: str) -> frozenset[str]:
     return stop_list(getattr(stopwords, f"STOPWORDS_{name}"))
 
 
+def _as_seen(word: str) -> str:
+    """Folded, and without invisible marks. A joiner inside a word stays, as Persian and Sinhala spell with it."""
+    return " ".join(text.fold(part).strip("\u200c\u200d") for part in word.translate(_UNSEEN).split())
+
+
+def same_word(key: str, given: str) -> bool:
+    return _as_seen(key) == _as_seen(given)
+
+
+def typed_words(answer: str) -> int:
+    """Counted by spaces, as the form counts them, so that "well-known" is one word."""
+    return sum(not text.is_blank(run) for run in answer.split())
+
+
+def most_words(key: str) -> int:
+    return max(1, typed_words(key))
+
+
 def _plain(word: str) -> str:
-    return text.fold(word).replace("’", "'")
+    return _as_seen(word).replace("’", "'")
 
 
 def content_words(sentence: str, stop_words: Collection[str]) -> list[text.Span]:

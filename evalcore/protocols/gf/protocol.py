@@ -69,25 +69,35 @@ class GapFilling(Protocol[GfSettings, GfAnswer]):
     def show(self, items: Sequence[Item]) -> Json:
         (item,) = items
         tag, pieces = languages.target(item.language), item.setup["pieces"]
+        limits = [gaps.most_words(key) for key in item.setup["keys"]]
         return {
-            "sentence": {"pieces": pieces, "lang": tag, "dir": languages.direction(tag, "".join(pieces))},
+            "sentence": {
+                "pieces": pieces,
+                "most_words": limits,
+                "lang": tag,
+                "dir": languages.direction(tag, "".join(pieces)),
+            },
             "hint": None if item.output is None else self.output(item),
         }
 
     def check(self, items: Sequence[Item], answers: Sequence[GfAnswer]) -> Sequence[GfAnswer]:
-        if not all(word.strip() for answer in answers for word in answer.gaps):
+        (item,), (answer,) = items, answers
+        if any(map(text.is_blank, answer.gaps)):
             raise InvalidInput("Fill every gap. A guess is fine.")
+        for number, (key, given) in enumerate(zip(item.setup["keys"], answer.gaps, strict=False), 1):
+            if gaps.typed_words(given) > (most := gaps.most_words(key)):
+                raise InvalidInput(f"Gap {number} takes {'only one word' if most == 1 else f'at most {most} words'}.")
         return answers
 
     def score(self, item: Item, answer: GfAnswer) -> Iterator[Part]:
         keys = item.setup["keys"]
         if len(keys) != len(answer.gaps):
             raise InvalidInput(f"The sentence has {len(keys)} gaps, but {len(answer.gaps)} were answered.")
+        accepted = 0
         for number, (key, given) in enumerate(zip(keys, answer.gaps, strict=True), 1):
-            detail = {"gap": number, "key": key, "answer": given}
-            yield Part("success", float(text.fold(given) == text.fold(key)), 1, "gap", detail=detail)
-        pairs = zip(map(text.fold, keys), map(text.fold, answer.gaps), strict=True)
-        accepted = sum(key == given or self.settings.reviewed.get(key, {}).get(given, False) for key, given in pairs)
+            exact = gaps.same_word(key, given)
+            accepted += exact or self.settings.reviewed.get(text.fold(key), {}).get(text.fold(given), False)
+            yield Part("success", float(exact), 1, "gap", detail={"gap": number, "key": key, "answer": given})
         yield Part("success_reviewed", accepted, len(keys))
 
     def measures(self) -> list[Measure]:

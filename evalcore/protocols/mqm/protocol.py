@@ -30,28 +30,33 @@ class Mqm(Protocol[MqmSettings, MqmAnswer]):
     answer_type = MqmAnswer
 
     def form(self) -> Json:
+        for_empty = self.settings.types_for_empty
+        whole = {"type": for_empty[0].name, "severity": self.settings.gravest(for_empty[0])}
         return self.settings.severity_form() | {
             "error_types": [
-                kind.model_dump(include={"name", "description", "side", "omission"})
+                kind.model_dump(include={"name", "description", "side", "omission"}) | {"for_empty": kind in for_empty}
                 for kind in self.settings.error_types
-            ]
+            ],
+            "non_translation": whole if for_empty[0].is_non_translation else None,
         }
 
     def show(self, items: Sequence[Item]) -> Json:
         return self.texts(items, selectable=True)
 
     def check(self, items: Sequence[Item], answers: Sequence[MqmAnswer]) -> list[MqmAnswer]:
+        if any(_is_empty(item) and not answer.errors for item, answer in zip(items, answers, strict=True)):
+            raise InvalidInput("An empty text is an error. Mark it as one.")
         return [
             MqmAnswer(errors=settle(item, [self._checked(item, error) for error in answer.errors]))
             for item, answer in zip(items, answers, strict=True)
         ]
 
     def _checked(self, item: Item, error: Error) -> Error:
-        if misfit := self._misfit(error):
+        if misfit := self._misfit(error, in_empty_output=_is_empty(item)):
             raise InvalidInput(misfit)
         return error.checked(item, self.settings).model_copy(update={"type": self.settings.error_type(error.type).name})
 
-    def _misfit(self, error: Error) -> str | None:
+    def _misfit(self, error: Error, *, in_empty_output: bool = False) -> str | None:
         """Why an error cannot have its type."""
         kind = self.settings.error_type(error.type)
         if not error.type:
@@ -59,7 +64,8 @@ class Mqm(Protocol[MqmSettings, MqmAnswer]):
         if kind not in self.settings.error_types:
             return f"'{error.type}' is not an error type of this campaign. Choose another."
         if error.start == error.end:
-            return None if kind.omission else f"Select the words that have the error '{kind.name}'."
+            needs_no_words = kind.omission or (in_empty_output and kind in self.settings.types_for_empty)
+            return None if needs_no_words else f"Select the words that have the error '{kind.name}'."
         return None if kind.side in (error.side, "either") else f"'{kind.name}' is marked in the {kind.side}."
 
     def suggest(self, answer: Json) -> Json:
@@ -143,12 +149,20 @@ class Mqm(Protocol[MqmSettings, MqmAnswer]):
                 start = end = 0
             return Error(start=start, end=end, type=kind.name, severity=self.settings.random_severity(rng))
 
-        return [
-            MqmAnswer(errors=[error(*span) for span in random_spans(item.output or "", quality, rng)])
-            for item, quality in zip(items, qualities, strict=True)
-        ]
+        def answer(item: Item, quality: float) -> MqmAnswer:
+            if _is_empty(item):
+                kind = self.settings.types_for_empty[0]
+                return MqmAnswer(errors=[Error(type=kind.name, severity=self.settings.gravest(kind))])
+            return MqmAnswer(errors=[error(*span) for span in random_spans(item.output or "", quality, rng)])
+
+        return [answer(item, quality) for item, quality in zip(items, qualities, strict=True)]
+
+
+def _is_empty(item: Item) -> bool:
+    return text.is_blank(item.output or "")
 
 
 def _length(item: Item, error: Error, kind: ErrorType) -> int:
     # An error on punctuation alone covers no word, yet must not be free.
-    return 1 if kind.omission else max(1, text.words_touched(error.text_of(item), error.start, error.end))
+    marked = error.text_of(item)
+    return 1 if kind.omission else max(1, sum(text.words_touched(marked, *part) for part in error.drawn_parts(item)))

@@ -1,5 +1,6 @@
 """An MQM scheme is data: error types, severities and weights."""
 
+import re
 from functools import cached_property
 from typing import Literal, Self
 
@@ -24,6 +25,12 @@ class ErrorType(Strict):
     @property
     def group(self) -> str | None:
         return self.name.partition("/")[0] if "/" in self.name else None
+
+    @property
+    def is_non_translation(self) -> bool:
+        """Whether this is MQM's verdict on a whole output, under any usual spelling of its name."""
+        names = (re.sub(r"[\W_]", "", fold(name)) for name in (self.name, *self.aliases))
+        return any("nontranslation" in name for name in names)
 
 
 class MqmSettings(SpanSettings):
@@ -54,3 +61,14 @@ class MqmSettings(SpanSettings):
     def error_type(self, name: str) -> ErrorType:
         """A type outside the scheme, which only imports have, keeps its name and the usual weights."""
         return self._types.get(fold(name)) or ErrorType(name=name.strip() or "Other")
+
+    @cached_property
+    def types_for_empty(self) -> list[ErrorType]:
+        """The types that an output with no words can have: Non-translation first, then omissions."""
+        fitting = [kind for kind in self.error_types if kind.is_non_translation]
+        fitting += [kind for kind in self.error_types if kind.omission and kind not in fitting]
+        return fitting or self.error_types
+
+    def gravest(self, kind: ErrorType) -> str:
+        """The offered severity that costs the most with this type."""
+        return max(self.offered, key=lambda one: (kind.weights.get(one.name, one.weight), one.weight)).name

@@ -17,6 +17,7 @@ def ter_words(passage: str) -> list[str]:
     return [
         word
         for run in unicodedata.normalize("NFC", passage).lower().split()
+        if not text.is_blank(run)
         for word in ([run[start:end] for start, end in text.tokens(run)] if _UNSPACED.search(run) else [run])
     ]
 

@@ -64,7 +64,7 @@ class PostEditing(Protocol[PeSettings, PeAnswer]):
         return shown | {"source": self.source(item)}
 
     def check(self, items: Sequence[Item], answers: Sequence[PeAnswer]) -> Sequence[PeAnswer]:
-        if not all(answer.text.strip() for answer in answers):
+        if any(text.is_blank(answer.text) for answer in answers):
             raise InvalidInput("Write the translation before you submit.")
         return answers
 

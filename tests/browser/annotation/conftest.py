@@ -61,4 +61,7 @@ def start(server, visit):
 
     with server.project() as project:
         yield start_round
+        # Ana has one link for all her rounds, and would be asked to choose among those still open.
+        for started in rounds:
+            project.set_state(started.name, "closed")
     assert [error for started in rounds for error in started.errors] == []

@@ -1,11 +1,16 @@
+// @ts-check
 // What is shown when there is no task to show. The server's outcomes.py decides the state and the code.
 
 import { el } from "./dom.js";
 import { message } from "./task.js";
 import { t } from "./words.js";
 
+/** @import { Child } from "./forms.js" */
+/** @import { Work } from "./work.js" */
+
 const PROLIFIC = "https://app.prolific.com/submissions/complete?cc=";
 
+/** @param {Work} work */
 function codeAndWayBack({ completion_code: code }) {
   return (
     code && [
@@ -21,6 +26,7 @@ function codeAndWayBack({ completion_code: code }) {
 }
 
 // A crowd worker is never left without a way to settle up with their platform.
+/** @param {Work} work */
 function settlingUp(work) {
   if (work.completion_code || !work.crowd) return codeAndWayBack(work);
   const advice = work.done
@@ -29,17 +35,20 @@ function settlingUp(work) {
   return el("p", {}, advice);
 }
 
-function otherWork({ other_work: waiting }) {
+/** @param {Work} work */
+function otherWork({ other_work: waiting = 0 }) {
   const link = el("a", { href: `signin${location.search}` }, t("More work is waiting for you in another round"));
   return waiting > 0 && el("p", {}, link);
 }
 
+/** @param {Work} work @param {string} heading @param {string} text @param {(work: Work) => Child} settle */
 function ending(work, heading, text, settle = settlingUp) {
   return message(heading, text, settle(work), otherWork(work));
 }
 
 const nothingYet = () => null;
 
+/** @type {Record<string, (work: Work) => HTMLElement>} */
 export const ENDINGS = {
   finished: (work) =>
     ending(

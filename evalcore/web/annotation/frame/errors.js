@@ -1,55 +1,86 @@
+// @ts-check
 // The errors of one screen, a list for each output, with undo. A list is null until its output has been judged.
 
-const sameSpot = (a, b) => ["side", "start", "end", "type"].every((field) => a[field] === b[field]);
+import { covers } from "./selection.js";
+
+/** @import { MarkedError } from "./forms.js" */
+/**
+ * An error keeps its `note` through every change, so Undo never takes back a reason that was typed since.
+ * @typedef {MarkedError & { note: { reason: string } }} Entry
+ * @typedef {(a: MarkedError, b: MarkedError) => boolean} Comparison
+ */
+
+/** @type {Comparison} */
+const sameType = (a, b) => a.side === b.side && a.type === b.type;
+/** @type {Comparison} */
+const sameSpot = (a, b) => sameType(a, b) && a.start === b.start && a.end === b.end;
+/** @type {Comparison} */
 export const sameError = (a, b) => sameSpot(a, b) && a.severity === b.severity;
 
-export class Errors {
-  #past = [];
+/** The earlier error that a new one restates: the same words again, or more words marked in the same way.
+ * @param {Entry[]} list @param {MarkedError} error */
+function restated(list, error) {
+  const placed = list.filter((other) => other.start < other.end); // two things can be missing
+  const grown = placed.filter(
+    (other) => sameType(other, error) && other.severity === error.severity && covers(error, other),
+  );
+  return placed.find((other) => sameSpot(other, error)) ?? (grown.length === 1 ? grown[0] : undefined);
+}
 
+export class Errors {
+  /** @type {(Entry[] | null)[][]} */
+  #past = [];
+  #onchange;
+
+  /** @param {(MarkedError[] | null)[]} lists @param {() => void} onchange */
   constructor(lists, onchange) {
-    this.lists = structuredClone(lists);
-    this.onchange = onchange;
+    /** @type {(Entry[] | null)[]} */
+    this.lists = lists.map(
+      (list) => list?.map(({ reason = "", ...error }) => ({ ...error, note: { reason } })) ?? null,
+    );
+    this.#onchange = onchange;
+  }
+
+  // The lists as they are sent.
+  get answers() {
+    return this.lists.map((list) => list?.map(({ note, ...error }) => ({ ...error, ...note })) ?? null);
   }
 
   get canUndo() {
     return this.#past.length > 0;
   }
 
-  // Marking the same words with the same type again changes that error, and never stacks a second.
+  /** @param {number[]} outputs @param {MarkedError} error @param {Entry} [replaced] */
   put(outputs, error, replaced) {
-    this.#change(() => {
-      for (const output of outputs) {
-        const list = this.lists[output] ?? [];
-        const repeats = (other) => error.start < error.end && sameSpot(other, error); // two things can be missing
-        const old = replaced ?? list.find(repeats);
-        const made = { ...error, reason: old?.reason ?? "" };
-        const kept = list.filter((other) => other === old || !repeats(other));
-        this.lists[output] = old ? kept.map((other) => (other === old ? made : other)) : [...kept, made];
-      }
+    this.#change(outputs, (list) => {
+      const old = replaced ?? restated(list, error);
+      if (!old) return [...list, { ...error, note: { reason: "" } }];
+      // An error that is changed into the twin of another absorbs it, with its reason.
+      const twin = list.find((other) => other !== old && error.start < error.end && sameSpot(other, error));
+      const note = twin?.note.reason ? { reason: `${old.note.reason} ${twin.note.reason}`.trim() } : old.note;
+      return list.filter((other) => other !== twin).map((other) => (other === old ? { ...error, note } : other));
     });
   }
 
+  /** @param {number} output @param {Entry} error */
   remove(output, error) {
-    this.#change(() => {
-      const rest = this.lists[output].filter((other) => other !== error);
-      this.lists[output] = rest.length ? rest : null;
-    });
+    this.#change([output], (list) => (list.length > 1 ? list.filter((other) => other !== error) : null));
   }
 
+  /** @param {number[]} outputs @param {boolean} clean */
   declareClean(outputs, clean) {
-    this.#change(() => {
-      for (const output of outputs) this.lists[output] = clean ? [] : null;
-    });
+    if (outputs.length) this.#change(outputs, () => (clean ? [] : null));
   }
 
   undo() {
     this.lists = this.#past.pop() ?? this.lists;
-    this.onchange();
+    this.#onchange();
   }
 
-  #change(edit) {
-    this.#past.push(structuredClone(this.lists));
-    edit();
-    this.onchange();
+  /** @param {number[]} outputs @param {(list: Entry[]) => Entry[] | null} edit */
+  #change(outputs, edit) {
+    this.#past.push(this.lists);
+    this.lists = this.lists.map((list, output) => (outputs.includes(output) ? edit(list ?? []) : list));
+    this.#onchange();
   }
 }

@@ -1,137 +1,175 @@
+// @ts-check
 // Sets an error's type and severity in one action: each type has a button for each severity.
 
-import { clamp, el, fill, isEnter, withControl } from "./dom.js";
+import { clamp, digit, el, fill, isComposing, isEnter, target, withControl } from "./dom.js";
 import { outputLabel } from "./passage.js";
 import { t } from "./words.js";
 
-const split = (name) => (name.match(/^(.+?)\/(.+)$/s)?.slice(1) ?? ["", name]).map((part) => part && t(part));
-export const typeLabel = (name) => split(name)[1];
+/** @import { ErrorType, Kind, Severity } from "./forms.js" */
+/** @import { Selector } from "./selector.js" */
+/** @typedef {{ type?: ErrorType, element: HTMLElement }} Row */
+
+/** A type's group and its own name, translated. */
+const split = (name = "") => (name.match(/^(.+?)\/(.+)$/s)?.slice(1) ?? ["", name]).map((part) => part && t(part));
+export const typeLabel = (name = "") => split(name)[1];
+/** @param {Severity[]} named */
 const describe = (named) =>
   named
     .map(({ name, description }) => [typeLabel(name), description && t(description)].filter(Boolean).join(": "))
     .join("\n");
 
-// Which of three looks a severity has, the mildest first.
+/** Which of three looks a severity has, the mildest first. @param {Severity[]} severities @param {string} name */
 export function level(severities, name) {
   const rank = severities.findIndex((severity) => severity.name === name);
   return Math.floor((3 * Math.max(0, rank)) / Math.max(3, severities.length));
 }
 
-// `types` is null where errors have none. `among` holds the outputs, if the evaluator must say which are meant.
-export function picker({ types, severities, current, among, words, narrow, pick, close }) {
+/**
+ * @param {object} options
+ * @param {ErrorType[]} [options.types] Absent where errors have none.
+ * @param {Severity[]} options.severities
+ * @param {Kind} [options.current] The error that is being changed.
+ * @param {string[]} [options.among] The outputs, if the evaluator must say which are meant.
+ * @param {Selector} [options.selector] Holds the words. Without it something is missing.
+ * @param {(kind: Kind, meant: number[]) => void} options.pick
+ * @param {() => void} options.close
+ */
+export function picker({ types, severities, current, among, selector, pick, close }) {
+  /** @type {Set<number>} */
   const meant = new Set();
-  const quote = el("q", { dir: "auto" }, words());
+  const quote = el("q", { dir: "auto" }, selector?.words);
   const hint = el("p", { class: "hint", dir: "auto", "aria-live": "polite" });
-  const rows = (types ?? [{}]).map(row);
+  const rows = (types ?? [undefined]).map(row);
   let shown = rows;
-  let active = null;
+  /** @type {Row | undefined} */
+  let active;
 
+  /** @param {ErrorType | undefined} type @param {string} severity */
   function choose(type, severity) {
-    if (!among || meant.size) return pick({ type: type.name, severity: severity.name }, [...meant]);
+    if (!which || meant.size) return pick({ type: type?.name, severity }, [...meant]);
     which.classList.add("wanted");
     hint.textContent = t("First say which text this is about.");
-    which.querySelector("button").focus();
+    which.querySelector("button")?.focus();
   }
 
+  /** @param {ErrorType} [type] @returns {Row} */
   function row(type) {
-    const name = type.name && typeLabel(type.name);
-    const button = (severity, index) =>
+    const name = type && typeLabel(type.name);
+    const buttons = severities.map((severity, index) =>
       el(
         "button",
         {
           class: `level-${level(severities, severity.name)}`,
-          tabindex: types && -1,
+          tabindex: type && -1,
           "aria-label": name && `${name}: ${t(severity.name)}`,
-          "aria-current": current?.type === type.name && current?.severity === severity.name,
-          onclick: () => choose(type, severity),
-          onpointerenter: (event) => types && event.pointerType === "mouse" && fill(hint, describe([type, severity])),
+          "aria-current": current?.type === type?.name && current?.severity === severity.name,
+          onclick: () => choose(type, severity.name),
+          onpointerenter: (event) => type && event.pointerType === "mouse" && fill(hint, describe([type, severity])),
         },
-        index < 9 && el("kbd", { "aria-hidden": true }, `${index + 1}`),
+        el("kbd", { "aria-hidden": true }, `${(index + 1) % 10}`),
         t(severity.name),
-      );
-    // On a move, not on entering: a list that opens or scrolls under a resting mouse must not choose a row.
-    const onpointermove = (event) => (event.movementX || event.movementY) && active !== made && activate(made);
-    const label = name && el("span", { class: "name", onclick: () => activate(made) }, name);
-    const element = el("div", { class: "type", onpointermove }, label, severities.map(button));
+      ),
+    );
+    const element = el(
+      "div",
+      {
+        class: "type",
+        // On a move, not on entering: a list that opens or scrolls under a resting mouse must not choose a row.
+        onpointermove: (event) => (event.movementX || event.movementY) && active !== made && activate(made),
+      },
+      name && el("span", { class: "name", onclick: () => activate(made) }, name),
+      el("span", { class: "severities" }, buttons),
+    );
+    /** @type {Row} */
     const made = { type, element };
     return made;
   }
 
+  /** @param {Row | undefined} next */
   function activate(next) {
     active?.element.classList.remove("active");
     active = next;
     active?.element.classList.add("active");
-    fill(hint, active && describe(types ? [active.type] : severities));
+    fill(hint, active && describe(active.type ? [active.type] : severities));
   }
 
+  /** @param {string} typed */
   function filter(typed) {
     const sought = typed.trim().toLocaleLowerCase();
-    const has = (text) => text.toLocaleLowerCase().includes(sought);
-    shown = rows.filter(({ type }) => has(split(type.name ?? "").join("/")));
-    const groups = Map.groupBy(shown, ({ type }) => split(type.name ?? "")[0]);
-    const group = ([title, members]) =>
-      el(
-        "div",
-        { class: "group" },
-        title ? el("h3", {}, title) : null,
-        members.map((member) => member.element),
-      );
+    const found = rows.filter(({ type }) => split(type?.name).join("/").toLocaleLowerCase().includes(sought));
+    const groups = Map.groupBy(found, ({ type }) => split(type?.name)[0]);
+    const drawn = [...groups].map(([title, members]) =>
+      el("div", { class: "group" }, title && el("h3", {}, title), ...members.map((member) => member.element)),
+    );
     fill(
       list,
-      shown.length
-        ? el("div", { class: "groups" }, [...groups].map(group))
-        : el("p", { class: "muted" }, t("No error type matches.")),
+      found.length ? el("div", { class: "groups" }, drawn) : el("p", { class: "muted" }, t("No error type matches.")),
       types && el("p", { class: "legend" }, describe(severities)),
     );
     shown = [...groups.values()].flat();
-    const named = (test) => shown.find(({ type }) => type.name && test(typeLabel(type.name).toLocaleLowerCase(), type));
-    const best = sought ? named((name) => name.startsWith(sought)) : named((_, type) => type.name === current?.type);
+    const best = shown.find(({ type }) =>
+      sought ? typeLabel(type?.name).toLocaleLowerCase().startsWith(sought) : type?.name === current?.type,
+    );
     activate(best ?? shown[0]);
   }
 
+  /** @param {"start" | "end"} edge */
   function trim(edge) {
-    narrow(edge);
-    quote.textContent = words();
+    selector?.narrow(edge);
+    fill(quote, selector?.words);
   }
 
+  // An error whose words were changed keeps its type and severity on Enter.
+  function confirm() {
+    if (current && active && active.type?.name === current.type) choose(active.type, current.severity);
+    else hint.textContent = t("Press the number of a severity.");
+  }
+
+  /** @param {KeyboardEvent} event */
   function onkeydown(event) {
     // AltGr, which some keyboards need for a bracket, arrives as Ctrl with Alt.
-    if (event.isComposing || (withControl(event) && !event.altKey)) return;
+    if (isComposing(event) || (withControl(event) && !event.altKey)) return;
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    const edge = { "[": "start", "]": "end" }[event.key];
-    const severity = /^[1-9]$/.test(event.key) && severities[event.key - 1];
-    if (severity && active) choose(active.type, severity);
-    else if (edge && narrow) trim(edge);
+    const number = digit(event);
+    const severity = number && severities[(Number(number) || 10) - 1];
+    if (severity && active) choose(active.type, severity.name);
+    else if (selector && (event.key === "[" || event.key === "]")) trim(event.key === "[" ? "start" : "end");
+    else if (event.shiftKey && !search?.value && selector?.steer(event)) fill(quote, selector.words);
     else if (step && active) {
       activate(shown[clamp(shown.indexOf(active) + step, 0, shown.length - 1)]);
       active.element.scrollIntoView({ block: "nearest" });
-    } else if (isEnter(event) && event.target === search) hint.textContent = t("Press the number of a severity.");
+    } else if (isEnter(event) && !target(event).matches("button")) confirm();
     else return;
     event.preventDefault();
   }
 
-  function toggle(text, index) {
-    const onclick = ({ currentTarget }) => {
+  /** @param {string} text @param {number} index @param {string[]} all */
+  function toggle(text, index, all) {
+    const onclick = () => {
       if (!meant.delete(index)) meant.add(index);
-      currentTarget.ariaPressed = meant.has(index);
-      which.classList.remove("wanted");
+      button.ariaPressed = `${meant.has(index)}`;
+      which?.classList.remove("wanted");
       fill(hint, meant.has(index) && text);
     };
-    return el("button", { "aria-pressed": false, title: text, onclick }, outputLabel(index, among.length));
+    const button = el("button", { "aria-pressed": false, title: text, onclick }, outputLabel(index, all.length));
+    return button;
   }
 
-  const tool = (label, sign, onclick) =>
-    el("button", { class: "quiet", title: label, "aria-label": label, onclick }, sign);
+  /** @type {(label: string, onclick: () => void, ...sign: (string | Node)[]) => HTMLElement} */
+  const tool = (label, onclick, ...sign) =>
+    el("button", { class: "quiet", dir: "ltr", title: label, "aria-label": label, onclick }, sign);
   const which = among && el("div", { class: "which" }, t("In which text?"), among.map(toggle));
   const list = el("div", { class: "types", tabindex: types && 0, role: "group", "aria-label": t("Kind of error") });
+  /** @type {HTMLInputElement | undefined} */
   const search =
-    types?.length > 1 &&
-    el("input", {
-      type: "text",
-      placeholder: t("Search"),
-      "aria-label": t("Find an error type"),
-      oninput: () => filter(search.value),
-    });
+    rows.length > 1
+      ? el("input", {
+          type: "text",
+          placeholder: t("Search"),
+          "aria-label": t("Find an error type"),
+          oninput: () => filter(search?.value ?? ""),
+        })
+      : undefined;
   const element = el(
     "div",
     {
@@ -144,19 +182,22 @@ export function picker({ types, severities, current, among, words, narrow, pick,
     el(
       "div",
       { class: "top" },
-      words() ? quote : el("strong", {}, t("Something is missing")),
-      narrow && [
-        tool(t("Drop the first letter"), [el("s", {}, "a"), "bc"], () => trim("start")),
-        tool(t("Drop the last letter"), ["ab", el("s", {}, "c")], () => trim("end")),
+      selector ? quote : el("strong", {}, t("Something is missing")),
+      selector && [
+        tool(t("Drop the first letter"), () => trim("start"), el("s", {}, "a"), "bc"),
+        tool(t("Drop the last letter"), () => trim("end"), "ab", el("s", {}, "c")),
       ],
-      search,
-      tool(t("Cancel"), "✕", close),
+      el("div", { class: "end" }, search, tool(t("Cancel"), close, "✕")),
     ),
-    which || null,
+    which,
     list,
     hint,
   );
+  element.style.setProperty("--severities", `${severities.length}`);
   filter("");
-  // Focusing the search on a phone would raise a keyboard over the list.
-  return { element, focus: (how) => ((how !== "touch" && search) || element).focus({ preventScroll: true }) };
+  return {
+    element,
+    // Focusing the search on a phone would raise a keyboard over the list.
+    focus: (touch = false) => ((!touch && search) || element).focus({ preventScroll: true }),
+  };
 }

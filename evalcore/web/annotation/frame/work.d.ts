@@ -100,6 +100,7 @@ export interface Work {
   total: number;
   done: number;
   completion_code: string | null;
+  crowd?: boolean;
   other_work?: number;
   tasks: Task[];
 }
