@@ -25,6 +25,7 @@ lint: lint-js
 lint-js: $(FRONTEND)/node_modules/.installed
 	cd $(FRONTEND) && $(NODE) node_modules/.bin/biome check --error-on-warnings ../../evalcore .
 	cd $(FRONTEND) && $(NODE) node_modules/.bin/tsc
+	$(NODE) $(FRONTEND)/floor.js
 
 format: $(FRONTEND)/node_modules/.installed
 	$(BIN)/ruff format .

@@ -1,4 +1,7 @@
+// @ts-check
 // Draws a Plotly figure in the page's theme. A new figure updates the old one in place.
+
+/** @import { Chart, Plot } from "./charts-types.js" */
 
 const CONFIG = {
   displaylogo: false,
@@ -9,7 +12,9 @@ const CONFIG = {
 };
 const USUAL_HEIGHT = 450;
 
+/** @param {Element} element */
 function themed(element) {
+  /** @param {string} name */
   const theme = (name) => getComputedStyle(element).getPropertyValue(`--st-${name}`);
   const [text, background, line] = ["text-color", "background-color", "border-color"].map(theme);
   const title = { standoff: 14, font: { size: 14 } };
@@ -29,13 +34,18 @@ function themed(element) {
   };
 }
 
+/** @param {HTMLElement} parent */
 function plotIn(parent) {
-  if (!parent.querySelector(".chart")) parent.insertAdjacentHTML("beforeend", '<div class="chart"><div></div></div>');
-  const frame = parent.querySelector(".chart");
-  frame.style.overflow = "auto hidden";
-  return frame.firstChild;
+  if (!parent.querySelector(".chart")) {
+    const frame = parent.appendChild(document.createElement("div"));
+    frame.className = "chart";
+    frame.style.overflow = "auto hidden";
+    frame.append(document.createElement("div"));
+  }
+  return /** @type {Plot} */ (parent.querySelector(".chart > div"));
 }
 
+/** @param {Chart} chart */
 export default async function ({ data, parentElement, setTriggerValue }) {
   const plot = plotIn(parentElement);
   const { data: traces, layout } = JSON.parse(data.figure);
@@ -55,7 +65,7 @@ export default async function ({ data, parentElement, setTriggerValue }) {
     plot.sizer.observe(plot);
   }
   return () => {
-    plot.sizer.disconnect();
+    plot.sizer?.disconnect();
     Plotly.purge(plot);
   };
 }

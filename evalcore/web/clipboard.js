@@ -1,3 +1,4 @@
+// @ts-check
 // Browsers offer navigator.clipboard only on https and localhost, and every copy button calls it. On plain http, as on
 // an office network, the older copy command does the same job.
 if (!navigator.clipboard) {
