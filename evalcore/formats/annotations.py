@@ -7,11 +7,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from evalcore.formats import weights
+from evalcore.formats import limits, weights
 from evalcore.formats.bundle import Bundle, Judgment, Part, Segment, as_text, comparable
 from evalcore.formats.table import Cell, as_cell, trimmed
 from evalcore.protocols.base import Json
 from evalcore.protocols.da.table import ONLY
+from evalcore.protocols.scores.protocol import MOST_QUANTITIES
 from evalcore.protocols.tables import Judged
 
 MODEL_LABELLED = "model-labelled"
@@ -67,6 +68,7 @@ def _answers(annotations: Sequence[Annotation], wanted: str | None) -> Iterator[
     for one in annotations:
         for question, chosen in one.choices.items():
             options[question] |= dict.fromkeys(chosen)
+    limits.check(sum(map(len, options.values())), MOST_QUANTITIES, "different choices")
     for one in annotations:
         unset = "Undecided" if is_weighted else "Error"
         spans = [error | {"severity": error["severity"].capitalize() or unset} for error in one.errors or ()]

@@ -1,5 +1,6 @@
 """factgenie's annotations and outputs: JSON Lines, in one file or in a campaign's folder."""
 
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -96,13 +97,14 @@ def read(file: Source, protocol: str | None = None, config: File | None = None) 
     outputs = {record.output_key: record.output for _, _, record in records if record.output is not None}
     if file.folder is None and any(record.output_key not in outputs for _, _, record in records):
         outputs = _outputs_nearby(file) | outputs
-    configs = {one: _config(one, config) for one in files if "annotations" in one.first_record}
+    by_folder = {posixpath.dirname(one.name): one for one in files if "annotations" in one.first_record}
+    configs = {folder: _config(one, config) for folder, one in by_folder.items()}
     latest: dict[object, Annotation] = {}
     left_out: Counter[str] = Counter()
     for one, row, record in sorted(records, key=lambda entry: entry[2].metadata.end_timestamp or 0):
-        one.row = row
+        one.row, own = row, configs.get(posixpath.dirname(one.name), _Config())
         with one.blamed():
-            found = _annotation(bundle, record, outputs.get(record.output_key), configs.get(one, _Config()), left_out)
+            found = _annotation(bundle, record, outputs.get(record.output_key), own, left_out)
         if record.annotations is not None:
             found.judgment.row = None if file.folder else one.row
             key = record.output_key, found.judgment.evaluator, record.annotator_group or record.metadata.annotator_group

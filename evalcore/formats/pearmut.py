@@ -4,7 +4,7 @@ import glob
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, RootModel
 
@@ -47,6 +47,18 @@ class _Campaign(BaseModel):
         users = users if isinstance(users := self.info.get("users"), list) and len(users) == len(tasks) else []
         names = [str(user.get("user_id") if isinstance(user, dict) else user) for user in users]
         return dict(zip(names or map(str, range(len(tasks))), tasks, strict=True))
+
+
+class _Task(NamedTuple):
+    """What one user was shown, by the numbers that a log gives."""
+
+    documents: dict[str | None, _Document]
+    items: dict[str | None, _Document]
+
+    @classmethod
+    def of(cls, documents: list[_Document]) -> Self:
+        items = ([item] for document in documents for item in document)
+        return cls({str(n): one for n, one in enumerate(documents)}, {str(n): one for n, one in enumerate(items)})
 
 
 class _Span(BaseModel):
@@ -114,8 +126,9 @@ def read(file: Source, protocol: str | None = None, campaign: File | None = None
     left_out: Counter[str] = Counter()
     entries = _entries(file, left_out)
     setup = _campaign(file.companion(campaign)) if campaign else _campaign_nearby(file, entries)
+    tasks = {user: _Task.of(documents) for user, documents in setup.tasks().items()} if setup else None
     for entry in file.walk(entries):
-        entry.item = entry.item or _shown(entry, setup)
+        entry.item = entry.item or _shown(entry, tasks)
     segments = _segments(bundle, [entry.item or [] for _, entry in entries if not entry.is_extra])
     found = [one for entry in file.walk(entries) for one in _annotations(bundle, entry, segments, left_out)]
     info = setup.info if setup else {}
@@ -167,20 +180,19 @@ def _entries(file: Source, left_out: Counter[str]) -> list[tuple[int, _Entry]]:
     return sorted((one for own in by_user.values() for one in own.values()), key=lambda one: one[0])
 
 
-def _shown(entry: _Entry, setup: _Campaign | None) -> _Document:
-    if setup is None:
+def _shown(entry: _Entry, tasks: dict[str, _Task] | None) -> _Document:
+    if not tasks:
         raise InvalidInput("This log has no texts. Give its campaign's file too (--batches campaign.json).")
-    tasks = setup.tasks()
     if len(tasks) > 1 and entry.user_id not in tasks:
         raise InvalidInput(
             f"The campaign does not say which task '{entry.user_id}' had. Give the copy in Pearmut's data/tasks folder."
         )
-    task = tasks.get(entry.user_id) or next(iter(tasks.values()), []) * (len(tasks) == 1)
+    task = tasks.get(entry.user_id) or next(iter(tasks.values()))
     # A list answers a whole document, and a single answer one item.
-    units = task if isinstance(entry.annotation, list) else [[item] for document in task for item in document]
-    if (shown := {str(place): unit for place, unit in enumerate(units)}.get(entry.item_i or "")) is None:
+    units = task.documents if isinstance(entry.annotation, list) else task.items
+    if entry.item_i not in units:
         raise InvalidInput(f"The campaign has no item {entry.item_i} for '{entry.user_id}'. Is it another log's?")
-    return shown
+    return units[entry.item_i]
 
 
 def _segments(bundle: Bundle, documents: Sequence[_Document]) -> dict[int, Segment]:

@@ -4,7 +4,7 @@ from collections import Counter
 
 from evalcore import languages
 from evalcore.errors import InvalidInput, listing
-from evalcore.formats import annotations, locales, xml_tree
+from evalcore.formats import annotations, limits, locales, xml_tree
 from evalcore.formats.bilingual import Targets, text_of
 from evalcore.formats.bundle import Bundle, Part
 from evalcore.formats.source import Source
@@ -35,6 +35,7 @@ def read(file: Source) -> Bundle:
     targets, counts, extras = Targets(bundle, "reference"), Counter[Part](), []
     left_out: Counter[str] = Counter()
     for unit, texts in units:
+        limits.check(len(texts), limits.COLUMNS, "texts in one unit")
         own = [(tag, text) for tag, text in texts if tag and text.strip()]
         original = min(
             (one for one in own if locales.fits(one[0], source)), key=lambda one: one[0] != source, default=None

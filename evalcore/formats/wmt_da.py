@@ -44,7 +44,7 @@ def read(file: Source) -> Bundle:
         file.grid = [(row, _cells(line)) for row, line in enumerate(file.lines, 1)]
     roles = columns.assign(file.table.header, _SPELLINGS, file.reading.columns)
     columns.require(file.table.header, roles, "evaluator", "model", "type", "segment", "score")
-    bundle.notes += file.table.tidy(roles)
+    bundle.notes += file.table.tidy(roles) + file.table.left_out(n for n in file.table.header if n not in roles)
     for row in file.named_rows(roles):
         kind = as_text(row["type"] or "").strip().upper()
         if kind not in _CONTROLS:

@@ -31,6 +31,7 @@ def read(file: Source) -> Bundle:
     columns.require(header, roles, "segment", "evaluator")
     systems = {name: columns.key(name) for name in header if _SYSTEM.fullmatch(columns.key(name))}
     bundle.notes += file.table.tidy(roles | {name: "model" for name, key in systems.items() if key.endswith("id")})
+    bundle.notes += file.table.left_out(name for name in header if name not in roles | systems)
     places = [key.removesuffix("rank") for key in systems.values() if key.endswith("rank")]
     tied: set[object] = set()
     unranked = 0

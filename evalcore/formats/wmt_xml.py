@@ -4,7 +4,7 @@ from collections import Counter
 from xml.etree.ElementTree import Element
 
 from evalcore.errors import InvalidInput, listing
-from evalcore.formats import annotations, locales, xml_tree
+from evalcore.formats import annotations, limits, locales, xml_tree
 from evalcore.formats.bundle import Bundle, Part, Segment, as_name, as_text
 from evalcore.formats.source import Source
 
@@ -22,6 +22,7 @@ def read(file: Source) -> Bundle:
     documents = _documents(bundle, xml_tree.parse(file))
     texts = (text for document in documents for text in document if text.tag in ("ref", "hyp"))
     targets = list(dict.fromkeys(map(_language, texts))) or [None]
+    limits.check(len(targets), limits.COLUMNS, "target languages")
     counts: Counter[Part] = Counter()
     for document in documents:
         name, source = as_name(document.get("id"), "document's id"), document.find("src")

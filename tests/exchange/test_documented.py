@@ -1,5 +1,6 @@
 import re
 
+from evalcore.formats import readers
 from evalcore.paths import ROOT
 from tests.exchange.files import file
 
@@ -9,7 +10,5 @@ def test_every_example_of_a_format_imports(project):
     examples = re.findall(r"<!-- (dataset|judgments) -->\n```\w+\n(.*?)```", page, re.DOTALL)
     results = [getattr(project, f"import_{kind}")(file(text), f"n{n}") for n, (kind, text) in enumerate(examples)]
     assert all(result.id for result in results)
-    assert {result.format for result in results} == {
-        "table", "webnlg", "totto", "wikibio", "gourmet-da", "gourmet-gf", "wmt-mqm", "wmt-da", "appraise",
-        "webnlg-ratings",
-    }  # fmt: skip
+    # Files of lines and folders do not fit in one example.
+    assert {result.format for result in results} == set(readers.LABELS) - {"lines", "mt-metrics-eval"}

@@ -14,6 +14,8 @@ from evalcore.errors import InvalidInput, listing
 from evalcore.protocols.base import Item, Json, Measure, Part, Protocol, Segment
 from evalcore.protocols.settings import Settings, Strict
 
+MOST_QUANTITIES = 100
+
 
 class Quantity(Strict):
     name: str = Field(min_length=1, max_length=100, title="Name in reports")
@@ -21,7 +23,7 @@ class Quantity(Strict):
 
 
 class ScoresSettings(Settings):
-    quantities: list[Quantity] = Field([], max_length=50, title="Scores", description="What was imported")
+    quantities: list[Quantity] = Field([], max_length=MOST_QUANTITIES, title="Scores", description="What was imported")
 
     @model_validator(mode="after")
     def _names_differ(self) -> Self:
