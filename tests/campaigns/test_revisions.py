@@ -136,6 +136,12 @@ def test_asking_for_no_tasks_takes_none_from_a_pool(project):
     assert len(project.next_tasks(ana, count=1)["tasks"]) == 1
 
 
+def test_fewer_screens_are_sent_ahead_when_each_has_many_outputs(project):
+    add_dataset(project, segments=20, models=list("abcdefghij"))
+    project.create_campaign("c", ["news"], "da", ["Ana"], {"together": True})
+    assert len(project.next_tasks(evaluator_id(project, "c", "Ana"))["tasks"]) == 8
+
+
 def test_a_calibration_pair_has_context_like_any_other_screen(project):
     add_dataset(project, segments=12, documents=3)
     pair = {"source": "Ein Paar.", "reference": "A pair.", "output": "One pair.", "expected": {"adequacy": 90}}

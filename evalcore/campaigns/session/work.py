@@ -15,6 +15,8 @@ from evalcore.store.database import Store
 from evalcore.store.session import Session, among, from_json
 
 AHEAD = 20
+# Screens with many outputs are large to send and slow to judge, so fewer of them are held ahead.
+_OUTPUTS_AHEAD, _FEWEST_AHEAD = 80, 6
 
 
 def next_tasks(store: Store, evaluator_id: int, after: int = 0, count: int = AHEAD) -> Json:
@@ -40,6 +42,8 @@ def next_tasks(store: Store, evaluator_id: int, after: int = 0, count: int = AHE
         state = end.state if end else "working"
         ahead = f"state = 'open' AND position > {after:d} ORDER BY position LIMIT {max(0, min(count, AHEAD)):d}"
         due = screens.load(db, campaign.protocol, evaluator_id, ahead) if count and state == "working" else []
+        widest = max([1, *(len(screen.items) for screen in due)])
+        due = due[: max(_FEWEST_AHEAD, _OUTPUTS_AHEAD // widest)]
         drafts = load_drafts(db, due) if due else {}
         standing: Json = {
             "evaluator": {

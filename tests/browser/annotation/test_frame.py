@@ -194,3 +194,16 @@ def test_a_managers_preview_is_the_real_form_and_stores_nothing(start, visit, se
     button(page, "Submit").click()
     expect(page.get_by_text("Nothing that you submit here counts")).to_be_visible()
     assert round_.rows("model", "judgments") == []
+
+
+def test_a_counter_left_in_english_reads_in_order_in_a_right_to_left_interface(start):
+    page = start("da", 5, wording={"Submit": "إرسال"}).open()
+    expect(page.locator(".screen")).to_have_attribute("dir", "rtl")
+    lefts = page.locator(".count").evaluate("""({firstChild: text}) => [...text.data].map((_, at) => {
+      const letter = new Range();
+      letter.setStart(text, at);
+      letter.setEnd(text, at + 1);
+      return letter.getBoundingClientRect().left;
+    })""")
+    assert len(lefts) == len("0 of 5 done")
+    assert lefts == sorted(lefts)
