@@ -51,14 +51,17 @@ class Server(Routes):
             "c", ["news"], "da", ["Ana", "Bo"], {"assignment": assignment, "judgments_per_item": 1}
         )
         self.ana, self.bo = (evaluator_id(self.project, "c", name) for name in ("Ana", "Bo"))
+        self.spare = self.rng.sample(range(1, 61), 30)  # segments that the manager may exclude
         self.back_up()
 
     def manage(self):
         """Something that changes which text the next id stands for, or whether an answer counts."""
         state = self.rng.choice(["open"] * 18 + ["paused", "closed"])
         self.project.set_state("c", state)
-        if state == "open" and self.rng.random() < 0.5:
+        if state == "open" and self.rng.random() < 0.3:
             self.project.next_tasks(self.bo)
+        elif self.spare:
+            self.project.exclude("c", "Garbled", segment=f"s{self.spare.pop()}")
 
     def reopen(self):
         self.project.set_state("c", "open")
