@@ -134,6 +134,15 @@ def test_a_finished_person_stays_finished_when_stood_down(project):
     assert project.timesheet("one")["finished"].all()
 
 
+def test_a_closed_campaign_keeps_its_team_until_it_is_opened_again(project):
+    project.set_state("one", "closed")
+    before = project.timesheet("one")
+    project.stand_down("Ana")
+    assert project.timesheet("one").equals(before)
+    project.set_state("one", "open")
+    assert due(project, "one") == {"Bo": 8}
+
+
 def test_a_candidate_comes_back_as_a_candidate(project):
     start(project, "tested", ["Ana", "Bo"], qualification=1)
     project.stand_down("Ana")
@@ -145,6 +154,8 @@ def test_a_candidate_comes_back_as_a_candidate(project):
 def test_a_revoked_link_strands_no_work(project):
     project.revoke_link("one", "Ana")
     assert due(project, "one") == {"Bo": 8}
+    with pytest.raises(InvalidInput, match="cannot sign in"):
+        project.return_evaluator("one", "Ana")
     project.reissue_link("one", "Ana")
     assert due(project, "one") == {"Ana": 4, "Bo": 4}
 
@@ -185,15 +196,13 @@ def test_renaming_keeps_links_limits_and_imports(project):
     assert project.person_history("Ana Silva")["judgments"].tolist() == [3]
 
 
-@pytest.mark.parametrize(
-    "change",
-    [{"name": "bo"}, {"name": " "}, {"name": "Tester"}, {"email": "ana"}, {"pay_rate": -1}, {"languages": ["?"]},
-     {"pay_rate": float("nan")}, {"email": "ana@example.org", "name": "a\nb"}],
-)  # fmt: skip
-def test_a_bad_detail_changes_nothing(project, change):
+def test_a_bad_detail_changes_nothing(project):
     before = rows(project, "FROM people")
-    with pytest.raises(InvalidInput):
-        project.update_person("Ana", **change)
+    bad = {"name": ["bo", " ", "Tester", "a\nb"], "email": ["ana"], "pay_rate": [-1, float("nan")]}
+    for detail, values in (bad | {"languages": [["?"]]}).items():
+        for value in values:
+            with pytest.raises(InvalidInput):
+                project.update_person("Ana", **{"email": "ana@example.org", detail: value})
     assert rows(project, "FROM people") == before
 
 

@@ -11,6 +11,7 @@ from evalcore.campaigns.assignment.workload import Member, Workload
 from evalcore.campaigns.changes.edits import make, refuse, remember, require_plan
 from evalcore.campaigns.changes.effects import Effect
 from evalcore.campaigns.design import feasibility, samples
+from evalcore.campaigns.roster.following import follow
 from evalcore.errors import InvalidInput, listing
 from evalcore.protocols.settings import Settings
 from evalcore.store.database import Store
@@ -41,6 +42,8 @@ def set_state(store: Store, campaign: str, state: str) -> None:
             require_plan(db, found)
         query = "UPDATE campaigns SET state = $1, stopped_at = if($1 = 'open', NULL, coalesce(stopped_at, $2))"
         db.run(query + " WHERE id = $3", state, now(), found.id)
+        if found.state in ("closed", "archived"):
+            follow(db, campaign_id=found.id)
         return found
 
     if (before := store.write(change)).state in ("closed", "archived"):

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from evalcore.campaigns import people
 from evalcore.campaigns.assignment import ledger
-from evalcore.campaigns.assignment.reconcile import EVERYTHING, Scope, reconcile
+from evalcore.campaigns.assignment.reconcile import EVERYTHING, Scope
 from evalcore.campaigns.assignment.snapshot import load_tasks, save_workload
 from evalcore.campaigns.assignment.workload import Member
 from evalcore.campaigns.changes.edits import make, remember, require_plan
@@ -110,18 +110,6 @@ def deal_missing(store: Store, campaign: str) -> Effect:
     return make(store, campaign, check)
 
 
-def stand_down(db: Session, campaign: Campaign, evaluator_id: int) -> None:
-    """`reassign`, as part of a larger change."""
-    set_status(db, [evaluator_id], "left")
-    reconcile(db, campaign)
-
-
-def resume(db: Session, campaign: Campaign, evaluator_id: int) -> None:
-    """`return_evaluator`, as part of a larger change."""
-    reinstate(db, campaign, [evaluator_id])
-    reconcile(db, campaign, Scope(rebalance=True))
-
-
 def set_status(db: Session, evaluator_ids: Collection[int], status: str) -> None:
     db.run(f"UPDATE evaluators SET status = ? WHERE {among('id', evaluator_ids)}", status)
 
@@ -129,9 +117,11 @@ def set_status(db: Session, evaluator_ids: Collection[int], status: str) -> None
 def reinstate(db: Session, campaign: Campaign, evaluator_ids: Collection[int]) -> bool:
     """Whether any had left. Where there is a test, one who was never given real work returns as a candidate."""
     erased = f"""SELECT e.name FROM evaluators e JOIN people p ON p.id = e.person_id
-                 WHERE {among("e.id", evaluator_ids)} AND p.status <> 'active'"""
+                 WHERE {among("e.id", evaluator_ids)} AND (p.status <> 'active' OR e.suspended)"""
     if name := db.value(erased):
-        raise InvalidInput(f"'{name}' has been erased, or stood down from every campaign. See the People page.")
+        raise InvalidInput(
+            f"'{name}' cannot sign in: they are erased or stood down, or have no link. See Team and backups → People."
+        )
     query = f"""UPDATE evaluators SET status = if($tested AND id NOT IN (
                     SELECT evaluator_id FROM assignments a JOIN items i USING (campaign_id, task_id)
                     WHERE campaign_id = $id AND purpose = 'test'), 'candidate', 'active')

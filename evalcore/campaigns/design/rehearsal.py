@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from evalcore.campaigns import people
 from evalcore.campaigns.assignment.policies import Deal
 from evalcore.campaigns.assignment.snapshot import load_tasks, save_workload
 from evalcore.campaigns.assignment.workload import Member, Workload
@@ -11,6 +10,7 @@ from evalcore.campaigns.design.latin_square import rotate
 from evalcore.campaigns.design.order import queue, queue_test
 from evalcore.errors import InvalidInput
 from evalcore.people import links
+from evalcore.people.records import KEY_MAKER, TESTER
 from evalcore.store.database import Store
 from evalcore.store.records import load_campaign
 from evalcore.store.session import Session
@@ -28,7 +28,7 @@ def preview_link(store: Store, campaign: str) -> str:
             tasks = deal.given[tester]
         queue(work, tester, tasks[:_PREVIEWED], closing=True)
 
-    return store.write(lambda db: _link(db, campaign, Member(people.TESTER, "tester"), fill))
+    return store.write(lambda db: _link(db, campaign, Member(TESTER, "tester"), fill))
 
 
 def key_link(store: Store, campaign: str) -> str:
@@ -42,7 +42,7 @@ def key_link(store: Store, campaign: str) -> str:
         work.extras = [task for task in work.extras if task.id not in keyed]
         queue_test(work, maker)
 
-    return store.write(lambda db: _link(db, campaign, Member(people.KEY_MAKER, "key"), fill))
+    return store.write(lambda db: _link(db, campaign, Member(KEY_MAKER, "key"), fill))
 
 
 def key_progress(store: Store, campaign: str) -> tuple[int, int]:

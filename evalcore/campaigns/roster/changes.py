@@ -1,11 +1,11 @@
 """Changes to a person that reach into their campaigns, so that no work stays with someone who cannot do it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from evalcore.campaigns.assignment.ledger import has_plan
-from evalcore.campaigns.assignment.reconcile import reconcile
-from evalcore.campaigns.changes import team
-from evalcore.campaigns.people import languages_of
+from evalcore.campaigns import people
+from evalcore.campaigns.assignment.reconcile import Scope, reconcile, reconcile_aside
+from evalcore.campaigns.assignment.workload import Member
+from evalcore.campaigns.roster.following import follow
 from evalcore.errors import InvalidInput, listing
 from evalcore.people import directory, erasing, links, renaming
 from evalcore.people.records import Person, find_person, load_person, person_behind
@@ -14,22 +14,24 @@ from evalcore.store.records import find_evaluator, load_campaign, store_settings
 from evalcore.store.session import Session
 
 
+def _change(store: Store, edit: Callable[[Session], list[int]]) -> list[Person]:
+    """Make an edit, which returns the people that it touched. Their work is then dealt, away from the writer."""
+
+    def write(db: Session) -> tuple[list[Person], dict[int, Scope]]:
+        touched = edit(db)
+        due = {campaign: scope for id_ in touched for campaign, scope in follow(db, person_id=id_).items()}
+        return [load_person(db, id_) for id_ in touched], due
+
+    changed, due = store.write(write)
+    for campaign_id, scope in due.items():
+        reconcile_aside(store, campaign_id, scope)
+    return changed
+
+
 def follow_people(db: Session, person_id: int | None = None) -> None:
-    """Take evaluators who cannot sign in off their campaigns, and put back those who can again."""
-    rows = db.rows(
-        """SELECT e.id, e.campaign_id,
-                  p.status = 'active' AND EXISTS (FROM links WHERE person_id = p.id AND revoked_at IS NULL) AS reachable
-           FROM evaluators e JOIN people p ON p.id = e.person_id
-           WHERE p.id = coalesce(?, p.id) AND e.import_id IS NULL
-             AND if(reachable, e.suspended, e.status IN ('active', 'candidate'))
-           ORDER BY e.id""",
-        person_id,
-    )
-    for evaluator_id, campaign_id, reachable in rows:
-        campaign = load_campaign(db, campaign_id)
-        if has_plan(db, campaign):
-            db.run("UPDATE evaluators SET suspended = ? WHERE id = ?", not reachable, evaluator_id)
-            (team.resume if reachable else team.stand_down)(db, campaign, evaluator_id)
+    """Within a larger change, such as a restore: hand on the work of those who can no longer sign in."""
+    for campaign_id, scope in follow(db, person_id=person_id).items():
+        reconcile(db, load_campaign(db, campaign_id), scope)
 
 
 def update_person(
@@ -46,100 +48,109 @@ def update_person(
     A new name holds in all their campaigns. New languages hold in those that are running, and in later ones.
     """
 
-    def update(db: Session) -> None:
+    def update(db: Session) -> list[int]:
         before = find_person(db, person)
         directory.store_details(db, before.id, languages, email, pay_rate)
         if name is not None and name.strip() != before.name:
             renaming.rename(db, before, name)
         after = load_person(db, before.id)
-        if after.languages != before.languages:
-            _apply_languages(db, after)
+        return [] if after.languages == before.languages else _apply_languages(db, after)
 
-    store.write(update)
+    for campaign_id in store.write(update):
+        reconcile_aside(store, campaign_id, Scope(rebalance=True))
 
 
-def _apply_languages(db: Session, person: Person) -> None:
-    running = db.rows(
-        """SELECT c.id, e.name FROM evaluators e JOIN campaigns c ON c.id = e.campaign_id
+def _apply_languages(db: Session, person: Person) -> list[int]:
+    """Returns the campaigns in which that changed anything."""
+    running = db.column(
+        """SELECT c.id FROM evaluators e JOIN campaigns c ON c.id = e.campaign_id
            WHERE e.person_id = ? AND (e.status IN ('active', 'candidate') OR e.suspended)
              AND c.state IN ('open', 'paused') AND e.import_id IS NULL""",
         person.id,
     )
-    for campaign_id, name in running:
-        campaign = load_campaign(db, campaign_id)
-        offered = languages_of(db, campaign)
+    changed = []
+    for campaign in (load_campaign(db, id_) for id_ in running):
+        offered, spoken = people.languages_of(db, campaign), campaign.protocol.settings.evaluator_languages
         shared = [language for language in offered if not person.languages or language in person.languages]
         if not shared:
             raise InvalidInput(
-                f"{name} is working on '{campaign.name}', which is in {listing(offered)}. "
+                f"{person.name} is working on '{campaign.name}', which is in {listing(offered)}. "
                 "Keep one of its languages, or take them off that campaign first."
             )
-        spoken = campaign.protocol.settings.evaluator_languages
-        if set(spoken.get(name, offered)) != set(shared):
-            reconcile(db, store_settings(db, campaign, {"evaluator_languages": spoken | {name: shared}}))
+        if set(spoken.get(person.name, offered)) != set(shared):
+            after = store_settings(db, campaign, {"evaluator_languages": spoken | {person.name: shared}})
+            people.refuse_barred(db, after.protocol, [Member(person.name)], offered)
+            changed.append(campaign.id)
+    return changed
 
 
 def stand_down(store: Store, person: str) -> None:
     """Sign a person out, and give their unfinished work in every campaign to others. Their judgments still count."""
-    store.write(lambda db: _set_status(db, find_person(db, person), "stood down"))
+
+    def edit(db: Session) -> list[int]:
+        id_ = find_person(db, person).id
+        db.run("DELETE FROM sessions WHERE token IN (SELECT token FROM links WHERE person_id = ?)", id_)
+        return db.column("UPDATE people SET status = 'stood down' WHERE id = ? RETURNING id", id_)
+
+    _change(store, edit)
 
 
 def bring_back(store: Store, person: str) -> None:
-    """Undo `stand_down`. The person's link works again, and they get a share of the unfinished work."""
-    store.write(lambda db: _set_status(db, find_person(db, person), "active"))
-
-
-def _set_status(db: Session, person: Person, status: str) -> None:
-    db.run("UPDATE people SET status = ? WHERE id = ?", status, person.id)
-    db.run("DELETE FROM sessions WHERE ? AND evaluator_id IN (SELECT id FROM evaluators WHERE person_id = ?)",
-           status != "active", person.id)  # fmt: skip
-    follow_people(db, person.id)
+    """Undo `stand_down`. The person's link works again, and they get back the work that nobody has finished."""
+    query = "UPDATE people SET status = 'active' WHERE id = ? RETURNING id"
+    _change(store, lambda db: db.column(query, find_person(db, person).id))
 
 
 def reissue_person_link(store: Store, person: str) -> str:
     """A new link for a person, who is signed out everywhere. The old one stops working."""
-    return store.write(lambda db: _reissue(db, find_person(db, person)))
+    return _reissue(store, lambda db: find_person(db, person))
 
 
 def reissue_link(store: Store, campaign: str, evaluator: str) -> str:
     """A new link for the person who is this evaluator. The old one stops working, in all their campaigns."""
-    return store.write(lambda db: _reissue(db, person_behind(db, campaign, evaluator)))
+    return _reissue(store, lambda db: person_behind(db, campaign, evaluator))
 
 
-def _reissue(db: Session, person: Person) -> str:
-    link = links.replace(db, person.id)
-    follow_people(db, person.id)
-    return link
+def _reissue(store: Store, find: Callable[[Session], Person]) -> str:
+    made: list[str] = []
+
+    def replace(db: Session) -> list[int]:
+        id_ = find(db).id
+        made.append(links.replace(db, id_))
+        return [id_]
+
+    _change(store, replace)
+    return made[-1]
 
 
 def revoke_link(store: Store, campaign: str, evaluator: str) -> None:
     """Stop the link of the person who is this evaluator. Until they get a new one, others take their work."""
 
-    def revoke(db: Session) -> None:
-        person = person_behind(db, campaign, evaluator)
-        links.revoke(db, "person_id", person.id)
-        follow_people(db, person.id)
+    def revoke(db: Session) -> list[int]:
+        id_ = person_behind(db, campaign, evaluator).id
+        links.revoke(db, "person_id", id_)
+        return [id_]
 
-    store.write(revoke)
+    _change(store, revoke)
 
 
 def merge_people(store: Store, person: str | Sequence[str], into: str) -> None:
     """Say that one or more entries are the person `into`, whose name is kept. Any of their links opens all the work."""
 
-    def merge(db: Session) -> None:
+    def merge(db: Session) -> list[int]:
         kept, entries = find_person(db, into), [person] if isinstance(person, str) else person
         others = {one.id: one for one in (find_person(db, called) for called in entries)}
         for other in others.values():
             renaming.merge(db, other, load_person(db, kept.id))
-        follow_people(db, kept.id)
+        return [kept.id]
 
-    store.write(merge)
+    _change(store, merge)
 
 
 def separate_person(store: Store, campaign: str, evaluator: str, name: str) -> None:
     """Say that this evaluator is somebody else, called `name`. Both get new links, since they have shared one."""
 
-    def separate(db: Session) -> None:
+    def separate(db: Session) -> list[int]:
         person = person_behind(db, campaign, evaluator)
         if db.value("SELECT count(*) FROM evaluators WHERE person_id = ?", person.id) < 2:
             raise InvalidInput(f"'{campaign}' is the only campaign of {person.name}. Rename them instead.")
@@ -149,11 +160,12 @@ def separate_person(store: Store, campaign: str, evaluator: str, name: str) -> N
         db.run("UPDATE people SET former_names = [] WHERE id = ?", other.id)
         # An imported evaluator never used the link, so the other person keeps theirs.
         if db.value("SELECT import_id IS NULL FROM evaluators WHERE id = ?", evaluator_id):
-            _reissue(db, other)
+            links.replace(db, other.id)
             if links.person_token(db, person.id):
-                _reissue(db, person)
+                links.replace(db, person.id)
+        return [other.id]
 
-    store.write(separate)
+    _change(store, separate)
 
 
 def erase_person(store: Store, person: str) -> str:
@@ -162,22 +174,20 @@ def erase_person(store: Store, person: str) -> str:
     Returns the meaningless name under which they do.
     """
 
-    def erase(db: Session) -> str:
-        person_id = find_person(db, person).id
-        erasing.erase_person_in(db, person_id)
-        follow_people(db, person_id)
-        return load_person(db, person_id).name
+    def erase(db: Session) -> list[int]:
+        id_ = find_person(db, person).id
+        erasing.erase_person_in(db, id_)
+        return [id_]
 
-    return store.write(erase)
+    return _change(store, erase)[0].name
 
 
 def erase_evaluator(store: Store, campaign: str, evaluator: str) -> str:
     """Like `erase_person`, for a person's part in this one campaign."""
 
-    def erase(db: Session) -> str:
-        person_id = erasing.erase_evaluator_in(db, find_evaluator(db, load_campaign(db, campaign), evaluator))
-        assert person_id
-        follow_people(db, person_id)
-        return load_person(db, person_id).name
+    def erase(db: Session) -> list[int]:
+        id_ = erasing.erase_evaluator_in(db, find_evaluator(db, load_campaign(db, campaign), evaluator))
+        assert id_
+        return [id_]
 
-    return store.write(erase)
+    return _change(store, erase)[0].name
