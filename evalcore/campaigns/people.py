@@ -6,7 +6,6 @@ from evalcore import languages
 from evalcore.campaigns.assignment.workload import Member
 from evalcore.errors import InvalidInput, listing
 from evalcore.people import enrolment
-from evalcore.people.records import clean_name as clean_name
 from evalcore.people.records import evaluator_name, everyone
 from evalcore.protocols.base import AnyProtocol
 from evalcore.store.records import Campaign, store_settings

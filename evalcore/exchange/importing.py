@@ -9,7 +9,6 @@ from typing import Any, Literal
 import pandas as pd
 
 from evalcore import languages
-from evalcore.campaigns.people import clean_name
 from evalcore.errors import InvalidInput, listing
 from evalcore.exchange import judging, merging
 from evalcore.exchange.storing import Imported, prepare_dataset, prepare_judgments, store_bundle
@@ -17,6 +16,7 @@ from evalcore.formats import aligned, readers, table_writers
 from evalcore.formats.bundle import Bundle, Part, Segment
 from evalcore.formats.source import File, Reading, Source, Upload
 from evalcore.formats.table import trimmed
+from evalcore.people.records import clean_name
 from evalcore.store.bulk import in_bulk
 from evalcore.store.database import Store
 from evalcore.store.operation import Progress, quietly

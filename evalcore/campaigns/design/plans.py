@@ -18,6 +18,7 @@ from evalcore.campaigns.design.order import hand_out, queue_test, trim_to_team
 from evalcore.campaigns.design.samples import load_segments
 from evalcore.campaigns.design.suggestions import attach_suggestions
 from evalcore.errors import InvalidInput, listing
+from evalcore.people.records import clean_name
 from evalcore.protocols.base import AnyProtocol, Item, Json, Segment
 from evalcore.store.bulk import in_bulk
 from evalcore.store.cache import cached
@@ -75,7 +76,7 @@ def create_campaign(
 
 def launch(db: Session, name: str, preset: str, datasets: list[int], work: Workload) -> Campaign:
     """Store a plan as an open campaign."""
-    name = people.clean_name(name, "campaign")
+    name = clean_name(name, "campaign")
     if db.value("SELECT 1 FROM campaigns WHERE name = ?", name):
         raise InvalidInput(f"There is already a campaign '{name}'. Choose another name.")
     if db.value("SELECT count(*) FROM datasets WHERE list_contains(?, id)", datasets) < len(datasets):
