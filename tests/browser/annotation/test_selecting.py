@@ -4,7 +4,20 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.acting import PHONE, button, card, finished, mark, pick, points, select, shown, submit, text
+from tests.browser.acting import (
+    PHONE,
+    button,
+    card,
+    finished,
+    mark,
+    pick,
+    points,
+    progress,
+    select,
+    shown,
+    submit,
+    text,
+)
 from tests.support import table
 
 SENTENCE = "The old harbour master closed the bridge."
@@ -170,3 +183,15 @@ def test_a_long_scale_is_answered_by_the_numbers_on_its_labels(start):
     for number in ["10", "7", "0"]:
         page.keyboard.type(number)
         expect(page.get_by_role("radio", name=number, exact=True)).to_be_checked()
+
+
+def test_a_double_click_on_submit_does_not_rate_the_next_task(start):
+    page = start("da", 2, questions=[{"name": "quality", "text": "How good is it?"}]).open()
+    page.keyboard.press("7")
+    button(page, "Submit").click()
+    progress(page, 1, 2)
+    # The second half of the click, where a longer text has brought the slider under the pointer.
+    page.get_by_role("slider").hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    expect(page.get_by_role("slider")).to_have_attribute("aria-valuetext", "Not answered")

@@ -6,7 +6,6 @@ import { Errors, sameError } from "./errors.js";
 import { inputs, judged, outputLabel } from "./passage.js";
 import { level, picker } from "./picker.js";
 import { place } from "./placing.js";
-import { ignoreStrayClicks } from "./pointer.js";
 import { errorRow } from "./row.js";
 import { overlaps } from "./selection.js";
 import { Selector } from "./selector.js";
@@ -99,7 +98,6 @@ export class Marking {
       onkeydown: (event) => this.#key(event),
       onclick: (event) => event.composedPath().some(keepsPickerOpen) || this.#close(),
     });
-    ignoreStrayClicks(root.closest(".evalcore") ?? root);
     this.#draw();
   }
 

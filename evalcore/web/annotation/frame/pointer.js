@@ -32,6 +32,8 @@ function guard(event) {
     again = event.detail > 1;
     if (!again) firstPressed = control;
   }
+  // A screen reader's click comes with no press before it.
+  if (touch && event.timeStamp - (lastTap?.timeStamp ?? 0) > 2 * DOUBLE_TAP_MS) again = false;
   const byKeyboard = event.type === "click" && !event.detail;
   if (!again || control === firstPressed || byKeyboard) return;
   event.preventDefault();
@@ -39,7 +41,7 @@ function guard(event) {
 }
 
 /**
- * Opening or closing the picker puts something else under the pointer, such as a slider or Submit.
+ * The picker, or the next task, puts something else under the pointer, such as a slider or Submit.
  * The second half of a double click must not press that.
  * @param {Element} host
  */

@@ -4,6 +4,7 @@
 import { el } from "./dom.js";
 import { revealHighlight } from "./layout.js";
 import { outputLabel, passage } from "./passage.js";
+import { ignoreStrayClicks } from "./pointer.js";
 import * as ui from "./ui.js";
 import { t } from "./words.js";
 
@@ -24,6 +25,7 @@ export function showTask(parent, campaign, task, options) {
   if (task.kind === "feedback") return showComments(parent, options);
   const root = el("div", { class: `form form-${campaign.protocol}` });
   parent.append(...[context(task, "before"), root, context(task, "after")].filter((part) => part !== null));
+  ignoreStrayClicks(root.closest(".evalcore") ?? root);
   const form = campaign.mount(root, {
     form: campaign.form,
     content: task.content,
