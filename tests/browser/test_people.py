@@ -63,6 +63,22 @@ def test_a_worker_signs_out_comes_back_and_returns_to_prolific(project, visit):
     assert submission.status == "APPROVED"
 
 
+def test_a_waiting_page_carries_on_and_an_excluded_workers_page_ends(project, visit):
+    project.create_campaign("Busy", ["news"], "da", 0, {"assignment": "pool", "join_limit": 2, "judgments_per_item": 1})
+    holder, waiter = (visit(f"{project.open_link('Busy')}?participant={name}") for name in ("holder", "waiter"))
+    for page in (holder, waiter):
+        page.clock.install()
+    acting.button(holder, "Start").click()
+    expect(acting.card(holder)).to_be_visible()
+    acting.button(waiter, "Start").click()
+    expect(waiter.get_by_role("heading", name="Waiting for a task")).to_be_visible()
+    project.exclude("Busy", "Not a native speaker", evaluator="holder")
+    for page in (holder, waiter):
+        page.clock.fast_forward(30_000)
+    expect(holder.get_by_role("heading", name="The organiser has ended your part")).to_be_visible()
+    expect(acting.card(waiter)).to_be_visible()
+
+
 def test_a_manager_invites_two_renames_one_and_removal_ends_an_open_page(project, visit):
     project.add_person("Cy")
     manager = visit(project.manager_link())
