@@ -11,7 +11,7 @@ from evalcore.errors import InvalidInput, listing
 from evalcore.exchange import judging, launching, score_matching
 from evalcore.exchange.merging import Merge
 from evalcore.exchange.staging import Staging
-from evalcore.formats.bundle import Bundle
+from evalcore.formats.bundle import Bundle, Segment, excerpt
 from evalcore.formats.columns import key
 from evalcore.formats.table import in_words
 from evalcore.people.enrolment import enrol_imported
@@ -211,10 +211,26 @@ def _described(bundle: Bundle, merge: Merge) -> Imported:
         if names:
             notes.append(f"Kept as attributes of each {whose}, for breakdowns and filters: {listing(names, 30)}.")
     notes += _look_alikes("models", {model for segment in segments for model in segment.outputs})
+    notes += _look_alikes("documents", {segment.document for segment in segments if segment.document})
+    notes += [] if bundle.has_ids else _split_sources(segments)
     filled = sum(len(rows) for column, rows in merge.fills.items() if column != "refs")
     added = {"reference": merge.added_references, "missing value": filled}
     datasets = [dataset.name for dataset in merge.datasets.values()]
     return Imported(bundle.file.name, bundle.format, datasets, notes, added=added)
+
+
+def _split_sources(segments: Iterable[Segment]) -> list[str]:
+    """Without ids, a source that was retyped in one model's row makes two segments, which are never compared."""
+    first: dict[tuple[object, str], Segment] = {}
+    twins = [
+        segment.source
+        for segment in segments
+        if segment.source
+        and (other := first.setdefault((segment.part, key(segment.source)), segment)).source != segment.source
+        and other.outputs.keys().isdisjoint(segment.outputs)
+    ]
+    note = "Sources that differ from another only in spacing, case or punctuation became segments of their own"
+    return [f"{note} ({len(twins):,}), such as {excerpt(twins[0])}."] if twins else []
 
 
 def _look_alikes(what: str, names: Iterable[str]) -> list[str]:

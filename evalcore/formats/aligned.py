@@ -110,6 +110,8 @@ def _beside(bundle: Bundle, file: Source) -> Iterator[tuple[Segment, str]]:
     if _filled(lines) == count + 1 and _is_heading(lines[0]):
         file.notes.append(f"The first line of {file.name}, '{lines[0].strip()}', was taken as a heading.")
         lines = lines[1:]
+    elif lines and _is_heading(lines[0]) and len((next(iter(bundle.segments.values())).source or "").split()) > 3:
+        raise InvalidInput(f"Its first line, '{lines[0].strip()}', is a heading, so the texts under it are too few.")
     if len(lines) < needed or _filled(lines) > count:
         unit = "lines" if _is_of_lines(bundle) else "segments"
         raise InvalidInput(

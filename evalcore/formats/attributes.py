@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from unicodedata import normalize
 
 from evalcore.errors import InvalidInput
 from evalcore.formats import column_contents as contents
@@ -99,7 +100,8 @@ def _may_be_attribute(name: str, cells: Sequence[Cell], *, is_of_evaluator: bool
 
 
 def _has_one_value(keys: Sequence[Hashable], values: Sequence[Cell]) -> bool:
-    pairs = {(key, value.strip()) for key, value in zip(keys, values, strict=True) if value and value.strip()}
+    folded = {value: fold(normalize("NFKC", value)) for value in set(values) if value and value.strip()}
+    pairs = {(key, folded[value]) for key, value in zip(keys, values, strict=True) if value in folded}
     return bool(pairs) and len(pairs) == len({key for key, _ in pairs})
 
 

@@ -103,9 +103,11 @@ def as_outputs(cells: Sequence[Cell], sources: Sequence[Cell], others: Sequence[
     targets = others[0] if others else []
     if not is_text(cells):
         return Evidence.NONE
-    anchors = targets if is_text(targets) else sources
-    rows = [(cell, own) for cell, own in zip(cells, anchors, strict=False) if len(_filled([cell, own])) == 2]
-    if not rows:
+    for anchors in (targets, sources):
+        rows = [(cell, own) for cell, own in zip(cells, anchors, strict=False) if len(_filled([cell, own])) == 2]
+        if rows and is_text(anchors):
+            break
+    else:
         return Evidence.PLAUSIBLE if is_sentences(cells) and not repeats(cells) else Evidence.UNCLEAR
     texts, beside = [cell for cell, _ in rows], [own for _, own in rows]
     if _is_template(cells, sources, *others):

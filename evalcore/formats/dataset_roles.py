@@ -19,6 +19,7 @@ SPELLINGS = {role: names for role, names in columns.USUAL.items() if role != "ev
 SEVERAL = ("reference", "output", "field", attributes.OF_SEGMENT)
 _SIDES = ("source", "reference")
 _DATA = ("mr", "meaningrepresentation", "data", "record", "triples")
+_TOTALS = ("Total", "TOTAL", "Totals", "Sum", "Average", "Mean")
 _IN_WORDS = {
     "source": r"(original|source)( text| sentence| version)?( in)?",
     "reference": r"((human|professional|reference|gold)( reference| translation| version| standard)?|our translation"
@@ -63,10 +64,13 @@ def understand(file: Source) -> Understood:
     if "model" not in roles.values():
         roles |= _models(table, roles)
     _judge_the_target(file, roles, is_chosen, notes)
+    _drop_rows_without_texts(table, roles, notes)
     notes += table.tidy(roles)
     names = _name_segments(table, roles, is_chosen, notes)
     if free := [name for name in table.header if name not in roles]:
-        roles |= attributes.guess(table, free, segment_names.segment_keys(table, roles, names))
+        found = attributes.guess(table, free, segment_names.segment_keys(table, roles, names))
+        notes += table.tidy(found)
+        roles |= found
     if any(columns.usual_role(name) == "evaluator" for name in table.header):
         notes.append("The table names evaluators. To keep their answers too, import it as judgments.")
     roles = {name: roles.get(name, columns.IGNORE) for name in table.header}
@@ -209,6 +213,20 @@ def _verdict(name: str, evidence: Evidence) -> str | None:
     if any(map(_NAMES_SOMETHING_ELSE.fullmatch, words)):
         return columns.UNSURE if evidence >= Evidence.PLAUSIBLE else None
     return "output" if evidence >= Evidence.PLAUSIBLE else columns.UNSURE if evidence == Evidence.UNCLEAR else None
+
+
+def _drop_rows_without_texts(table: Table, roles: dict[str, str], notes: list[str]) -> None:
+    """Such as a row of totals, or rows that were numbered in advance."""
+    places = [table.header.index(name) for name in roles if roles[name] in ("source", "reference", "output", "field")]
+
+    def is_bare(cells: list[Cell]) -> bool:
+        texts = [cells[place] for place in places if cells[place]]
+        return not texts or (cells is table.rows[-1][1] and len(texts) == 1 < len(places) and texts[0] in _TOTALS)
+
+    bare = {number for number, cells in table.rows if is_bare(cells)} if "source" in roles.values() else set()
+    if 0 < len(bare) < len(table.rows) and "model" not in roles.values():
+        table.rows = [row for row in table.rows if row[0] not in bare]
+        notes.append(f"Rows left out, as they hold no texts ({len(bare):,}): {listing(sorted(bare), 5)}.")
 
 
 def _name_segments(table: Table, roles: dict[str, str], is_chosen: set[str], notes: list[str]) -> segment_names.Names:

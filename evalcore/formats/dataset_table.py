@@ -79,6 +79,7 @@ def _check_columns(file: Source, roles: Mapping[str, str]) -> None:
     header, found = file.table.header, set(roles.values())
     unsure = [name for name in header if roles[name] == columns.UNSURE]
     has_texts = found & {"reference", "field"} or {"segment", "output"} <= found
+    has_texts = has_texts or bool(file.reading.stored_language and {"segment", attributes.OF_SEGMENT} <= found)
     if not has_texts and not dataset_roles.are_languages(unsure):
         columns.require(header, roles, "source")
     if unsure:

@@ -32,6 +32,8 @@ class Dates:
         typed = cell.strip()
         if epoch := _EPOCH.fullmatch(typed):
             return as_time(float(typed) / (1000 if (epoch[2] or "").isdecimal() else 1))
+        if re.fullmatch(r"[3-6]\d{4}([.,]\d+)?", typed):  # a spreadsheet's count of days
+            return datetime(1899, 12, 30) + timedelta(seconds=round(86_400 * float(typed.replace(",", "."))))
         try:
             moment = self._parse(typed)
             return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment

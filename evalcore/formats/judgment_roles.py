@@ -93,7 +93,9 @@ def complete(bundle: Bundle, stored: Stored) -> dict[str, str]:
     if free := [name for name in header if name not in roles]:
         people = next((table.column(name) for name in roles if roles[name] == "evaluator"), [""] * len(table.rows))
         segments = segment_names.segment_keys(table, roles, names)
-        roles |= attributes.guess(table, free, segments, [*map(str, people)], is_own_export=bool(bundle.preset))
+        found = attributes.guess(table, free, segments, [*map(str, people)], is_own_export=bool(bundle.preset))
+        bundle.notes += [] if bundle.preset else table.tidy(found)
+        roles |= found
     bundle.roles = {name: roles.get(name, columns.IGNORE) for name in header}
     _add_column(table, roles, "segment", names.by_row)
     return {name: role for name, role in roles.items() if role != columns.IGNORE}

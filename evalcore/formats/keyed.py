@@ -20,8 +20,8 @@ def is_table(file: Source, what: str, segments: int) -> bool:
     """`what` is "output" or "reference". A file with a line for each segment has no room for a header."""
     if file.container != "text":
         return file.container != "json" or file.is_named_json
-    first = file.head.partition("\n")[0]
-    for cells in (first.split(separator) for separator in "\t,;"):
+    top = file.head.splitlines()[: 1 if len(file.lines) == segments else 10]  # a title may stand above the header
+    for cells in (line.split(separator) for line in top for separator in "\t,;"):
         found = set(_roles(cells, what).values())
         is_pair = len(cells) == 2 and len(file.lines) != segments and file.name.lower().endswith((".csv", ".tsv"))
         if found & {"segment", "source"} and (what in found or is_pair):
@@ -65,6 +65,8 @@ def _rows(rows: Bundle, roles: dict[str, str], what: str) -> dict[Segment, str]:
     for number, row in enumerate(rows.file.named_rows(roles), 1):
         segment = Segment(rows.part(), as_text(row.get("segment", str(number)) or "").strip(), rows.file.row)
         describe(segment, row)
+        if not segment.source and not (rows.has_ids and segment.name):
+            raise InvalidInput("The row has neither an id nor a source, so its segment is not known.")
         given[segment] = as_text(row[what] or "")
     documents: dict[str, str | None] = {}
     if any(documents.setdefault(segment.name, segment.document) != segment.document for segment in given):

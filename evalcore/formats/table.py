@@ -16,6 +16,7 @@ from evalcore.text import fold
 Cell = Any
 Grid = list[tuple[int, list[Cell]]]  # each row with its number in the file
 TOP = 50  # the header is within this many rows
+_NAMES = ("segment", "document", "model", "evaluator", "question", "attribute", "evaluator_attribute")
 
 
 @dataclass
@@ -32,10 +33,11 @@ class Table:
         """Mends what typing and spreadsheets do to names, never to texts. Returns notes that say so."""
         notes = []
         for name, role in roles.items():
-            if role not in ("segment", "model", "evaluator", "question"):
+            if role not in _NAMES:
                 continue
             seen = Counter(cell for cell in self.column(name) if isinstance(cell, str))
-            mended = _whole_ids(seen) if role == "segment" else _commonest_spellings(seen)
+            mended = _whole_ids(seen) if role in ("segment", "evaluator") else {}
+            mended = mended or ({} if role == "segment" else _commonest_spellings(seen))
             if mended:
                 index = self.header.index(name)
                 for _, cells in self.rows:

@@ -44,7 +44,7 @@ def test_a_dataset_keeps_attributes_whose_names_are_those_of_roles(project):
 def test_later_attributes_never_replace_stored_ones_and_can_be_undone(project):
     project.import_dataset(TEXTS, "d", "de-en")
     before = everything(project)
-    first = project.import_dataset(file("source,domain\nDanke,chat\n"), "d")
+    first = project.import_dataset(file("id,domain\n2,chat\n"), "d")
     second = project.import_judgments(RATINGS, "c", dataset="d", columns={"type": "ignore"})
     third = project.import_dataset(file("source,domain\nDanke,news\n"), "d")
     assert third.id is None

@@ -91,6 +91,12 @@ def test_headings_with_languages(header, given, expected, language):
     assert (list(found.roles.values()), found.parts()[0].language) == (expected.split(), language)
 
 
+def test_a_row_of_totals_is_no_segment_and_spellings_of_one_name_are_joined():
+    found = bundle("id,doc,source,mt,genre\n1,Talk,a,b,News\n2,TALK,c,d,news\n3,Talk,e,f,News\nTotal,,,,\n")
+    assert [(s.document, s.attributes) for s in found.segments.values()] == [("Talk", {"genre": "News"})] * 3
+    assert "Rows left out, as they hold no texts (1): 5." in found.notes
+
+
 def test_three_languages_need_the_pair():
     with pytest.raises(InvalidInput, match="several languages: English, Farsi, Kirundi"):
         bundle("English,Farsi,Kirundi\na,b,c\n")
@@ -120,6 +126,7 @@ def test_everyday_names_of_languages(typed, code):
     [
         ["2026/03/04"], ["4 March 2026"], ["Mar 4, 2026"], ["04.03.2026"], ["04/03/2026", "25/03/2026"],
         ["3/4/26 0:00", "3/25/26 9:30"], ["Tue Mar 03 16:00:00 PST 2026"], ["1772582400"], ["1772582400000"],
+        ["46085"],
     ],
 )  # fmt: skip
 def test_a_date_that_can_mean_one_day(column):
