@@ -1,0 +1,1 @@
+"""Model judges: sending a round to one, and auditing it against people."""
