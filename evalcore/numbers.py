@@ -28,5 +28,13 @@ def decimals(scores: Iterable[float]) -> int:
     return 1 if largest >= 20 else 2 if largest >= 1 else 3
 
 
+def duration(hours: float) -> str:
+    """Working time as people say it: "40 minutes", "2.5 hours", "130 hours"."""
+    if (minutes := round(60 * hours)) < 60:
+        return counted(minutes, "minute") if minutes or not hours else "under a minute"
+    amount = fixed(hours, 1 if hours < 10 else 0, ",").removesuffix(".0")
+    return "1 hour" if amount == "1" else f"{amount} hours"
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

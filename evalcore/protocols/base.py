@@ -133,6 +133,8 @@ class Protocol(ABC, Generic[S, A]):
     baseline: ClassVar[str] = "(no model)"
     # What a manager goes over afterwards, beyond disagreements.
     review: ClassVar[str | None] = None
+    # What a judgment of a 20-word text is assumed to take, until people have been timed.
+    usual_seconds: ClassVar[int] = 20
 
     def __init__(self, settings: S) -> None:
         self.settings = settings

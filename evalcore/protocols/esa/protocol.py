@@ -27,6 +27,7 @@ class EsaAnswer(Strict):
 class Esa(Protocol[EsaSettings, EsaAnswer]):
     name = "esa"
     label = "Error marking and rating (ESA)"
+    usual_seconds = 35
     settings_type = EsaSettings
     answer_type = EsaAnswer
 

@@ -36,6 +36,7 @@ class GfAnswer(Strict):
 class GapFilling(Protocol[GfSettings, GfAnswer]):
     name = "gf"
     label = "Gap filling"
+    usual_seconds = 40
     settings_type = GfSettings
     answer_type = GfAnswer
     once_per_segment = True

@@ -26,6 +26,7 @@ class MqmAnswer(Strict):
 class Mqm(Protocol[MqmSettings, MqmAnswer]):
     name = "mqm"
     label = "Error marking (MQM)"
+    usual_seconds = 50
     settings_type = MqmSettings
     answer_type = MqmAnswer
 

@@ -32,6 +32,7 @@ class PairwiseAnswer(Strict):
 class Pairwise(Protocol[PairwiseSettings, PairwiseAnswer]):
     name = "pairwise"
     label = "Side-by-side comparison"
+    usual_seconds = 12
     settings_type = PairwiseSettings
     answer_type = PairwiseAnswer
     rates_outputs_singly = False

@@ -35,6 +35,7 @@ class PeAnswer(Strict):
 class PostEditing(Protocol[PeSettings, PeAnswer]):
     name = "pe"
     label = "Post-editing"
+    usual_seconds = 75
     settings_type = PeSettings
     answer_type = PeAnswer
     once_per_segment = True
