@@ -127,6 +127,12 @@ class StatisticsSettings(Strict):
     ranking_test: Literal["permutation", "wmt"] = _setting(
         "permutation", "Ranking test", "A paired permutation test, or WMT's rank-sum test and clusters"
     )
+    margin: float | None = _setting(
+        None, "Release margin", "How much worse than the baseline a candidate may be, in the first measure", ge=0
+    )
+    gate_by: str | None = _setting(
+        None, "Release must pass in every", "Language, dataset, error type or an attribute", max_length=200
+    )
 
 
 class CrowdSettings(Strict):

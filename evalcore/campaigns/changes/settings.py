@@ -25,7 +25,7 @@ STATES = ("open", "paused", "closed", "archived")
 ADJUSTABLE = {
     "label", "title", "summary", "instructions", "wording", "show_source", "show_reference", "lease_minutes",
     "can_abandon", "standardise_controls", "disagreement", "resample", "ranking_test", "join_limit", "work_limit",
-    "completion_code", "partial_code", "judgments_per_item", "bar_protocols",
+    "completion_code", "partial_code", "judgments_per_item", "bar_protocols", "margin", "gate_by",
 }  # fmt: skip
 # Those of them that change how much work there is, or who has it.
 WORKLOAD = ("judgments_per_item", "work_limit")
