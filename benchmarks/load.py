@@ -14,7 +14,7 @@ from benchmarks.timing import chromium, megabytes, milliseconds, p50_p95, table
 from tests.serving import Server
 
 _EVERY = 5  # seconds between one evaluator's submissions
-_DASHBOARDS = ("progress", "results", "results", "ranking", "ranking")
+_DASHBOARDS = ("progress", "results", "results", "results", "results")
 
 
 def _save(rater):

@@ -1,31 +1,39 @@
-"""Scores by any columns, live."""
+"""The dashboard: the verdict, and the figures behind it, live."""
 
 from dataclasses import replace
 
+import streamlit as st
+
 from evalcore.reports.findings import has_findings
-from evalcore.web import auth
+from evalcore.web import auth, url
 from evalcore.web.downloads.report import report_button
-from evalcore.web.results import scores, studies
-from evalcore.web.results.view import choose, tabs, warn_of_flags
-from evalcore.web.widgets import heading, live
+from evalcore.web.results import comparing, overview, scores, studies
+from evalcore.web.results.view import choose
+from evalcore.web.widgets import explained, heading, live
 
 project = auth.require("manager", "viewer")
-heading("Results", "How each model scored, and where it loses points. This page keeps itself up to date.")
+with st.container(horizontal=True, vertical_alignment="center"):
+    heading("Results")
+    corner = st.container(width="content")
 chosen = choose(project)
 
 
 def show() -> None:
     view = replace(chosen, project=auth.require("manager", "viewer"))
-    warn_of_flags(view)
-    sections = {
-        "Scores": scores.show,
-        "Tables for a paper": studies.show_tables,
-        "Evaluators' spread": studies.show_spread,
-    }
-    if has_findings(view.protocol):
-        sections["More findings"] = studies.show_findings
-    tabs(view, sections | {"Model size": studies.show_attributes})
+    with explained():
+        if not (view := overview.show_verdict(view)):
+            return
+        sections = {"Overview": overview.show, "Breakdown": scores.show}
+        more = {"Does it hold?": comparing.show_robustness, "Evaluators' spread": studies.show_spread}
+        if len(view.ranking.table) > 1:
+            sections |= {"Head to head": comparing.show_pairs, "Can we stop?": comparing.show_stopping}
+        sections["Tables for a paper"] = studies.show_tables
+        if has_findings(view.protocol):
+            more["More findings"] = studies.show_findings
+        more["Model size"] = studies.show_attributes
+        url.tabs(sections, view, more=more, default="Breakdown" if {"by", "and"} & {*st.query_params} else None)
 
 
 live(show)
-report_button(project, chosen.query)
+with corner:
+    report_button(project, chosen.query)

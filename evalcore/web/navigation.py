@@ -30,7 +30,6 @@ PAGES = [
     Entry("Run", "evaluators", "Evaluators", "groups", STAFF),
     Entry("Run", "review", "Review", "rule", MANAGER),
     Entry("Analyse", "results", "Results", "bar_chart", STAFF),
-    Entry("Analyse", "ranking", "Ranking", "trophy", STAFF),
     Entry("Analyse", "judgments", "Judgments", "manage_search", STAFF),
     Entry("Analyse", "metrics", "Automatic metrics", "functions", STAFF),
     Entry("Analyse", "sql", "SQL", "database", MANAGER),

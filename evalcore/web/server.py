@@ -12,7 +12,7 @@ from importlib.resources import files
 from starlette.middleware import Middleware
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
-from starlette.responses import FileResponse, JSONResponse
+from starlette.responses import FileResponse, JSONResponse, RedirectResponse
 
 from evalcore.api.project import Project
 from evalcore.errors import EvalcoreError
@@ -41,7 +41,13 @@ async def plotly_script(request: Request) -> FileResponse:
     return FileResponse(str(files("plotly") / "package_data" / "plotly.min.js"), headers=annotation.KEEP)
 
 
+async def ranking(request: Request) -> RedirectResponse:
+    """Links to views of the ranking have been shared, and Results now holds those views."""
+    return RedirectResponse(f"results?{request.url.query}")
+
+
 ROUTES = [
+    Route("/ranking", ranking, Who.ANYONE),
     Route("/api/health", health, Who.ANYONE),
     Route("/plotly.js", plotly_script, Who.ANYONE),
     offers.ROUTE,

@@ -1,12 +1,15 @@
 """Widgets whose value lives in the URL under its plain name, so that a view can be shared or linked to."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
 
 import streamlit as st
 
 from evalcore.errors import listing
-from evalcore.web.widgets import plain
+from evalcore.web.widgets import explained, plain
+
+T = TypeVar("T")
+_MORE = "More"
 
 
 def _linked(name: str, value: object, to_url: Callable[[Any], Sequence[str]], variant: str = "") -> dict[str, Any]:
@@ -69,6 +72,26 @@ def pills(label: str, name: str, options: Sequence[str], default: Sequence[str],
     values = [value for value in st.query_params.get_all(name) if value in options] or list(default)
     linked = _linked(name, values, list, str(hash(tuple(options))))
     return list(st.pills(label, options, selection_mode="multi", **linked, **style) or default)
+
+
+def tabs(
+    sections: Mapping[str, Callable[[T], object]],
+    subject: T,
+    *,
+    more: Mapping[str, Callable[[T], object]] = {},
+    default: str | None = None,
+) -> None:
+    """Shows the one section that the URL names. Those in `more` share the last tab."""
+    every, labels = {**sections, **more}, [*sections, *[_MORE] * bool(more)]
+    name = st.query_params.get("tab", "")
+    name = name if name in every else default or labels[0]
+    label = _MORE if name in more else name
+    linked = _linked("tab", label, lambda chosen: [next(iter(more)) if chosen == _MORE else chosen], str(labels))
+    with st.tabs(labels, **linked)[labels.index(label)], explained():
+        if name in more:
+            linked = _linked("tab", name, lambda chosen: [chosen], str([*more]))
+            st.pills("Section", list(more), required=True, label_visibility="collapsed", **linked)
+        every[name](subject)
 
 
 def switch(label: str, name: str, help: str) -> bool:

@@ -39,13 +39,14 @@ def language_label(language: str) -> str:
     )
 
 
-def heading(title: str, purpose: str) -> None:
+def heading(title: str, purpose: str = "") -> None:
     if url := st.session_state.pop("leaving_for", None):
         go = f"history.pushState(null, '', {json.dumps(url)}); dispatchEvent(new PopStateEvent('popstate'))"
         st.html(f"<script>{go}</script>", unsafe_allow_javascript=True)
         st.stop()
     st.title(title, anchor=False)
-    st.caption(purpose)
+    if purpose:
+        st.caption(purpose)
     if message := st.session_state.pop("done", None):
         st.toast(message, icon=":material/check_circle:")
 

@@ -108,12 +108,10 @@ def test_the_ranking_keeps_names_as_text_in_every_tab(open_page):
     page.get_by_role("tab", name="Head to head").click()
     expect(page.get_by_text("Each cell is the row's score")).to_be_visible()
     expect(page.locator(".scatterlayer .point")).to_have_count(6)
-    click(
-        page, page.locator(".scatterlayer .point").nth(2), page.get_by_role("heading", name="1.10 is better than 2020")
-    )
+    click(page, page.locator(".scatterlayer .point").nth(2), page.get_by_text("1.10 is better than 2020"))
     page.get_by_role("tab", name="Can we stop?").click()
     expect(page.get_by_text("every model is settled")).to_be_visible()
-    page.get_by_role("tab", name="Does it hold?").click()
+    page.goto(page.url.partition("results")[0] + "ranking?campaign=rated&tab=Does+it+hold%3F")
     expect(page.frame_locator("iframe").get_by_role("gridcell", name=ODD)).to_have_count(2)
 
 

@@ -18,7 +18,7 @@ MANAGER, STAFF = {"manager"}, {"manager", "viewer"}
 
 PAGES = {
     **dict.fromkeys(["new_campaign", "data", "manage", "review", "sql", "team"], MANAGER),
-    **dict.fromkeys(["progress", "evaluators", "results", "ranking", "judgments", "metrics"], STAFF),
+    **dict.fromkeys(["progress", "evaluators", "results", "judgments", "metrics"], STAFF),
 }
 
 MARKUP = "=1+1 <b>a b</b> **a b** [a b](/pwn) ![](/pwn) <img src=/pwn> $a b$ :red[a b] %{x} '\"; DROP TABLE items--"
@@ -162,7 +162,7 @@ def test_staff_see_their_pages_as_plain_text_and_keep_their_downloads(server, en
             taken[name] += 1
             assert download.path().stat().st_size > 0
             assert {outsider.get(address).status_code for outsider in outsiders} == {403}
-    assert {"progress", "evaluators", "results", "ranking"} <= set(taken)
+    assert {"progress", "evaluators", "results"} <= set(taken)
 
 
 @pytest.mark.parametrize("preset", PRESETS[2:])

@@ -13,18 +13,12 @@ from evalcore.web.results.view import View
 from tests.reports.judged import PRESETS
 from tests.support import add_dataset, finish
 
+TABS = ["Head to head", "Can we stop?", "Does it hold?", "Tables for a paper", "Evaluators' spread"]
 VIEWS = [
     ("results", {}),
-    ("results", {"by": "evaluator", "and": "model"}),
-    ("results", {"tab": "Tables for a paper"}),
-    ("results", {"tab": "Evaluators' spread"}),
-    ("results", {"tab": "More findings"}),
-    ("results", {"tab": "Model size"}),
-    ("ranking", {}),
-    ("ranking", {"tab": "Head to head"}),
-    ("ranking", {"tab": "Can we stop?"}),
-    ("ranking", {"tab": "Does it hold?"}),
     ("judgments", {}),
+    *(("results", {"tab": tab}) for tab in [*TABS, "More findings", "Model size"]),
+    ("results", {"by": "evaluator", "and": "model"}),
 ]
 
 
@@ -47,10 +41,10 @@ def signed_in(project, monkeypatch):
 def test_every_view_draws(project, preset):
     project.create_campaign("c", [add_dataset(project, models=("alpha", "beta", "gamma"))], preset, ["ann", "bob"])
     project.set_model_attribute("Parameters", {"alpha": "7B", "beta": "220M"})
-    for page in ("results", "ranking", "judgments"):
+    for page in ("results", "judgments"):
         assert "yet" in draw(page, {}).info[0].value
     simulate(project.store, "c", "ann", lambda model, rng: 0.5, screens=1)
-    for view in VIEWS[0], *VIEWS[6:]:
+    for view in VIEWS[:5]:
         draw(*view)
     finish(project, "c")
     for view in VIEWS:
@@ -68,8 +62,8 @@ def test_languages_are_named_but_filtered_by_code(project, monkeypatch):
     datasets = [add_dataset(project), add_dataset(project, "other", "fr-en")]
     project.create_campaign("c", datasets, "da", ["ann", "bob"])
     finish(project, "c")
-    assert "German → English" in draw("results", {"by": "language"}).subheader[0].value
-    assert draw("ranking", {"measure": "adequacy_z"}).selectbox[2].options == ["German → English", "French → English"]
+    assert any("German → English" in text.value for text in draw("results", {"by": "language"}).markdown)
+    assert draw("results", {"measure": "adequacy_z"}).selectbox[2].options == ["German → English", "French → English"]
 
     opened = []
     monkeypatch.setattr("evalcore.web.results.view.leave_for", opened.append)

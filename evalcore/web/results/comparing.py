@@ -1,4 +1,4 @@
-"""The tabs of the Ranking page."""
+"""The tabs of Results that compare the models."""
 
 from typing import Any
 
@@ -12,24 +12,18 @@ from evalcore.web import charts, grid, url
 from evalcore.web.downloads import download_table
 from evalcore.web.printing import printed
 from evalcore.web.results import figures
-from evalcore.web.results.scores import show_table
-from evalcore.web.results.view import View, lead
+from evalcore.web.results.view import View
 from evalcore.web.widgets import plain
 
 
-def show_order(view: View, ranking: Result) -> None:
-    st.caption(f"**{plain(ranking.measure.label)}:** {plain(ranking.measure.explanation)}")
-    drawn, scale = figures.as_ranked(ranking.table.head(figures.MOST_ROWS), ranking.measure)
-    view.chart(figures.clustered(drawn, scale, view.palette()), "order", ranking.table)
-    st.caption(
-        f"A dashed line ends a significance cluster. Wins counts the models that each one beats. {ranking.method}"
-    )
-    show_table(view, ranking, "ranking")
+def _conclude(sentence: str) -> None:
+    st.markdown(f"**{plain(sentence)}**")
 
 
-def show_pairs(view: View, ranking: Result) -> None:
+def show_pairs(view: View) -> None:
+    view, models = view.ranked, view.ranking.table["model"].tolist()
     result = view.result("head_to_head")
-    pairs, models = result.table, ranking.table["model"].tolist()
+    pairs = result.table
     seen = grid.last_drawn("matrix", pairs)
 
     def pick(row: int) -> None:
@@ -67,10 +61,10 @@ def _show_pair(view: View, pair: dict[Any, Any], result: Result) -> None:
         st.info("These two cannot be compared yet. That takes segments and evaluators that they have in common.")
         return
     if pd.isna(pair["better"]):
-        lead(f"Neither {model} nor {other} has been shown to be better.")
+        _conclude(f"Neither {model} nor {other} has been shown to be better.")
     else:
         alone = ", if this pair is tested alone" * bool(pair["p_holm"] >= 0.05)
-        lead(f"{pair['better']} is better than {other if pair['better'] == model else model}{alone}.")
+        _conclude(f"{pair['better']} is better than {other if pair['better'] == model else model}{alone}.")
     gap, low, high = (fixed(pair[name], result.places, "+") for name in ("difference", "low", "high"))
     interval = f" (95% CI {low} to {high})" if pd.notna(pair["low"]) else ""
     test = f" p = {pair['p']:.2g}, or {pair['p_holm']:.2g} allowing for all pairs." if pd.notna(pair["p"]) else ""
@@ -101,14 +95,14 @@ def _number(typed: str, what: str) -> float:
         raise InvalidInput(f"{what} is a number with a decimal point, such as 0.5.") from None
 
 
-def show_stopping(view: View, ranking: Result) -> None:
+def show_stopping(view: View) -> None:
     opening = st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        margin = url.text("The largest gap that does not matter", "margin", placeholder="0", width=280)
+        margin = url.text("Margin: the largest gap that does not matter", "margin", placeholder="0", width=320)
         everything = url.switch("Show every pair", "all_pairs", "Otherwise, only models that are next to each other.")
-    result = view.result("stopping", margin=_number(margin or "0", "The gap"))
+    result = view.ranked.result("stopping", margin=_number(margin or "0", "The gap"))
     with opening:
-        st.markdown(f"**{plain(result.verdict)}**")
+        _conclude(result.verdict)
         st.caption(
             "These are the ranking's own tests, which hold however often you look while work is under way. The extra "
             "work supposes that the present gap holds, so take it as an estimate."
@@ -121,7 +115,7 @@ def show_stopping(view: View, ranking: Result) -> None:
     download_table(pairs, f"{view.campaigns[0]} stopping", key="download-stopping")
 
 
-def show_robustness(view: View, ranking: Result) -> None:
+def show_robustness(view: View) -> None:
     opening, weights = st.container(), {}
     usual = {name: weight for name, weight in view.protocol.weights().items() if weight and view.measure.has_errors}
     with st.container(horizontal=True):
@@ -130,14 +124,14 @@ def show_robustness(view: View, ranking: Result) -> None:
                 f"Try a weight for {plain(name)}", f"weight_{name}", placeholder=f"{weight:g}", width=180
             ):
                 weights[name] = _number(typed, "A weight")
-    table = view.result("robustness", weights=tuple(weights.items())).table
+    table = view.ranked.result("robustness", weights=tuple(weights.items())).table
     if table.empty:
         st.info("With one evaluator and one dataset, there is nothing to leave out.")
         return
     upsets, moves = int((table["reversals"] > 0).sum()), int((~table["same_best"]).sum())
     with opening:
         first = f"First place changes under {moves}" if moves else "First place holds under all"
-        lead(f"{first} of these {len(table)} changes, and {upsets or 'none'} of them would overturn a clear win.")
+        _conclude(f"{first} of these {len(table)} changes, and {upsets or 'none'} of them would overturn a clear win.")
         st.caption("Each row ranks the models again with one thing changed.")
     shown = table.drop(columns=["same_best", "reversals", *(c for c in ("reversed", "unranked") if not table[c].any())])
     labels = {

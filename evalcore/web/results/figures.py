@@ -1,4 +1,4 @@
-"""The figures of the Results and Ranking pages. A point's `customdata` is its row in the table."""
+"""The figures of the Results page. A point's `customdata` is its row in the table."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -50,6 +50,13 @@ def clustered(table: pd.DataFrame, measure: Measure, palette: Palette) -> go.Fig
     ends = np.flatnonzero(np.diff(table["cluster"].to_numpy(float, na_value=0))) + 0.5
     line = {"color": charts.NEUTRAL, "dash": "dash", "width": 1}
     return figure.update_layout(shapes=[_across(end, end, type="line", line=line) for end in ends])
+
+
+def compact(figure: go.Figure) -> go.Figure:
+    """With closer rows, for a panel of the overview."""
+    rows = len(figure.layout.yaxis.tickvals)
+    spare = figure.layout.height - charts.height(rows)  # for slanted labels
+    return figure.update_layout(height=spare + 84 + (30 if rows < 8 else 24) * max(3, rows))
 
 
 def _across(top: float, bottom: float, **style: object) -> dict[str, object]:

@@ -1,4 +1,4 @@
-"""The first tab of Results: scores by any one or two columns."""
+"""The Breakdown tab of Results: scores by any one or two columns."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,7 +16,7 @@ from evalcore.web import charts, grid, url
 from evalcore.web.downloads import download_table
 from evalcore.web.printing import printed
 from evalcore.web.results import figures
-from evalcore.web.results.view import View, lead, nothing_yet, remark, title
+from evalcore.web.results.view import View, nothing_yet, remark, title
 from evalcore.web.widgets import plain
 
 _MOST_SERIES = 5
@@ -29,7 +29,7 @@ def show_table(view: View, result: Result, name: str) -> None:
     readable = view.named(table).drop(columns=["measure"] if table["note"].any() else ["measure", "note"])
     shown, labels = readable.head(_MOST_GRID_ROWS), LABELS | {"score": result.measure.label}
     grid.show(shown, name, labels=labels, decimals=result.decimals, on_click=lambda row, _: view.open_judgments(row))
-    if "cluster" in table and "wins" not in table:  # the Ranking page gives the whole rule
+    if "cluster" in table and "wins" not in table:  # the overview gives the whole rule
         st.caption("A significance cluster ends where there is a clear drop to the models below.")
     if "calibration_mean" in table:
         st.caption("Calibration pairs have known scores and are shown to everyone. They never rescale a rating.")
@@ -40,7 +40,6 @@ def show_table(view: View, result: Result, name: str) -> None:
 
 
 def show(view: View) -> None:
-    opening = st.container()
     with st.container(horizontal=True):
         first = url.one("Break down by", "by", view.keys, title, width=200)
         rest = ["", *(key for key in view.keys if key != first)]
@@ -54,11 +53,11 @@ def show(view: View) -> None:
             nothing_yet(view)
         return
     keys, measure = list(result.keys), result.measure
-    table = _ordered(result.table, keys, measure)
-    with opening:
-        lead(result.verdict or _summary(replace(result, table=view.named(table))))
+    table = ordered(result.table, keys, measure)
+    with st.container(gap="xsmall"):
+        st.markdown(plain(_summary(replace(result, table=view.named(table)))))
         st.caption(f"**{plain(measure.label)}:** {plain(measure.explanation)}")
-    remark(result)
+    remark(result, after=view.ranking)
     name, (drawn, scale) = f"by {' and '.join(by)}", figures.as_ranked(view.named(table), measure)
     view.chart(_figure(view, drawn, keys, scale), f"chart {name}", table)
     longest = max(table[key].nunique() for key in keys)
@@ -73,9 +72,9 @@ def _summary(result: Result) -> str:
         rest = f" ({'; '.join(others)})" if others else ""
         return f"{fixed(row['score'], result.places)} for {first}{rest}"
 
-    ordered = result.table.dropna(subset="score").sort_values("score", kind="stable")
-    lowest, highest = cell(ordered.iloc[0]), cell(ordered.iloc[-1])
-    if len(ordered) == 1:
+    rising = result.table.dropna(subset="score").sort_values("score", kind="stable")
+    lowest, highest = cell(rising.iloc[0]), cell(rising.iloc[-1])
+    if len(rising) == 1:
         return f"There is one result so far: {highest}."
     if {*result.keys} & {*ERROR_KEYS}:
         return f"The largest penalty is {highest}."
@@ -84,7 +83,7 @@ def _summary(result: Result) -> str:
     return f"Scores run from {lowest} to {highest}."
 
 
-def _ordered(table: pd.DataFrame, keys: Sequence[str], measure: Measure) -> pd.DataFrame:
+def ordered(table: pd.DataFrame, keys: Sequence[str], measure: Measure) -> pd.DataFrame:
     """The best first, but the costliest error first. A ranking is in order already."""
     if "rank" in table:
         return table

@@ -41,7 +41,7 @@ def show_tables(view: View) -> None:
     if table.empty:
         nothing_yet(view)
         return
-    remark(result)
+    remark(result, after=view.ranking)
     if "Average" in table and table.select_dtypes("number").shape[1] == 2:  # it would repeat the only column
         table = table.drop(columns="Average")
     numbers = table.select_dtypes("number")
@@ -70,7 +70,7 @@ def show_spread(view: View) -> None:
     if table.empty:
         nothing_yet(view)
         return
-    remark(result)
+    remark(result, after=view.ranking)
     st.caption(
         "Each dot is one evaluator's score for one model. A box holds the middle half of them, and its line is the "
         "median. Click a dot to read its judgments."
@@ -84,7 +84,6 @@ def show_findings(view: View) -> None:
     found = computed(view.project.findings, view.campaigns, view.where, discards=view.query.discards)
     if not found:
         nothing_yet(view)
-    remark(view.result("report"))
     for finding in found:
         st.subheader(plain(finding.title), anchor=False)
         st.caption(plain(finding.explanation))

@@ -1,7 +1,9 @@
-"""The controls that the three pages share, and what they choose."""
+"""The controls that the pages of results share, and what they choose."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count
 from typing import Any, ParamSpec, TypeVar
 
 import pandas as pd
@@ -15,13 +17,13 @@ from evalcore.reports.keys import ERROR_KEYS, KEYS
 from evalcore.reports.query import Names, Query
 from evalcore.reports.result import Result
 from evalcore.reports.tables import Table
-from evalcore.store.cache import sharing
 from evalcore.web import charts, grid, url
 from evalcore.web.charts import Palette
-from evalcore.web.widgets import explained, judgments_url, language_label, leave_for, pick_campaign, plain
+from evalcore.web.widgets import judgments_url, language_label, leave_for, pick_campaign, plain
 
 P = ParamSpec("P")
 R = TypeVar("R")
+_spinners = count()
 # A spinner among the content would nudge it at every refresh.
 _FLOATING_SPINNER = """<style>
 div:has(> [class*="st-key-working-"]) { position: fixed; right: 1.5rem; bottom: 1rem; width: 11rem; z-index: 9 }
@@ -42,6 +44,7 @@ class View:
     query: Query
     protocol: AnyProtocol
     measure: Measure
+    language: str | None = None  # within which the models are ranked, where they cannot be ranked over all
 
     @property
     def campaigns(self) -> tuple[str, ...]:
@@ -64,6 +67,16 @@ class View:
 
     def narrowed(self, where: Mapping[str, Names]) -> "View":
         return replace(self, query=self.query.narrowed(where))
+
+    @property
+    def ranked(self) -> "View":
+        """The part of this view in which models are compared."""
+        return self.narrowed({"language": self.language}) if self.language else self
+
+    @cached_property
+    def ranking(self) -> Result:
+        """Kept, so that everything drawn from this view agrees with its verdict."""
+        return self.ranked.result("ranking")
 
     def palette(self, key: str = "model") -> Palette:
         return Palette(self.project.filter_choices(self.campaigns, key))
@@ -101,16 +114,19 @@ def choose(project: Project, *, drilling: bool = False) -> View:
     """Campaign, measure and filters. `drilling` offers the filters of the Judgments page."""
     st.html(_FLOATING_SPINNER)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        with st.container(width=420):  # with no campaign, the advice then stands above its link
+        with st.container(width=340):  # with no campaign, the advice then stands above its link
             campaign = pick_campaign(project)
         protocol = project.protocol(campaign)
         measures = {measure.name: measure for measure in protocol.measures()}
         measure = next(iter(measures.values()))
         if len(measures) > 1:
-            measure = measures[url.one("Measure", "measure", list(measures), lambda n: measures[n].label, width=250)]
-        with st.popover("Filters", icon=":material/filter_list:"):
-            others = project.compatible_campaigns(campaign)
-            campaigns = [campaign, *(url.several("Campaigns to add", "with", others, "None") if others else [])]
+            measure = measures[url.one("Measure", "measure", list(measures), lambda n: measures[n].label, width=220)]
+        campaigns, filters = [campaign], st.popover("Filters", icon=":material/filter_list:")
+        if others := project.compatible_campaigns(campaign):
+            with st.popover("Combine campaigns", icon=":material/merge:"):
+                campaigns += url.several("Campaigns to add", "with", others, "None")
+                st.caption("These use the same method and scheme, so their judgments can be counted together.")
+        with filters:
             keys = ["model", "dataset", "language", "evaluator", *ERROR_KEYS * (measure.has_errors or drilling)]
             keys += [*project.attribute_keys(campaigns), *["campaign"] * (len(campaigns) > 1), "document"]
             where = _filters(project, campaigns, [*keys, *("segment", "purpose") * drilling])
@@ -119,11 +135,19 @@ def choose(project: Project, *, drilling: bool = False) -> View:
                 "discards",
                 "Count what a manager has excluded, to see what that changed.",
             )
+            adjusted = not drilling and url.switch(
+                "Always adjust for each evaluator's harshness",
+                "adjusted",
+                "Some people mark harder than others. Where models met different evaluators, that is taken out anyway.",
+            )
     active = [f"together with {listing(campaigns[1:])}"] * (len(campaigns) > 1) + ["with discards"] * discards
+    active += ["adjusted for harshness"] * adjusted
     active += [f"{title(key).lower()}: {listing(map(_spoken(key), values), 4)}" for key, values in where.items()]
     if active:
         st.caption(":material/filter_list: Showing " + plain("; ".join(active)))
-    return View(project, Query.of(campaigns, measure.name, where, discards=discards), protocol, measure)
+    return View(
+        project, Query.of(campaigns, measure.name, where, discards=discards, adjusted=adjusted), protocol, measure
+    )
 
 
 def _choices(project: Project, campaigns: Sequence[str], key: str) -> list[str]:
@@ -142,24 +166,16 @@ def _filters(project: Project, campaigns: list[str], keys: list[str]) -> dict[st
     return {key: values for key, values in where.items() if values}
 
 
-def warn_of_flags(view: View) -> None:
-    with sharing(20):  # flags cost more than the ranking, and change slowly
-        found = [view.project.quality_summary(campaign) for campaign in view.campaigns]
-    if warnings := " ".join(summary.sentence for summary in found if summary.state == "warning"):
-        st.warning(f"{plain(warnings)} The **Evaluators** page has the details.", icon=":material/flag:")
-    else:
-        st.empty()  # holds the place, or a new flag would redraw the table below and lose its sort
-
-
 def lead(sentence: str) -> None:
     st.subheader(plain(sentence), anchor=False)
 
 
-def remark(result: Result) -> None:
-    if result.notes:
-        st.info("  \n".join(map(plain, result.notes)), icon=":material/info:")
+def remark(result: Result, after: Result | None = None) -> None:
+    """Its notes, but for those that were given with an earlier result on the page."""
+    if notes := [note for note in result.notes if after is None or note not in after.notes]:
+        st.markdown(":material/info: " + plain(" ".join(notes)))
     else:
-        st.empty()  # holds the place, as for flags
+        st.empty()  # holds the place, or a new note would redraw the table below and lose its sort
 
 
 def nothing_yet(view: View) -> None:
@@ -169,16 +185,7 @@ def nothing_yet(view: View) -> None:
         st.info("Nothing has been scored yet. Results appear here by themselves as evaluators send their judgments.")
 
 
-def tabs(view: View, sections: Mapping[str, Callable[[View], object]]) -> None:
-    """Only the open tab is computed, and its name is in the URL."""
-    drawn = st.tabs(list(sections), key="tab", on_change="rerun", bind="query-params")
-    for tab, show in zip(drawn, sections.values(), strict=True):
-        if tab.open:
-            with tab, explained():
-                show(view)
-
-
 def computed(compute: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
     """With a spinner, which only appears if the wait is long enough to notice."""
-    with st.container(key=f"working-{hash(repr((compute.__name__, args, kwargs)))}"), st.spinner("Working it out…"):
+    with st.container(key=f"working-{next(_spinners)}"), st.spinner("Working it out…"):
         return compute(*args, **kwargs)
