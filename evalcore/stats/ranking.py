@@ -29,6 +29,20 @@ def common_scores(totals: Floats) -> Floats:
     return np.asarray(own + np.linalg.lstsq(laplacian, (weights * unexplained).sum(axis=1), rcond=1e-10)[0])
 
 
+def merits(totals: Floats, sign: int) -> Floats:
+    """`common_scores`, the higher the better. A model stays below any that has all its segments and leads on them.
+
+    Gaps are wider in some languages than in others, which alone could lift a model above one that plainly beats it.
+    """
+    merit, scores, shared = sign * common_scores(totals), sign * ratio(totals), totals[..., 2]
+    ahead = (shared == np.diagonal(shared)) & (scores > scores.T + 1e-9)
+    if not (ahead & (merit[:, None] <= merit)).any():
+        return merit
+    above = reach(ahead)
+    ceiling = np.where(above, merit[:, None], np.inf).min(axis=0)
+    return np.asarray(np.where(ceiling < merit, ceiling - 1e-8 * above.sum(axis=0), merit))
+
+
 def linked_groups(edges: NDArray[np.bool_]) -> Integers:
     """A label from 0 for each model. Models with different labels are linked by no chain of edges."""
     return np.unique(reach(edges | edges.T).argmax(axis=1), return_inverse=True)[1]

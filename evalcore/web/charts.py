@@ -61,6 +61,7 @@ def named_axis(names: Sequence[object]) -> dict[str, Any]:
         "range": [-0.5, len(names) - 0.5],
         "showgrid": False,
         "zeroline": False,
+        "ticks": "",
     }
 
 

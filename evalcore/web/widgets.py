@@ -131,7 +131,9 @@ def pick_campaign(project: Project, keep: Callable[[pd.DataFrame], pd.DataFrame]
         name = st.session_state["campaign"] if st.session_state.get("campaign") in names else names[0]
         st.query_params["campaign"] = name
     st.session_state["campaign_box"] = name if name in names else None
-    st.selectbox("Campaign", names, None, key="campaign_box", on_change=_change_campaign, width=420)
+    st.selectbox(
+        "Campaign", names, 0 if name in names else None, key="campaign_box", on_change=_change_campaign, width=420
+    )
     if name not in names:
         st.warning(f"There is no campaign called “{plain(name)}” here. Choose one from the list.")
         st.stop()

@@ -33,3 +33,12 @@ def test_common_scores_undo_which_segments_a_model_met(seed):
 
 def test_equal_merit_shares_a_rank_and_none_comes_last():
     assert ranking.ranks(np.array([0.3, np.nan, 0.1 + 0.2, 1, -5])).tolist() == [2, 5, 2, 1, 4]
+
+
+def test_wider_gaps_in_one_language_do_not_lift_a_model_above_those_that_beat_it_there():
+    # The first segment's language has wide gaps. Model 2 has only that one, and comes third in it.
+    scores = np.array([[10.0, 9.5, 9.0, 0.0], [10.0, 9.9, 0.0, 9.8]])
+    present = np.array([[True] * 4, [True, True, False, True]])
+    totals = ranking.common_totals(np.stack([scores, present], axis=-1), present)
+    assert ranking.common_scores(totals).argmax() == 2
+    assert ranking.ranks(ranking.merits(totals, 1)).tolist() == [1, 2, 3, 4]

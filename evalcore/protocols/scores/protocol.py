@@ -62,7 +62,7 @@ class ImportedScores(Protocol[ScoresSettings, ScoresAnswer]):
         return [
             Measure(
                 name,
-                f"{'Score' if higher else 'Penalty'} ({name})",
+                f"{name} {'score' if higher else 'penalty'}",
                 f"The mean of the imported '{name}' scores. {'Higher' if higher else 'Lower'} is better.",
                 name,
                 higher_is_better=higher,

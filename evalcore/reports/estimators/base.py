@@ -57,7 +57,7 @@ class Estimator(ABC):
 
     def merit_of(self, totals: Floats) -> Floats:
         """The same from `ranking.common_totals` of `compared_sample`, or of a variation on it."""
-        return self.sign * ranking.common_scores(totals)
+        return ranking.merits(totals, self.sign)
 
     @property
     def compared_sample(self) -> Sample:

@@ -41,9 +41,10 @@ function button({ label, address }, help, status) {
 
 /** @param {{parentElement: ParentNode, data: {files: Offer[], look: string, help: string}}} component */
 export default function draw({ parentElement, data }) {
-  const drawn = parentElement.querySelector("div");
+  // Streamlit keeps the styles in a div of its own.
+  const drawn = parentElement.querySelector("[data-contents]");
   const contents = JSON.stringify(data);
-  if (drawn?.dataset.contents === contents) return;
+  if (drawn?.getAttribute("data-contents") === contents) return;
   const status = document.createElement("p");
   status.setAttribute("role", "status");
   const box = Object.assign(document.createElement("div"), { className: data.look });

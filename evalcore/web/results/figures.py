@@ -108,8 +108,11 @@ def _grid(
         hoverinfo="text",
         customdata=[[row] for row in cells.index],
     )
-    slanted = len(columns) * max(map(len, columns)) > 45
+    lines = [name.partition(" → ") for name in columns]  # a language pair takes two lines
+    slanted = len(columns) * max(len(part) for parts in lines for part in parts) > 50
     xaxis = charts.named_axis(columns) | {"side": "top", "title": titles[0], "tickangle": -60 if slanted else None}
+    if not slanted:
+        xaxis["ticktext"] = [text.replace(" → ", " →<br>") for text in xaxis["ticktext"]]
     layout: dict[str, Any] = {
         "xaxis": xaxis,
         "yaxis": charts.row_axis(rows) | {"title": titles[1]},

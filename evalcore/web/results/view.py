@@ -173,7 +173,7 @@ def lead(sentence: str) -> None:
 def remark(result: Result, after: Result | None = None) -> None:
     """Its notes, but for those that were given with an earlier result on the page."""
     if notes := [note for note in result.notes if after is None or note not in after.notes]:
-        st.markdown(":material/info: " + plain(" ".join(notes)))
+        st.caption(":material/info: " + plain(" ".join(notes)))
     else:
         st.empty()  # holds the place, or a new note would redraw the table below and lose its sort
 
