@@ -34,7 +34,7 @@ CREATE OR REPLACE VIEW errors AS
 SELECT * EXCLUDE (measure, numerator, denominator, kind, detail), numerator AS penalty,
        detail ->> 'side' AS side, (detail ->> 'start')::INTEGER AS span_start,
        (detail ->> 'end')::INTEGER AS span_end, detail ->> 'text' AS text, detail ->> 'reason' AS reason,
-       detail ->> 'origin' AS span_origin
+       detail ->> 'origin' AS span_origin, detail ->> 'correction' AS correction
 FROM parts WHERE kind = 'error';
 
 CREATE OR REPLACE VIEW ratings AS

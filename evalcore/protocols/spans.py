@@ -28,6 +28,9 @@ class Severity(Strict):
 
 class SpanSettings(Settings):
     severities: list[Severity] = Field(min_length=1, max_length=10, description="How bad an error can be")
+    ask_corrections: bool = Field(
+        False, title="Ask for corrections", description="Evaluators may type what the marked words should be"
+    )
 
     @model_validator(mode="after")
     def _severities_are_usable(self) -> Self:
@@ -62,7 +65,8 @@ class SpanSettings(Settings):
         return ", ".join(f"{name} {weight:g}" for name, weight in self.weights.items())
 
     def severity_form(self) -> Json:
-        return {"severities": [severity.model_dump(include={"name", "description"}) for severity in self.offered]}
+        severities = [severity.model_dump(include={"name", "description"}) for severity in self.offered]
+        return {"severities": severities, "corrections": self.ask_corrections}
 
     def random_severity(self, rng: Random) -> str:
         return rng.choices(self.offered, [1 / rank**2 for rank in range(1, len(self.offered) + 1)])[0].name
@@ -76,6 +80,7 @@ class Marked(Strict):
     end: int = Field(0, ge=0)
     severity: str = Field(max_length=100)
     reason: str = Field("", max_length=5000)
+    correction: str = Field("", max_length=5000, exclude_if=lambda typed: not typed)  # what the words should be
     origin: Origin | None = None  # worked out by `settle`, whatever the browser says
 
     def text_of(self, item: Item) -> str:
@@ -101,6 +106,7 @@ class Marked(Strict):
     def detail(self, item: Item) -> Json:
         marked = " ".join(self.text_of(item)[start:end] for start, end in self.drawn_parts(item))
         detail = {"side": self.side, "start": self.start, "end": self.end, "text": marked, "reason": self.reason}
+        detail |= {"correction": self.correction} if self.correction else {}
         by = item.setup.get("suggested_by") if self.origin != "own" else None
         return detail | {"origin": self.origin} | ({"suggested_by": by} if by else {})
 
@@ -121,7 +127,8 @@ def settle(item: Item, errors: Sequence[M]) -> list[M]:
     # The same words marked twice in the same way are one error, but two things can be missing.
     distinct: dict[object, M] = {}
     for index, error in enumerate(errors):
-        distinct[error.model_dump_json(exclude={"reason", "origin"}) if error.start < error.end else index] = error
+        marked = error.model_dump_json(exclude={"reason", "correction", "origin"})
+        distinct[marked if error.start < error.end else index] = error
     kept = list(distinct.values())
     unclaimed: list[Json] = list(item.setup.get("suggested", {}).get("errors", []))
     origins: dict[int, str] = {}

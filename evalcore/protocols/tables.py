@@ -115,6 +115,7 @@ SPAN_COLUMNS = {
     "end": "end span_end end_i",
     "span": "span error_span marked_text span_text",
     "reason": "reason comment note explanation",
+    "correction": "correction corrected_text suggested_correction suggested_translation",
 }
 
 
@@ -155,7 +156,7 @@ def _read_span(row: Row, output: str | None, earlier: int) -> Json:
         "end": end,
         "severity": row["severity"].strip(),
         "reason": row.get("reason", ""),
-    }
+    } | ({"correction": row["correction"]} if row.get("correction") else {})
 
 
 def _composed(text: str) -> str:
@@ -175,4 +176,4 @@ def _occurrences(quoted: str, text: str) -> list[Span]:
 def write_span(error: Json, item: Item) -> Json:
     text = (item.source if error["side"] == "source" else item.output) or ""
     marked = text[error["start"] : error["end"]]
-    return {column: marked if column == "span" else error[column] for column in SPAN_COLUMNS}
+    return {column: marked if column == "span" else error.get(column) for column in SPAN_COLUMNS}

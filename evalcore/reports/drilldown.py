@@ -68,11 +68,12 @@ def _page(
     if search:
         values["search"] = search
         found = "contains(lower(nfc_normalize(concat_ws(chr(10), {}))), lower(nfc_normalize($search)))"
+        written = ", ".join(f"detail ->> '{key}'" for key in ("reason", "correction", "answer", "post_edit"))
         facts += f""" AND (segment = $search
             OR item_id IN (SELECT item_id FROM item_texts WHERE {scope.within}
                            AND {found.format("source, output, array_to_string(refs, chr(10))")})
             OR answer_id IN (SELECT answer_id FROM measures WHERE {scope.within} AND detail IS NOT NULL
-                             AND {found.format("detail ->> 'reason', detail ->> 'answer', detail ->> 'post_edit'")}))"""
+                             AND {found.format(written)}))"""
     ranking = "min(segment_id), min(model), min(item_id)"
     if order != "segment":
         values["parts"] = chosen.parts

@@ -3,10 +3,11 @@
 
 /** @import { MarkedError, Mount, Question, Severity, Texts } from "../../web/annotation/frame/forms.js" */
 
-/** @type {Mount<{ severities: Severity[], question: Question }, Texts, { errors: MarkedError[], score: number | null }>} */
+/** @type {Mount<{ severities: Severity[], corrections: boolean, question: Question }, Texts, { errors: MarkedError[], score: number | null }>} */
 export default function mount(root, { form, content, answers, suggested, changed, submit, t, ui, readOnly }) {
   const lists = content.outputs.map((_, index) => answers?.[index]?.errors ?? null);
-  const marking = new ui.Marking(root, { content, severities: form.severities, lists, suggested, changed, readOnly });
+  const { severities, corrections } = form;
+  const marking = new ui.Marking(root, { content, severities, corrections, lists, suggested, changed, readOnly });
 
   const scales = marking.outputs.map(({ card }, index) => {
     const done = () => (index + 1 < scales.length ? marking.reach(index + 1) : submit());

@@ -3,7 +3,7 @@
 
 /** @import { ErrorType, Kind, MarkedError, Mount, Severity, Texts } from "../../web/annotation/frame/forms.js" */
 
-/** @typedef {{ error_types: ErrorType[], severities: Severity[], non_translation: Kind | null }} Scheme */
+/** @typedef {{ error_types: ErrorType[], severities: Severity[], corrections: boolean, non_translation: Kind | null }} Scheme */
 
 /** @type {Mount<Scheme, Texts, { errors: MarkedError[] }>} */
 export default function mount(root, { form, content, answers, suggested, changed, submit, t, ui, readOnly }) {
@@ -17,6 +17,7 @@ export default function mount(root, { form, content, answers, suggested, changed
     content,
     types: form.error_types,
     severities: form.severities,
+    corrections: form.corrections,
     lists: content.outputs.map((_, index) => given(index)),
     suggested,
     changed,

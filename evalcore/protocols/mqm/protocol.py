@@ -9,7 +9,7 @@ from pydantic import Field
 
 from evalcore import text
 from evalcore.errors import InvalidInput, listing
-from evalcore.protocols.base import Item, Json, Measure, Part, Protocol
+from evalcore.protocols.base import Item, Json, Measure, Part, Protocol, Segment
 from evalcore.protocols.mqm.scheme import ErrorType, MqmSettings
 from evalcore.protocols.settings import Strict
 from evalcore.protocols.spans import MOST_ERRORS, Marked, random_spans, settle, suggested_spans
@@ -82,25 +82,36 @@ class Mqm(Protocol[MqmSettings, MqmAnswer]):
                 errors.append(span | {"type": ""})
         return {"errors": errors}
 
+    def unfit(self, segment: Segment) -> str | None:
+        if self.settings.counts_words_of == "source" and not segment.source:
+            return "have no source, whose words this scheme counts"
+        return super().unfit(segment)
+
     def score(self, item: Item, answer: MqmAnswer) -> Iterator[Part]:
-        per_word = self.settings.scoring == "per_word"
-        if per_word and item.output is None:
-            raise InvalidInput("This scheme scores per word, so it needs the text of each output.")
-        yield Part("mqm", 0, text.word_count(item.output or "") if per_word else 1)
+        side = self.settings.counts_words_of
+        counted = item.source if side == "source" else item.output
+        if side and counted is None:
+            raise InvalidInput(f"This scheme scores per word, so it needs the text of each {side}.")
+        yield Part("mqm", 0, text.word_count(counted or "") if side else 1)
         for error in answer.errors:
             kind, severity = self.settings.error_type(error.type), self.settings.severity(error.severity)
-            weight = kind.weights.get(severity.name, severity.weight)
-            length = _length(item, error, kind) if per_word else 1
-            yield Part("mqm", weight * length, 0, "error", kind.name, severity.name, error.detail(item))
+            length = _length(item, error, kind) if self.settings.scoring == "per_word" else 1
+            yield Part("mqm", kind.penalty(severity) * length, 0, "error", kind.name, severity.name, error.detail(item))
 
     def measures(self) -> list[Measure]:
+        words = "words of the source" if self.settings.counts_words_of == "source" else "words"
         if self.settings.scoring == "per_segment":
             explanation = "Penalty points per segment. A worse error costs more, and 0 means no errors."
             whole = Measure("mqm", "Error penalty", explanation, "mqm", higher_is_better=False, has_errors=True)
         else:
-            explanation = "100 minus the penalty points per hundred words, so 100 means no errors."
+            explanation = f"100 minus the penalty points per hundred {words}, so 100 means no errors."
             whole = Measure("mqm", "Quality score", explanation, "mqm", scale=-100, offset=100, has_errors=True)
         measures = {"mqm": whole}
+        if self.settings.scoring in ("source_words", "output_words"):
+            measures["penalty_per_1000"] = Measure(
+                "penalty_per_1000", "Penalty points per 1,000 words", f"Per 1,000 {words}. 0 means no errors.", "mqm",
+                higher_is_better=False, scale=1000, has_errors=True,
+            )  # fmt: skip
         for group in dict.fromkeys(kind.group for kind in self.settings.error_types if kind.group):
             name = group.lower().replace(" ", "_")
             while name in measures:
@@ -117,7 +128,7 @@ class Mqm(Protocol[MqmSettings, MqmAnswer]):
         return [kind.name for kind in self.settings.error_types]
 
     def scheme(self) -> object:
-        kinds = {kind.name: (kind.weights, kind.omission) for kind in self.settings.error_types}
+        kinds = {kind.name: (kind.weight, kind.weights, kind.omission) for kind in self.settings.error_types}
         return self.settings.scoring, self.weights(), kinds
 
     def conflict(self, before: Self, marked: Collection[str]) -> str | None:
@@ -133,12 +144,17 @@ class Mqm(Protocol[MqmSettings, MqmAnswer]):
     def method(self) -> str:
         kinds = self.settings.error_types
         own = "; ".join(f"{name} {k.name} {weight:g}" for k in kinds for name, weight in k.weights.items())
-        per_word = " Each weight was multiplied by the words marked, and an omission counted as one word."
+        scaled = "; ".join(f"{kind.name} by {kind.weight:g}" for kind in kinds if kind.weight != 1)
+        totals = {
+            "per_segment": "",
+            "per_word": " Each weight was multiplied by the words marked, and an omission counted as one word.",
+        }
+        per_word = f" Penalty points were divided by the words of the {self.settings.counts_words_of}."
         return (
             f"Evaluators marked each error and gave it one of {len(kinds)} types and a severity. "
             f"The weights were {self.settings.weights_in_words()}{own and f', except: {own}'}."
-            + per_word
-            * (self.settings.scoring == "per_word")
+            + (scaled and f" They were multiplied for some types: {scaled}.")
+            + totals.get(self.settings.scoring, per_word)
         )
 
     def simulate(self, items: Sequence[Item], qualities: Sequence[float], rng: Random) -> list[MqmAnswer]:

@@ -8,19 +8,25 @@ from pydantic import Field, NonNegativeFloat, model_validator
 
 from evalcore.errors import listing
 from evalcore.protocols.settings import Strict
-from evalcore.protocols.spans import SpanSettings
+from evalcore.protocols.spans import Severity, SpanSettings
 from evalcore.text import fold
+
+CRITICAL = "critical"
 
 
 class ErrorType(Strict):
     name: str = Field(min_length=1, max_length=200, description="Group/Type, or a name on its own")
     description: str = Field("", max_length=1000, description="Helps evaluators to choose")
+    weight: NonNegativeFloat = Field(1, title="Type's weight", description="Multiplies the severity's weight")
     weights: dict[str, NonNegativeFloat] = Field(
         {}, title="Own weights", description="By severity, where not the usual weight"
     )
     side: Literal["output", "source", "either"] = Field("output", title="Marked in")
     omission: bool = Field(False, description="Needs no marked words, and always has length 1")
     aliases: list[str] = Field([], title="Other names", description="Earlier names, and spellings in imported files")
+
+    def penalty(self, severity: Severity) -> float:
+        return self.weight * self.weights.get(severity.name, severity.weight)
 
     @property
     def group(self) -> str | None:
@@ -34,8 +40,14 @@ class ErrorType(Strict):
 
 
 class MqmSettings(SpanSettings):
-    scoring: Literal["per_segment", "per_word"] = Field(
+    scoring: Literal["per_segment", "per_word", "source_words", "output_words"] = Field(
         description="A mean penalty per segment, or 100 minus the penalty per hundred words"
+    )
+    pass_mark: float | None = Field(
+        None, description="The worst score that passes on the scorecard, such as 99 on a scale that ends at 100"
+    )
+    critical_fails: bool = Field(
+        False, title="Any Critical error fails", description="On the scorecard, however good the score is"
     )
     error_types: list[ErrorType] = Field(min_length=1, max_length=200, description="What can be wrong")
 
@@ -47,6 +59,20 @@ class MqmSettings(SpanSettings):
         if unknown := weighted - {severity.name for severity in self.severities}:
             raise ValueError(f"an error type has a weight for an unknown severity: {listing(unknown)}")
         return self
+
+    @model_validator(mode="after")
+    def _can_pass_and_fail(self) -> Self:
+        if self.critical_fails and CRITICAL not in map(fold, self.weights):
+            raise ValueError("a Critical error can only fail where one of the severities is called Critical")
+        if self.pass_mark is not None and self.scoring == "per_segment" and self.pass_mark < 0:
+            raise ValueError("the pass mark is the most penalty points per segment, so it cannot be below 0")
+        if self.pass_mark is not None and self.scoring != "per_segment" and not 1 < self.pass_mark <= 100:
+            raise ValueError("the pass mark is a score out of 100, such as 99")
+        return self
+
+    @property
+    def counts_words_of(self) -> str | None:
+        return {"per_segment": None, "source_words": "source"}.get(self.scoring, "output")
 
     @cached_property
     def _types(self) -> dict[str, ErrorType]:
@@ -71,4 +97,4 @@ class MqmSettings(SpanSettings):
 
     def gravest(self, kind: ErrorType) -> str:
         """The offered severity that costs the most with this type."""
-        return max(self.offered, key=lambda one: (kind.weights.get(one.name, one.weight), one.weight)).name
+        return max(self.offered, key=lambda one: (kind.penalty(one), one.weight)).name

@@ -94,7 +94,8 @@ def _lines(judgment: Row) -> Iterator[str]:
         detail, name = part["detail"], ", ".join(filter(None, [part["error_type"], part["severity"]]))
         place = f", in the source: {quoted(detail['text'])}" if detail["side"] == "source" and detail["text"] else ""
         reason = f" <i><bdi>{escape(detail['reason'])}</bdi></i>" if detail.get("reason") else ""
-        yield f"{escape(name)}{place}.{reason}"
+        corrected = f" Correction: {quoted(detail['correction'])}." if detail.get("correction") else ""
+        yield f"{escape(name)}{place}.{corrected}{reason}"
     for part in judgment["parts"]:
         if part["kind"] == "gap":
             outcome = "✓ right" if part["numerator"] else f"✗ the missing word was {quoted(part['detail']['key'])}"

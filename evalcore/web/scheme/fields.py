@@ -14,7 +14,8 @@ _LONGEST_LINE = 1000  # a text that may be longer gets several lines
 
 _CHOICES = {
     "fixed": "Dealt in advance", "pool": "As people come", "permutation": "Permutation test",
-    "wmt": "WMT's rank-sum test",
+    "wmt": "WMT's rank-sum test", "per_segment": "Mean penalty per segment", "per_word": "By the words marked",
+    "source_words": "Per source word (MQM Core)", "output_words": "Per output word (MQM Core)",
 }  # fmt: skip
 
 

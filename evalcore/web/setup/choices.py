@@ -13,6 +13,7 @@ from evalcore.web.widgets import plain
 
 # The most used first; any other protocol follows.
 _ORDER = ("da", "gf", "mqm")
+_SPECIALISED = "mqm-core"  # offered, but never chosen in advance
 
 
 def choose_datasets(project: Project) -> list[str]:
@@ -36,7 +37,7 @@ def choose_datasets(project: Project) -> list[str]:
 @cache
 def _presets() -> dict[str, dict[str, AnyProtocol]]:
     by_protocol: dict[str, dict[str, AnyProtocol]] = defaultdict(dict, {name: {} for name in _ORDER})
-    for preset in protocols.preset_names():
+    for preset in sorted(protocols.preset_names(), key=_SPECIALISED.__eq__):
         protocol = protocols.from_preset(preset)
         by_protocol[protocol.name][preset] = protocol
     return by_protocol

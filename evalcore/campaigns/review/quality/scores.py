@@ -8,8 +8,12 @@ from evalcore.store.session import Session
 
 
 def raw_measures(protocol: AnyProtocol) -> list[Measure]:
-    """The measures that a single judgment has: neither standardised nor a slice of another."""
-    return [m for m in protocol.measures() if not m.standardised and not m.error_group]
+    """The measures that a single judgment has: neither standardised, nor a slice or a rescaling of another."""
+    by_parts: dict[str, Measure] = {}
+    for measure in protocol.measures():
+        if not measure.standardised and not measure.error_group:
+            by_parts.setdefault(measure.parts, measure)
+    return list(by_parts.values())
 
 
 def judgment_scores(db: Session, campaign: Campaign, measure: Measure) -> pd.DataFrame:

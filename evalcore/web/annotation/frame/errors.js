@@ -6,7 +6,7 @@ import { covers } from "./selection.js";
 /** @import { MarkedError } from "./forms.js" */
 /**
  * An error keeps its `note` through every change, so Undo never takes back a reason that was typed since.
- * @typedef {MarkedError & { note: { reason: string } }} Entry
+ * @typedef {MarkedError & { note: { reason: string, correction?: string } }} Entry
  * @typedef {(a: MarkedError, b: MarkedError) => boolean} Comparison
  */
 
@@ -36,7 +36,11 @@ export class Errors {
   constructor(lists, onchange) {
     /** @type {(Entry[] | null)[]} */
     this.lists = lists.map(
-      (list) => list?.map(({ reason = "", ...error }) => ({ ...error, note: { reason } })) ?? null,
+      (list) =>
+        list?.map(({ reason = "", correction, ...error }) => ({
+          ...error,
+          note: { reason, ...(correction && { correction }) },
+        })) ?? null,
     );
     this.#onchange = onchange;
   }
@@ -57,7 +61,10 @@ export class Errors {
       if (!old) return [...list, { ...error, note: { reason: "" } }];
       // An error that is changed into the twin of another absorbs it, with its reason.
       const twin = list.find((other) => other !== old && error.start < error.end && sameSpot(other, error));
-      const note = twin?.note.reason ? { reason: `${old.note.reason} ${twin.note.reason}`.trim() } : old.note;
+      const note =
+        twin?.note.reason || twin?.note.correction
+          ? { ...twin.note, ...old.note, reason: `${old.note.reason} ${twin.note.reason}`.trim() }
+          : old.note;
       return list.filter((other) => other !== twin).map((other) => (other === old ? { ...error, note } : other));
     });
   }

@@ -34,7 +34,7 @@ export interface ErrorType {
 
 /** Errors have no type in ESA. */
 export type Kind = { type?: string; severity: string };
-export type MarkedError = Span & Kind & { side: "output" | "source"; reason?: string };
+export type MarkedError = Span & Kind & { side: "output" | "source"; reason?: string; correction?: string };
 
 /** Keys, and what they do. */
 export type Shortcut = [string, string];

@@ -26,6 +26,7 @@ import { t } from "./words.js";
  * @property {Texts} content
  * @property {ErrorType[]} [types]
  * @property {Severity[]} severities
+ * @property {boolean} [corrections]
  * @property {(MarkedError[] | null)[]} lists Each output's errors, or null if it has not been judged.
  * @property {Answers<{ errors: MarkedError[] }> | null} [suggested]
  * @property {() => void} changed
@@ -297,6 +298,7 @@ export class Marking {
     return errorRow(error, {
       level: level(severities, error.severity),
       typed: Boolean(types),
+      corrections: this.#options.corrections,
       words: selector?.selection.words(error),
       suggested: suggested?.[output]?.errors?.some((other) => sameError(other, error)),
       actions: readOnly ? undefined : { edit, remove, changed },
