@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from importlib.metadata import version
 
 from evalcore.campaigns.assignment.ledger import has_plan
+from evalcore.campaigns.design.double_judging import applies
 from evalcore.errors import listing
 from evalcore.html_report.blocks import Block, Text
 from evalcore.html_report.subject import Subject
@@ -59,6 +60,9 @@ def _procedure(settings: Settings) -> Iterator[str]:
     if settings.judgments_per_item:
         yield f"Each item was planned for {counted(settings.judgments_per_item, 'evaluator')}, who saw no model's name."
     sentences = {
+        f"A random {100 * settings.double_share:g}% of segments were planned for a second evaluator.": applies(
+            settings
+        ),
         "All models' outputs for an input were shown together, in shuffled order.": settings.together,
         f"{counted(settings.context, 'segment')} of context could be read on each side.": settings.context,
         f"Evaluators started from the errors marked in “{settings.suggestions_from}”.": settings.suggestions_from,

@@ -66,6 +66,9 @@ class SampleSettings(Strict):
     judgments_per_item: int | None = _setting(
         None, "Evaluators per item", "If unset, the level's number, or two if there are the people", ge=1, le=1000
     )
+    double_share: float = _setting(
+        0, "Share judged by two people", "With one evaluator per item, this measures their agreement", ge=0, le=1
+    )
     levels: dict[str, Level] = _setting({}, "Levels", "What bronze, silver or gold takes")
     level: str | None = _setting(None, "Level", "The level that the plan must reach")
 
@@ -109,7 +112,9 @@ class CheckSettings(Strict):
     damaged_share: float = _setting(
         0, "Share shown damaged", "A careful evaluator rates these copies worse", ge=0, le=1
     )
-    repeat_share: float = _setting(0, "Share shown twice", "Measures each evaluator's consistency", ge=0, le=1)
+    repeat_share: float = _setting(
+        0, "Share shown twice to one person", "Measures each evaluator's consistency", ge=0, le=1
+    )
     standardise_controls: bool = _setting(
         True, "Standardise with controls", "Controls count in each evaluator's average and spread"
     )

@@ -20,6 +20,7 @@ PRESETS = ["da", "da-wmt", "esa", "mqm-wmt21", "gf", "pe", "pairwise"]
 MODELS = ["alpha", "beta", "gamma"]
 OPTIONS = {
     "context": 1, "practice": 1, "feedback": True, "work_limit": 9, "bar_translators": True, "qualification": 1,
+    "double_share": 0.3,
 }  # fmt: skip
 picks = st.integers(0, 11)
 _numbers = count()
@@ -208,7 +209,11 @@ class Round(RuleBasedStateMachine):
             self.change("lift_exclusion", exclusion=standing[pick % len(standing)])
 
     @rule(
-        setting=st.sampled_from([("judgments_per_item", n) for n in (1, 2, 3)] + [("work_limit", n) for n in (4, None)])
+        setting=st.sampled_from(
+            [("judgments_per_item", n) for n in (1, 2, 3)]
+            + [("work_limit", n) for n in (4, None)]
+            + [("double_share", n) for n in (0, 0.5)]
+        )
     )
     def change_setting(self, setting):
         self.change("update_settings", changes=dict([setting]))
@@ -233,6 +238,16 @@ class Round(RuleBasedStateMachine):
         self.no_acknowledged_answer_is_lost()
         self.nothing_unwanted_is_handed_out(book)
         self.unheld_work_is_reported_in_one_total(book)
+        self.the_share_is_wanted_twice(book)
+
+    def the_share_is_wanted_twice(self, book):
+        if book.settings.double_share and book.settings.judgments_per_item == 1:
+            wanted = {(book.segment[task], book.wanted[task]) for task in book.live}
+            assert len(wanted) == len(dict(wanted))
+            # A segment that leaves alone makes no other be dealt again.
+            assert (
+                sum(count == 2 for _, count in wanted) <= book.settings.double_share * len({*book.segment.values()}) + 1
+            )
 
     def one_holder_for_each_place(self, book):
         assert max(Counter((who, task) for who, task, *_ in book.tests).values(), default=1) == 1

@@ -11,6 +11,7 @@ from evalcore.campaigns.assignment.workload import Member, Workload
 from evalcore.campaigns.changes.edits import make, refuse, remember, require_plan
 from evalcore.campaigns.changes.effects import Effect
 from evalcore.campaigns.design import feasibility, samples
+from evalcore.campaigns.design.double_judging import keep_twice
 from evalcore.campaigns.roster.following import follow
 from evalcore.errors import InvalidInput, listing
 from evalcore.protocols.settings import Settings
@@ -25,10 +26,10 @@ STATES = ("open", "paused", "closed", "archived")
 ADJUSTABLE = {
     "label", "title", "summary", "instructions", "wording", "show_source", "show_reference", "lease_minutes",
     "can_abandon", "standardise_controls", "disagreement", "resample", "ranking_test", "join_limit", "work_limit",
-    "completion_code", "partial_code", "judgments_per_item", "bar_protocols", "margin", "gate_by",
+    "completion_code", "partial_code", "judgments_per_item", "double_share", "bar_protocols", "margin", "gate_by",
 }  # fmt: skip
 # Those of them that change how much work there is, or who has it.
-WORKLOAD = ("judgments_per_item", "work_limit")
+WORKLOAD = ("judgments_per_item", "double_share", "work_limit")
 
 
 def set_state(store: Store, campaign: str, state: str) -> None:
@@ -85,7 +86,7 @@ def replan(db: Session, before: Campaign, changes: Mapping[str, Any]) -> Scope |
     if not changed.intersection(WORKLOAD):
         return None
     require_plan(db, after)
-    if "judgments_per_item" in changed:
+    if changed & {"judgments_per_item", "double_share"}:
         _judge_again(db, before, after)
     if "work_limit" in changed:
         _check_limit(db, after)
@@ -102,7 +103,7 @@ def _judge_again(db: Session, before: Campaign, after: Campaign) -> None:
     if new is None:
         raise InvalidInput(f"Evaluators per item must be a number after the launch. It is {old} now.")
     refuse(feasibility.in_level(after.protocol, new))
-    if new > (old or 0):
+    if new > (old or 0) or after.protocol.settings.double_share > before.protocol.settings.double_share:
         # Someone who has left still counts for the items that they judged.
         query = f"""SELECT name FROM evaluators WHERE campaign_id = ? AND id NOT IN {ledger.EXCLUDED_EVALUATORS}
                     AND (status IN ('active', 'candidate')
@@ -112,6 +113,7 @@ def _judge_again(db: Session, before: Campaign, after: Campaign) -> None:
         refuse(feasibility.in_team(Workload(after.protocol, team, tests), new))
     tasks = "SELECT task_id FROM items WHERE campaign_id = $1 AND purpose = 'test'"
     db.run(f"UPDATE tasks SET wanted = $2 WHERE campaign_id = $1 AND id IN ({tasks})", after.id, new)
+    keep_twice(db, after, None)
 
 
 def _check_limit(db: Session, campaign: Campaign) -> None:

@@ -6,6 +6,7 @@ from evalcore.campaigns.assignment.ledger import EXCLUDED_EVALUATORS
 from evalcore.campaigns.assignment.reconcile import Scope, reconcile
 from evalcore.campaigns.assignment.snapshot import save_tasks
 from evalcore.campaigns.design import samples
+from evalcore.campaigns.design.double_judging import keep_twice
 from evalcore.campaigns.design.suggestions import attach_suggestions
 from evalcore.protocols.base import Segment
 from evalcore.store.records import Campaign
@@ -21,6 +22,7 @@ def replace_skipped(db: Session, campaign: Campaign, assignment: int, note: str 
     segment_id = db.value(query, assignment)
     if segment_id and not are_excluded(db, campaign.id, "segment_id", [segment_id]):
         added = discard(db, campaign, segment_id, f"Skipped: {note or 'no reason given'}")
+        keep_twice(db, campaign, added)
         reconcile(db, campaign, Scope([segment_id, *added]))
 
 

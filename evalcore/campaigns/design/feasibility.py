@@ -34,6 +34,7 @@ def in_settings(protocol: AnyProtocol) -> Iterator[Obstacle]:
     singly = {"together": False, "calibration": [], **checks}
     if not protocol.rates_outputs_singly and (used := [name for name in singly if getattr(settings, name)]):
         yield Obstacle(f"{protocol.label} cannot use: {listing(used)}.", singly)
+    yield from _in_double_judging(protocol) if settings.double_share else ()
     if settings.together and (settings.damaged_share or settings.repeat_share):
         yield Obstacle("Damaged copies and repeats need one output a screen.", {"together": False})
     if settings.damaged_share and settings.suggestions_from:
@@ -57,6 +58,15 @@ def in_settings(protocol: AnyProtocol) -> Iterator[Obstacle]:
             yield Obstacle(f"Calibration expects a score for {measure.name} outside its scale of {low} to {high}.")
     if any(not pair.reference and not pair.source for pair in settings.calibration):
         yield Obstacle("Each calibration pair needs a reference or a source.")
+
+
+def _in_double_judging(protocol: AnyProtocol) -> Iterator[Obstacle]:
+    # Where judgments are pooled rather than averaged, those of the chosen segments would count double.
+    averages = all(measure.average_evaluators for measure in protocol.measures())
+    if protocol.once_per_segment or not averages:
+        yield Obstacle(f"In {protocol.label}, every item has the same number of evaluators.", {"double_share": 0})
+    if protocol.settings.assignment not in ("fixed", "pool"):
+        yield Obstacle("Only a fixed plan or a pool can have a share judged by two people.", {"double_share": 0})
 
 
 def in_calibration(protocol: AnyProtocol, segment: Segment) -> Iterator[Obstacle]:
@@ -148,7 +158,7 @@ def usual_judgments(work: Workload) -> int:
     conditions = conditions_of(work.tests)
     lowest = next(iter(settings.levels), None)
     if not settings.level:
-        usual = settings.levels[lowest].judgments if lowest else 2
+        usual = 1 if settings.double_share else settings.levels[lowest].judgments if lowest else 2
         return int(max(1, min(usual, able // needed_evaluators(work.protocol, conditions, 1))))
     # The lowest level is exact. Above it, each further evaluator takes a full share, if the team is known.
     known = not settings.join_limit and not settings.qualification
@@ -205,6 +215,9 @@ def in_team(work: Workload, chosen: int | None) -> Iterator[Obstacle]:
             which = f" for {language}" * (len(by_language) > 1)
             message = f"This design needs {needed} evaluator{'s' * (needed > 1)}{which} and has {able}{barred}."
             yield Obstacle(message, _fewer(work, able, conditions, models) if able else None)
+        elif settings.double_share and able < 2:
+            message = f"Having a share judged by two people takes two evaluators for {language}, and there is one."
+            yield Obstacle(message, {"double_share": 0})
 
 
 def _lower_level(work: Workload) -> Json:

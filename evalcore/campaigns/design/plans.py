@@ -13,6 +13,7 @@ from evalcore.campaigns.assignment.policies import Deal, Request, policy_of
 from evalcore.campaigns.assignment.snapshot import save_workload
 from evalcore.campaigns.assignment.workload import Member, Task, Workload
 from evalcore.campaigns.design import feasibility, samples
+from evalcore.campaigns.design.double_judging import plan_twice
 from evalcore.campaigns.design.feasibility import Obstacle, Unmet
 from evalcore.campaigns.design.order import hand_out, queue_test, trim_to_team
 from evalcore.campaigns.design.samples import load_segments
@@ -222,6 +223,7 @@ class Draft:
                 queue_test(work, person)
         for task in work.tests:
             task.wanted = judgments
+        plan_twice(work.protocol.settings, work.tests)
         team = [] if policy_of(settings).on_demand else [one for one in work.people if one.status == "active"]
         self.deal = hand_out(work, Request(team, samples.seeded(settings, "deal", 0)))
         obstacles = list(feasibility.in_plan(self.deal))

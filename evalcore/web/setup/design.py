@@ -14,14 +14,14 @@ from evalcore.web.scheme.schema import Field, fields_of
 from evalcore.web.widgets import plain
 
 GROUPS = {
-    "Size": ("judgments_per_item", "min_documents", "seed"),
+    "Size": ("judgments_per_item", "double_share", "min_documents", "seed"),
     "Screen": ("context", "show_source", "show_reference", "together", "can_abandon"),
     "Session": ("practice", "series", "qualification", "feedback"),
     "Checks": ("damaged_share", "repeat_share", "disagreement", "bar_translators", "standardise_controls"),
     "Pool and crowd": ("assignment", "join_limit", "work_limit", "lease_minutes", "completion_code", "partial_code"),
     "Statistics": ("resample", "ranking_test"),
 }
-_SINGLY = {"together", "damaged_share", "repeat_share"}
+_SINGLY = {"together", "double_share", "damaged_share", "repeat_share"}
 _TIMES = {1: "once", 2: "twice"}
 UNSET = {
     "segments": "All", "judgments_per_item": "Automatic", "disagreement": "No review", "work_limit": "No limit",

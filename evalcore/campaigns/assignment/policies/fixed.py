@@ -65,6 +65,8 @@ def _fill(deal: Deal, tasks: list[Task], team: list[Member], rng: Random) -> Non
             if deal.room(team[index]) >= len(block) and all(deal.allows(team[index], task) for task in block):
                 deal.give(team[index], block)
                 load[index] += len(block)
+                if work.protocol.settings.context:
+                    readers[work.unit(block[0])].append(index)
                 for model in (model for task in block for model in task.condition):
                     shares[model][index] += 1
 
