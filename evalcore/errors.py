@@ -24,6 +24,10 @@ class StorageFailure(EvalcoreError):
     """The database could not be opened or written. Trying again may work."""
 
 
+class Cancelled(EvalcoreError):
+    """Long work was ended early, as its caller left or the server is stopping. It may be asked for again."""
+
+
 def listing(names: Iterable[object], most: int = 12) -> str:
     """Names for a message, cut short when there are many."""
     shown = [str(name) for name in islice(names, most + 1)]

@@ -11,7 +11,8 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
-from typing import IO, Any
+from threading import Event
+from typing import IO, Any, TypeVar
 
 import anyio
 from starlette.concurrency import iterate_in_threadpool, run_in_threadpool
@@ -25,23 +26,43 @@ from evalcore.api.arguments import Arguments
 from evalcore.api.lazy import every_operation
 from evalcore.api.project import Project
 from evalcore.api.values import CHUNK, STREAM, Encoder, Json, line, tagged
-from evalcore.errors import EvalcoreError, NotAllowed, NotFound, StorageFailure
+from evalcore.errors import Cancelled, EvalcoreError, NotAllowed, NotFound, StorageFailure
+from evalcore.store import cancelling
 from evalcore.store.operation import operation
 from evalcore.store.permissions import Caller
 
+R = TypeVar("R")
 ROUTE = "/api/v1/{operation}"
 # A proxy closes a connection on which nothing is sent.
 _HEARTBEAT_SECONDS = 15
 _LOCAL_CALLS_AT_ONCE = 16
-_STATUS = {limits.TooLarge: 413, NotAllowed: 403, NotFound: 404, StorageFailure: 503, EvalcoreError: 400}
+_STATUS = {
+    limits.TooLarge: 413,
+    NotAllowed: 403,
+    NotFound: 404,
+    StorageFailure: 503,
+    Cancelled: 503,
+    EvalcoreError: 400,
+}
 
 
 class Failed(EvalcoreError):
     """A fault in Evalcore itself. The server's log has the details."""
 
 
-class _HungUp(Exception):
-    """Ends a call at its next report of progress, as Ctrl-C would without a server."""
+async def while_connected(receive: Receive, running: "asyncio.Future[R]", left: Event) -> R:
+    """The result of some work, which `left` cancels if the caller hangs up. The request's body must have been read."""
+
+    async def watch() -> None:
+        while (await receive())["type"] != "http.disconnect":
+            pass
+        left.set()
+
+    watching = asyncio.ensure_future(watch())
+    try:
+        return await running
+    finally:
+        watching.cancel()
 
 
 class Call(Response):
@@ -53,7 +74,7 @@ class Call(Response):
         self._reports: deque[Json] = deque(maxlen=100)
         self._news = asyncio.Event()
         self._loop = asyncio.get_running_loop()
-        self._hung_up = False
+        self._left = Event()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         cleanup = ExitStack()
@@ -105,10 +126,10 @@ class Call(Response):
                 headers = {"X-Accel-Buffering": "no", "Content-Encoding": "identity"}
                 await StreamingResponse(self._stream(running), 200, headers, STREAM)(scope, receive, send)
             else:
-                status, text, _ = await running
+                status, text, _ = await while_connected(receive, running, self._left)
                 await Response(text, status, media_type="application/json")(scope, receive, send)
         finally:
-            self._hung_up = True
+            self._left.set()
             await asyncio.wait([running])  # it may still be reading the temporary files
 
     async def _stream(self, running: "asyncio.Future[tuple[int, bytes, Encoder]]") -> AsyncIterator[bytes]:
@@ -125,8 +146,7 @@ class Call(Response):
 
     def _progress(self, share: float, doing: str) -> None:
         """Never waits for the caller, because the writer thread may be the one that reports."""
-        if self._hung_up:
-            raise _HungUp
+        cancelling.check(self._left)
         self._reports.append({"progress": float(share), "doing": doing})
         self._loop.call_soon_threadsafe(self._news.set)
 
@@ -137,11 +157,11 @@ class Call(Response):
         encoder = Encoder(stream=self._streams, path=path)
         try:
             given = arguments.read(stream=self._request.headers.get("content-type") == STREAM)
-            if self._hung_up:
-                raise _HungUp
+            cancelling.check(self._left)
             if "progress" in called.signature.parameters:
                 given["progress"] = self._progress
-            return 200, line({"result": encoder(self._project.perform(called, **given))}), encoder
+            with cancelling.until(self._left):
+                return 200, line({"result": encoder(self._project.perform(called, **given))}), encoder
         except Exception as error:
             failure = _explained(error, called)
             failure.args = (arguments.without_places(str(failure)),)
@@ -162,7 +182,7 @@ def local_app(project: Project, owner: Caller, key: str) -> ASGIApp:
 def _explained(error: Exception, called: operation[..., Any]) -> EvalcoreError:
     if isinstance(error, EvalcoreError):
         return error
-    if isinstance(error, OSError | _HungUp):
+    if isinstance(error, OSError):
         return StorageFailure(str(error))
     logging.getLogger(__name__).error("The API call %s failed", called.name, exc_info=error)
     return Failed(f"The server could not carry out {called.name}. Its log says why.")

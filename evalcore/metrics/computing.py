@@ -4,11 +4,11 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
 from queue import SimpleQueue
-from threading import Lock
+from threading import Condition
 
 import pyarrow as pa
 
@@ -18,21 +18,34 @@ from evalcore.store.database import Store
 from evalcore.store.operation import Progress
 from evalcore.store.session import Session
 
-_BATCH = 50
-_STORED_TOGETHER = 40  # batches
+_BATCH = 200
+_STORED_TOGETHER = 25  # batches
 _MOST_WORKERS = 8
-_computing = Lock()
+_MOST_AT_ONCE = 4  # computations. Each worker takes about 50 MB
+_HEARTBEAT_SECONDS = 0.25  # between reports of progress, at each of which the caller can stop the work
+_COMPARING = "Comparing the outputs with their references. This is done only once."
+_running: set[Hashable] = set()
+_change = Condition()
 
 
 @contextmanager
-def turn(progress: Progress) -> Iterator[None]:
-    """One computation at a time, so that two viewers neither crowd the machine nor do the same work."""
-    while not _computing.acquire(timeout=0.5):
+def turn(work: Hashable, progress: Progress) -> Iterator[None]:
+    """A caller waits for another who is doing the same work. Different work runs side by side."""
+    while not _begin(work):
         progress(0, "Waiting for other metrics to be computed")
     try:
         yield
     finally:
-        _computing.release()
+        with _change:
+            _running.remove(work)
+            _change.notify_all()
+
+
+def _begin(work: Hashable) -> bool:
+    with _change:
+        if free := _change.wait_for(lambda: work not in _running and len(_running) < _MOST_AT_ONCE, _HEARTBEAT_SECONDS):
+            _running.add(work)
+        return free
 
 
 def compute(store: Store, missing: Mapping[str, pa.Table], progress: Progress) -> None:
@@ -41,28 +54,31 @@ def compute(store: Store, missing: Mapping[str, pa.Table], progress: Progress) -
     finished: list[pa.Table] = []
     try:
         with _counted(jobs) as results:
-            for done, ((key, rows), counts) in enumerate(zip(jobs, results, strict=True), 1):
-                counted = pa.array(counts, pa.list_(pa.float64()))
-                finished.append(pa.table({"scorer": [key] * len(rows), "texts": rows["texts"], "counts": counted}))
+            for done, ((key, rows), result) in enumerate(zip(jobs, results, strict=True)):
+                while not wait([result], _HEARTBEAT_SECONDS).done:
+                    progress(done / len(jobs), _COMPARING)
+                finished.append(
+                    pa.table({"scorer": [key] * len(rows), "texts": rows["texts"], "counts": result.result()})
+                )
                 if len(finished) == _STORED_TOGETHER:
                     _keep(store, finished)
-                progress(done / len(jobs), "Comparing the outputs with their references. This is done only once.")
+                progress((done + 1) / len(jobs), _COMPARING)
     finally:  # also when the caller has left, so that the next one carries on from here
         _keep(store, finished)
 
 
 @contextmanager
-def _counted(jobs: Sequence[tuple[str, pa.Table]]) -> Iterator[Iterator[list[list[float]]]]:
+def _counted(jobs: Sequence[tuple[str, pa.Table]]) -> Iterator[list[Future[pa.Array]]]:
     idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
 
-    def run(job: tuple[str, pa.Table]) -> list[list[float]]:
+    def run(job: tuple[str, pa.Table]) -> pa.Array:
         process = idle.get()
         try:
             return _ask(process, job[0], job[1])
         finally:
             idle.put(process)
 
-    size = max(1, min(os.cpu_count() or 1, _MOST_WORKERS, len(jobs) // 4))
+    size = max(1, min(min(os.cpu_count() or 1, _MOST_WORKERS) // max(1, len(_running)), len(jobs) // 4))
     command = [sys.executable, "-P", "-m", worker.__name__]
     with suppress(BrokenPipeError), ExitStack() as stack:
         processes = [
@@ -74,18 +90,18 @@ def _counted(jobs: Sequence[tuple[str, pa.Table]]) -> Iterator[Iterator[list[lis
         for process in processes:
             stack.callback(process.kill)
             idle.put(process)
-        yield threads.map(run, jobs)
+        yield [threads.submit(run, job) for job in jobs]
 
 
-def _ask(process: "subprocess.Popen[bytes]", scorer: str, rows: pa.Table) -> list[list[float]]:
+def _ask(process: "subprocess.Popen[bytes]", scorer: str, rows: pa.Table) -> pa.Array:
     assert process.stdin and process.stdout
     try:
         process.stdin.write(json.dumps([scorer, rows.select(["text", "refs"]).to_pylist()]).encode() + b"\n")
         process.stdin.flush()
-        counts: list[list[float]] = json.loads(process.stdout.readline())
+        counts = json.loads(process.stdout.readline())
     except (OSError, ValueError):
         raise EvalcoreError("The process that computes metrics stopped. Try again: its work so far is kept.") from None
-    return counts
+    return pa.array(counts, pa.list_(pa.float64()))
 
 
 def _keep(store: Store, finished: list[pa.Table]) -> None:
@@ -97,5 +113,12 @@ def _keep(store: Store, finished: list[pa.Table]) -> None:
 
 
 def _insert(db: Session, tables: Sequence[pa.Table]) -> list[None]:
-    db.insert("metric_counts", pa.concat_tables(tables))
+    """Computations that ran side by side may have met the same texts."""
+    db.cursor.register("counted", pa.concat_tables(tables))
+    db.run(
+        """INSERT INTO metric_counts BY NAME
+           FROM (SELECT DISTINCT ON (scorer, texts) * REPLACE (texts::UHUGEINT AS texts) FROM counted)
+           ANTI JOIN metric_counts USING (scorer, texts)"""
+    )
+    db.cursor.unregister("counted")
     return [None] * len(tables)

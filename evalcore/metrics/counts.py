@@ -30,7 +30,7 @@ _REFERENCES_FROM_MODELS = """(SELECT list(r.text ORDER BY r.model) FROM model_ou
 _WITHOUT_SUCH_MARKS = r"regexp_replace(typed, '[À-ɏ]\pM', '', 'g')"
 _COMPOSED = f"""CASE WHEN typed = normal OR refs <> given OR normal IN refs THEN normal
                      WHEN {_WITHOUT_SUCH_MARKS} = nfc_normalize({_WITHOUT_SUCH_MARKS}) THEN typed ELSE normal END"""
-# TER's time grows with the square of a text's length. This sum of squared characters takes about half a minute.
+# TER's time grows with the square of a text's length. This sum of squared characters takes a few seconds.
 _MOST_TER_UNASKED = 2 * 10**8
 _TOKENISED = 100  # outputs that end in a space and a full stop, at which sacreBLEU warns
 
@@ -135,7 +135,7 @@ def load(store: Store, part: Slice, names: Sequence[str] | None, progress: Progr
         ]
         if not lacking:
             return [_arrange(m, table, remarks) for m, table in zip(metrics, tables, strict=True) if len(table)], notes
-        with computing.turn(progress):
+        with computing.turn((store.path, *part.datasets, *(scorer.key for scorer in lacking)), progress):
             with store.read() as db:
                 missing = {scorer.key: _missing(db, part, scorer) for scorer in lacking}
             computing.compute(store, missing, progress)
@@ -166,7 +166,7 @@ def _choose(db: Session, part: Slice, names: Sequence[str] | None) -> tuple[list
         if reason := scorers.unfit(name, script, longest or 0):
             notes.append(reason)
         elif name == "ter" and not names and (work or 0) > _MOST_TER_UNASKED:
-            notes.append("TER would take minutes on so much text, so it is computed only if you ask for it by name.")
+            notes.append("TER can take long on so much text, so it is computed only if you ask for it by name.")
         elif name in outside:
             metrics.append(outside[name])
         elif name in LABELS and scorable:

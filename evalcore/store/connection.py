@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from itertools import count
 from pathlib import Path
 from threading import Condition, RLock
@@ -24,6 +25,14 @@ _versions = count(1)
 _DRAIN_SECONDS = 5
 
 
+@cache
+def _empty() -> duckdb.DuckDBPyConnection:
+    """It is only ever read, so one serves every project that has no file yet."""
+    connection = connect(None)
+    migrations.migrate(Session(connection), set())
+    return connection
+
+
 class Connection:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -31,7 +40,6 @@ class Connection:
         self.health = Health(path)
         self._log = Log(path)
         self._file: duckdb.DuckDBPyConnection | None = None
-        self._empty: duckdb.DuckDBPyConnection | None = None
         self._creating = self._suspect = False
         self._cursors = 0
         self._change = Condition()
@@ -77,11 +85,7 @@ class Connection:
         """On the file or, while there is none, on an empty database in memory."""
         with self._change:
             self.open()
-            if not self._file and not self._empty:
-                self._empty = connect(None)
-                migrations.migrate(Session(self._empty), set())
-            source = self._file or self._empty
-            assert source
+            source = self._file or _empty()
             self._cursors += 1
         try:
             with self._reported(), source.cursor() as cursor:
@@ -168,6 +172,6 @@ class Connection:
     def close(self) -> None:
         with self._change:
             self._change.wait_for(lambda: not self._cursors, _DRAIN_SECONDS)
-            for connection in filter(None, (self._file, self._empty)):
-                connection.close()
-            self._file = self._empty = None
+            if self._file:
+                self._file.close()
+            self._file = None

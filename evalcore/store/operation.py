@@ -9,6 +9,7 @@ from contextvars import ContextVar
 from functools import partial, update_wrapper
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast
 
+from evalcore.store import cancelling
 from evalcore.store.database import Store
 from evalcore.store.permissions import Caller, ConfinedCall, Permission, is_confined
 
@@ -23,7 +24,8 @@ current_caller: ContextVar[Caller] = ContextVar("current_caller")
 
 
 def quietly(share: float, doing: str) -> None:
-    """The default `Progress`."""
+    """The default `Progress`. It shows nothing, but ends work that is no longer wanted."""
+    cancelling.check()
 
 
 class Operations:

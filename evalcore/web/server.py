@@ -4,7 +4,9 @@ import ctypes
 import gc
 import os
 import platform
+import signal
 import sys
+import threading
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager
 from importlib.resources import files
@@ -18,7 +20,7 @@ from evalcore.api.project import Project
 from evalcore.errors import EvalcoreError
 from evalcore.people.site import set_public_url
 from evalcore.people.team import setup_link
-from evalcore.store import backups
+from evalcore.store import backups, cancelling
 from evalcore.web import entrance, launch, remote
 from evalcore.web.annotation import routes as annotation
 from evalcore.web.downloads import offers
@@ -62,6 +64,7 @@ MIDDLEWARE = [Middleware(Guard), Middleware(RelativeRedirects), Middleware(GZipM
 async def lifespan(app: object) -> AsyncIterator[None]:
     os.umask(0o077)  # also for the files that DuckDB makes by itself
     _tune()
+    _cancel_work_at_exit()
     with ExitStack() as running:
         try:
             _start(running)
@@ -79,6 +82,18 @@ def _tune() -> None:
     if platform.libc_ver()[0] == "glibc":
         # Each page run has a new thread, and glibc keeps the freed memory of up to eight heaps a core.
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
+def _cancel_work_at_exit() -> None:
+    """Uvicorn waits for every open request before it stops, however long that would take."""
+
+    def cancel(number: int, frame: object) -> None:
+        cancelling.stopping.set()
+        if callable(handler := uvicorns[signal.Signals(number)]):
+            handler(number, None)
+
+    if threading.current_thread() is threading.main_thread():
+        uvicorns = {number: signal.signal(number, cancel) for number in (signal.SIGINT, signal.SIGTERM)}
 
 
 def _start(running: ExitStack) -> None:

@@ -1,4 +1,4 @@
-"""Counts the edits between an output and its post-edit, with sacreBLEU's TER."""
+"""Counts the edits between an output and its post-edit, as sacreBLEU's TER does."""
 
 import re
 import unicodedata
@@ -22,7 +22,7 @@ def ter_words(passage: str) -> list[str]:
     ]
 
 
-@lru_cache(maxsize=256)  # a long, much edited text takes seconds, and a browser that gave up waiting sends it again
+@lru_cache(maxsize=256)  # a long, much edited text can take seconds, and a browser that gave up waiting sends it again
 def count_edits(output: str, post_edit: str) -> tuple[int, int]:
     """The insertions, deletions, substitutions and shifts, and the words in the post-edit."""
     before, after = ter_words(output), ter_words(post_edit)
@@ -30,7 +30,6 @@ def count_edits(output: str, post_edit: str) -> tuple[int, int]:
         return 0, len(after)
     if max(len(before), len(after)) > MOST_WORDS:
         raise InvalidInput(f"Edits are counted in texts of up to {MOST_WORDS:,} words, and this one is longer.")
-    from sacrebleu.metrics.lib_ter import translation_edit_rate
+    from evalcore.stats import ter
 
-    edits, words = translation_edit_rate(before, after)
-    return edits, words
+    return ter.edits(before, after), len(after)

@@ -1,18 +1,24 @@
 """The files that open pages offer, and the route that makes one when its button is pressed."""
 
+import asyncio
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
+from threading import Event
 from typing import NamedTuple
 from urllib.parse import quote
 from weakref import WeakValueDictionary
 
+import anyio
 import streamlit as st
+from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
+from evalcore.api.service import while_connected
 from evalcore.errors import EvalcoreError
 from evalcore.people.sessions import Identity
+from evalcore.store import cancelling
 from evalcore.web import auth
 from evalcore.web.routing import Route, Who
 
@@ -32,6 +38,8 @@ class _Offer:
 
 # Each offer is held by its page's session, and ends with it.
 _offers: WeakValueDictionary[str, _Offer] = WeakValueDictionary()
+# Threads of their own, so that downloads never take those that save answers.
+_turns = anyio.CapacityLimiter(4)
 
 
 def offer(key: str, make: Callable[[], File]) -> str:
@@ -42,14 +50,17 @@ def offer(key: str, make: Callable[[], File]) -> str:
     return f"api/download/{token}"
 
 
-def _download(request: Request) -> Response:
+async def _download(request: Request) -> Response:
     found = _offers.get(request.path_params["token"])
     # The identity is compared too, since a role or a viewer's campaigns may have been narrowed meanwhile.
-    asker = (request.cookies.get(auth.STAFF_COOKIE), auth.staff_in(request.cookies))
+    asker = (request.cookies.get(auth.STAFF_COOKIE), await run_in_threadpool(auth.staff_in, request.cookies))
     if found is None or (found.cookie, found.identity) != asker:
         return JSONResponse({"error": "This download is not open to you. Reload the page and try again."}, 403)
+    left = Event()
+    with cancelling.until(left):
+        making = asyncio.ensure_future(anyio.to_thread.run_sync(found.make, limiter=_turns))
     try:
-        name, data = found.make()
+        name, data = await while_connected(request.receive, making, left)
     except EvalcoreError as error:
         return JSONResponse({"error": str(error)}, 400)
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}
