@@ -151,7 +151,10 @@ class Judging:
 
     def _task(self, j: Judgment) -> tuple[int, list[int]]:
         place = self.merge.datasets[j.part].id, j.segment.id if j.segment else None
-        keys = [(*place, one.model, j.purpose, j.control, to_json(j.texts), to_json(one.setup)) for one in j.judged]
+        keys = []
+        for one in j.judged:
+            texts = {"output": one.output} if one.control == "damaged" else j.texts
+            keys.append((*place, one.model, j.purpose, one.control or j.control, to_json(texts), to_json(one.setup)))
         task = self.tasks.get(shown := frozenset(keys))
         if task is None:
             task = self.tasks[shown] = self.staging.new_id(), {key: self.staging.new_id() for key in keys}

@@ -165,7 +165,7 @@ class Bundle:
         if judgment.segment:
             own_text = judgment.texts and "output" in judgment.texts
             for judged in judgment.judged:
-                if judged.model is not None and not own_text and judgment.control != "reference":
+                if judged.model is not None and not own_text and judgment.control != "reference" and not judged.control:
                     judgment.segment.add_output(judged.model, judged.output)
         self.judgments.append(judgment)
 

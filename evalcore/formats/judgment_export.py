@@ -39,5 +39,5 @@ def _rows(records: Iterable[Record], table: JudgmentTable) -> Iterator[Json]:
             "reference": next(iter(item.references), None),
         }  # fmt: skip
         del shared["answer"]
-        for row in table.write([Judged(r.model, r.item.output, r.answer) for r in screen], item):
+        for row in table.write([Judged(r.model, r.item.output, r.answer, control=r.control) for r in screen], item):
             yield shared | row

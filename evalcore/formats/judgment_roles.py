@@ -37,9 +37,9 @@ def guess(file: Source, protocol: str | None, *, is_own_export: bool = False) ->
     """The protocol, unless it is given, and the role of each column that has one by its name."""
     chosen = dict(file.reading.columns)
     found = protocol or _protocol_of(file.table, chosen)
-    if not is_own_export and not (found and tables()[found].compares):
+    if not is_own_export and not (found and tables()[found].compares and (protocol or _is_sure(found))):
         chosen = side_by_side.unfold(file, rated=True)
-        if not _protocol_of(file.table, chosen):
+        if not _is_sure(_protocol_of(file.table, chosen)):
             rated = (name for name in _called(file.table, _CRITERIA) if name not in chosen)
             chosen |= {name: "score" for name in rated if contents.is_values(contents.sample(file.table, name))}
     protocol = protocol or _protocol_of(file.table, chosen)
@@ -51,6 +51,10 @@ def guess(file: Source, protocol: str | None, *, is_own_export: bool = False) ->
         if set(map(str, contents.sample(file.table, name))).isdisjoint((*KEPT_ORIGINS, "collected", "imported")):
             misnamed[name] = ("origin",)
     return protocol, columns.assign(file.table.header, spellings(protocol), chosen, several, misnamed)
+
+
+def _is_sure(protocol: str | None) -> bool:
+    return protocol is not None and not tables()[protocol].last_resort
 
 
 def _called(table: Table, spellings: str) -> list[str]:
@@ -66,7 +70,9 @@ def _protocol_of(table: Table, chosen: Mapping[str, str]) -> str | None:
 
     fitting = [name for name, own in tables().items() if all(has(role, own.columns[role]) for role in own.required)]
     return max(
-        fitting, key=lambda name: (len(tables()[name].required), "score" not in tables()[name].required), default=None
+        fitting,
+        key=lambda name: (_is_sure(name), len(tables()[name].required), "score" not in tables()[name].required),
+        default=None,
     )
 
 

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from operator import itemgetter
 
 from evalcore import protocols
 from evalcore.errors import InvalidInput, listing
@@ -22,7 +21,7 @@ from evalcore.protocols.tables import JudgmentTable, Row, amount, tables
 from evalcore.text import fold
 
 PURPOSES = ("test", "practice", "calibration", "control", "qualification")
-CONTROLS = ("repeat", "damaged", "reference", "companion")
+CONTROLS = ("repeat", "damaged", "reference", "companion", "intact")
 _ATTRIBUTES = (attributes.OF_SEGMENT, attributes.OF_EVALUATOR)
 _IDENTITY = ("dataset", "language", "source_language", "target_language", "segment", "model", "evaluator")
 
@@ -42,7 +41,8 @@ def read(file: Source, protocol: str | None, evaluator: str | None, stored: Stor
     known = _stored_segments(bundle, screens, stored)
     for rows in file.drain(screens, "Checking"):
         if known and ("output" not in rows[0] or "source" not in rows[0]):
-            rows = _with_texts(rows, known.get((bundle.part_of(rows[0]), trimmed(rows[0].get("segment", "")))))
+            segment = known.get((bundle.part_of(rows[0]), trimmed(rows[0].get("segment", ""))))
+            rows = [_with_texts(row, segment) for row in rows]
         bundle.judge(reader.judgment(rows))
     bundle.sort_numbered()
     return bundle
@@ -103,11 +103,11 @@ def _stored_segments(
     return found
 
 
-def _with_texts(rows: list[Row], segment: Segment | None) -> list[Row]:
-    if segment is None or rows[0].get("control", "").strip():
-        return rows
-    texts = {"source": segment.source, "output": segment.outputs.get(trimmed(rows[0].get("model", "")))}
-    return [{**{role: text for role, text in texts.items() if text is not None}, **row} for row in rows]
+def _with_texts(row: Row, segment: Segment | None) -> Row:
+    if segment is None or row.get("control", "").strip():
+        return row
+    texts = {"source": segment.source, "output": segment.outputs.get(trimmed(row.get("model", "")))}
+    return {**{role: text for role, text in texts.items() if text is not None}, **row}
 
 
 def _read_preset(bundle: Bundle) -> None:
@@ -148,7 +148,10 @@ def _text(cell: object, role: str, guarded: bool) -> str:
 
 def _screens(bundle: Bundle, table: JudgmentTable, roles: dict[str, str]) -> list[tuple[int, list[Row]]]:
     """The rows of each answer, wherever they stand, with the number of the first."""
-    named = [role for role in (*_IDENTITY, "judgment", "purpose", "control") if role in roles.values()]
+    varying = ("model", "control") if table.row_per_output else ()
+    identity = (*_IDENTITY, "judgment", "purpose", "control", *["opponent"] * table.compares)
+    named = [role for role in identity if role in roles.values() and role not in varying]
+    main = _main_criterion(bundle, roles)
     screens: list[tuple[int, list[Row]]] = []
     latest: dict[tuple[str, ...], list[Row]] = {}
     blank, again = [], []
@@ -156,12 +159,15 @@ def _screens(bundle: Bundle, table: JudgmentTable, roles: dict[str, str]) -> lis
         if table.is_blank(row):
             blank.append(bundle.file.row)
             continue
+        if table.compares:
+            criterion = row.get("criterion", "").strip()
+            row = {**row, "criterion": "" if criterion == main else criterion}
         key = tuple([row.get(role, "").strip() for role in named])
         rows = latest.get(key)
-        if rows and not table.compares and not _continues(table, rows, row):
-            again.append(bundle.file.row)
+        if rows and not table.continues(rows, row):
+            again += [bundle.file.row] * (table.row_per_output or not table.compares)
             rows = None
-        if rows is None or table.compares:
+        if rows is None:
             rows = latest[key] = []
             screens.append((bundle.file.row or 0, rows))
         rows.append(row)
@@ -176,6 +182,16 @@ def _screens(bundle: Bundle, table: JudgmentTable, roles: dict[str, str]) -> lis
     return screens
 
 
+def _main_criterion(bundle: Bundle, roles: Mapping[str, str]) -> str:
+    """The one with no name, or else "overall", or else the first."""
+    cells = (cell for name in roles if roles[name] == "criterion" for cell in bundle.file.table.column(name))
+    names = list(dict.fromkeys(as_text(cell).strip() if cell else "" for cell in cells))
+    main = min(names, key=lambda name: (name != "", fold(name) != "overall"), default="")
+    if main and len(names) > 1:
+        bundle.notes.append(f"The criterion '{main}' is taken as the main question, which decides the verdict.")
+    return main
+
+
 def _unmarked(file: Source, table: JudgmentTable, screens: list[tuple[int, list[Row]]]) -> list[str]:
     """An empty row is a clean output, unless the sheet has a word for those: then it may be one not yet judged."""
     empty = [n for n, rows in screens if not any(row[role].strip() for row in rows for role in table.required)]
@@ -187,12 +203,6 @@ def _unmarked(file: Source, table: JudgmentTable, screens: list[tuple[int, list[
             f"Write {NO_ERROR}, or remove the row if the output was not judged."
         )
     return [f"Rows that name no error, and count as faultless ({len(empty):,}): {listing(empty, 5)}."] if empty else []
-
-
-def _continues(table: JudgmentTable, rows: list[Row], row: Row) -> bool:
-    if table.row_key is None or table.row_key not in row:
-        return table.row_per_error
-    return row[table.row_key].strip() not in map(str.strip, map(itemgetter(table.row_key), rows))
 
 
 class _Screens:
@@ -218,7 +228,7 @@ class _Screens:
             segment.add_references([row.get("reference")])
         else:
             texts = {role: row[role] for role in ("source", "reference", "output") if row.get(role)}
-        if control in ("damaged", "reference"):
+        if control in ("damaged", "reference") and not table.compares:
             texts = (texts or {}) | {"output": row.get("output")}
         model: str | None = row.get("model", "").strip()
         if model in ("", self.baseline) and (table.model_optional or purpose != "test"):
@@ -226,7 +236,7 @@ class _Screens:
         else:
             model = as_name(model, "model")
         output = next((each["output"] for each in rows if each.get("output")), row.get("output"))
-        if segment and model and not texts:
+        if segment and model and not texts and not table.compares:
             for each in rows[1:]:
                 segment.add_output(model, each.get("output") or None)
         evaluator = as_name(row.get("evaluator") or self.evaluator, "evaluator")

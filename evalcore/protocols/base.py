@@ -19,6 +19,7 @@ Json = dict[str, Any]
 S = TypeVar("S", bound=Settings)
 A = TypeVar("A", bound=BaseModel)
 N = TypeVar("N", float, "pd.Series[float]")
+Level = Literal["interval", "ordinal", "nominal"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +63,7 @@ class Part(NamedTuple):
     measure: str
     numerator: float
     denominator: float
-    kind: Literal["error", "rating", "gap", "edit"] | None = None
+    kind: Literal["error", "rating", "gap", "edit", "rank", "choice", "comment"] | None = None
     error_type: str | None = None
     severity: str | None = None
     detail: Json | None = None
@@ -88,7 +89,7 @@ class Measure:
     has_errors: bool = False  # its parts carry an error type and a severity
     error_group: str | None = None  # only the error types under this heading
     bounds: tuple[int, int] | None = None  # of the scale, where evaluators give the number themselves
-    level: Literal["interval", "ordinal", "nominal"] = "interval"  # of one judgment's score, for agreement
+    level: Level = "interval"  # of one judgment's score, for agreement
 
     def value(self, numerator: N, denominator: N) -> N:
         """From sums of parts: one judgment's, or columns of them."""
@@ -127,6 +128,10 @@ class Protocol(ABC, Generic[S, A]):
     once_per_segment: ClassVar[bool] = False
     # Only then can outputs share a screen, be damaged as controls or be written for calibration.
     rates_outputs_singly: ClassVar[bool] = True
+    # A screen's outputs are judged against each other. Its attention check holds an output beside its damaged copy.
+    compares: ClassVar[bool] = False
+    # A model that joined or left would change what the others' scores are measured against.
+    fixed_models: ClassVar[bool] = False
     # Its own settings that make the screens, and so cannot change after the launch.
     plan_settings: ClassVar[frozenset[str]] = frozenset()
     # What reports call the condition that shows no model's output.
@@ -161,6 +166,10 @@ class Protocol(ABC, Generic[S, A]):
     def check(self, items: Sequence[Item], answers: Sequence[A]) -> Sequence[A]:
         """Raise InvalidInput unless a screen's answers fit its items; return them as they are stored."""
         return answers
+
+    def tie(self, items: Sequence[Item]) -> list[A]:
+        """Where outputs are compared: the stored answers for a screen on which they are all the same."""
+        raise InvalidInput(f"{self.label} has no ties.")
 
     def suggest(self, answer: Json) -> Json:
         """Another campaign's stored answer, as a starting point for this one's evaluators."""

@@ -16,6 +16,11 @@ class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
+def unless_empty() -> Any:
+    """A mapping in an answer that is stored only if it holds something, so that equal answers are stored alike."""
+    return Field({}, exclude_if=lambda entries: not entries)
+
+
 class Level(Strict):
     judgments: int = Field(ge=1, description="Of every item, at least")
     models: int = Field(1, ge=1, description="Compared, at least")

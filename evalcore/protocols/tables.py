@@ -28,6 +28,7 @@ class Judged(NamedTuple):
     output: str | None
     answer: Json
     setup: Json | None = None
+    control: str | None = None  # where the outputs of one screen differ in it
 
 
 class JudgmentTable(ABC):
@@ -44,14 +45,23 @@ class JudgmentTable(ABC):
     spread: ClassVar[str | None] = None
     # A column with one of these names gives it as the `row_key` even when it is the only one.
     spread_names: ClassVar[Sequence[str]] = ()
-    # Whether a row holds all the outputs of one screen.
+    # Whether all the outputs of a screen are read and written together, and whether each then has rows of its own.
     compares: ClassVar[bool] = False
+    row_per_output: ClassVar[bool] = False
+    # Its columns often stand beside another protocol's answers, and are then no answers.
+    last_resort: ClassVar[bool] = False
     # Whether an item can show no model's output.
     model_optional: ClassVar[bool] = False
 
     def is_blank(self, row: Row) -> bool:
         """Whether the row holds no answer, as in a sheet that was only partly filled in."""
         return False
+
+    def continues(self, rows: Sequence[Row], row: Row) -> bool:
+        """Whether a row belongs to the answer that `rows` began."""
+        if self.row_key is None or self.row_key not in row:
+            return self.row_per_error
+        return all(row[self.row_key].strip() != other[self.row_key].strip() for other in rows)
 
     @abstractmethod
     def read(self, rows: Sequence[Row], model: str | None, output: str | None) -> list[Judged]:
@@ -68,6 +78,33 @@ class JudgmentTable(ABC):
     def settings(self, answers: Sequence[Json], settings: Json) -> Json:
         """The changes to `settings` that these answers need."""
         return {}
+
+
+class ComparisonTable(JudgmentTable):
+    """The column `criterion` is empty in the main question's rows."""
+
+    compares = True
+
+    def by_criterion(self, rows: Sequence[Row]) -> dict[str, list[Row]]:
+        found: dict[str, list[Row]] = {}
+        for row in rows:
+            found.setdefault(row.get("criterion", ""), []).append(row)
+        if "" not in found:
+            raise InvalidInput(f"It answers '{next(iter(found))[:40]}' but not the main question. Add that row.")
+        return found
+
+    def settings(self, answers: Sequence[Json], settings: Json) -> Json:
+        found = {name: {"name": name, "text": name} for answer in answers for name in answer.get("criteria", ())}
+        known = {criterion["name"]: criterion for criterion in settings["criteria"]}
+        return {"criteria": list((known | found | known).values())}
+
+
+def control_of(cell: str | None) -> str | None:
+    """Of an output on a comparison's screen."""
+    control = (cell or "").strip().lower() or None
+    if control not in (None, "damaged", "intact", "repeat"):
+        raise InvalidInput(f"The control '{str(cell)[:40]}' is none of: damaged, intact, repeat.")
+    return control
 
 
 @cache

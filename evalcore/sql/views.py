@@ -15,6 +15,7 @@ VIEWS = {
     "outputs": "Each model's text for each segment, with the source and references.",
     "errors": "Every marked error, with its type, severity, penalty and words.",
     "ratings": "Every rating, one row for each question.",
+    "rankings": "Each output's rank in a ranking or a pairwise comparison, one row for each question.",
     "gaps": "Every filled gap, with its key and whether the answer was right.",
     "edits": "Every post-edit, with its edit rate, time and keystrokes.",
     "progress": "Test items assigned and done, and time spent, for each evaluator and dataset; and those unassigned.",

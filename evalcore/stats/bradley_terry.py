@@ -41,14 +41,16 @@ def fit(wins: Floats, compared: NDArray[np.bool_]) -> Floats:
     return strengths
 
 
-def estimate(unit: Integers, first: Integers, second: Integers, points: Floats, strata: ArrayLike) -> Estimate:
+def estimate(
+    unit: Integers, first: Integers, second: Integers, points: Floats, strata: ArrayLike, weights: Floats | float = 1
+) -> Estimate:
     """Strengths with BCa intervals, from comparisons in which `first` took `points` (1, 0.5 or 0) from `second`.
 
     Models and units are numbered from 0, and the comparisons link all the models. `strata` is by unit.
     """
     models = int(max(first.max(), second.max())) + 1
     cells, column = np.unique(np.r_[first * models + second, second * models + first], return_inverse=True)
-    taken = np.r_[points, 1 - points]
+    taken = np.r_[weights * points, weights * (1 - points)]
     compared = np.isin(np.arange(models * models), cells).reshape(models, models)
 
     def statistic(totals: Floats) -> Floats:

@@ -15,7 +15,7 @@ from evalcore.store.records import load_items
 from tests.support import add_dataset, evaluator_id, finish, frame, rows
 
 MODELS = {"alpha", "beta"}
-VIEWS = {"error": "errors", "rating": "ratings", "gap": "gaps", "edit": "edits"}
+VIEWS = {"error": "errors", "rating": "ratings", "gap": "gaps", "edit": "edits", "rank": "rankings"}
 
 
 @pytest.fixture(scope="module")

@@ -25,7 +25,7 @@ def findings(screens, sides=("first", "second"), **changes):
     """From (first model, second model, the first's points, evaluator), one segment each, five to a document."""
     parts = [
         {"assignment_id": n, "dataset_id": 1, "segment_id": n, "document": f"d{n // 5}", "evaluator": evaluator}
-        | {"model": model, "numerator": taken, "detail": json.dumps({"side": side})}
+        | {"model": model, "measure": "win_rate", "numerator": taken, "detail": json.dumps({"side": side})}
         for n, (first, second, points, evaluator) in enumerate(screens)
         for model, taken, side in zip((first, second), (points, 1 - points), sides, strict=True)
     ]

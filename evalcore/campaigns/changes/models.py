@@ -44,8 +44,17 @@ def models_of(db: Session, campaign: Campaign) -> list[str]:
     return db.column(query, campaign.id)
 
 
-def want_models(db: Session, campaign: Campaign, models: Sequence[str]) -> Scope:
+def _require_changeable(db: Session, campaign: Campaign) -> None:
     require_plan(db, campaign)
+    if campaign.protocol.fixed_models:
+        raise InvalidInput(
+            "Each output is scored against the others on its screen, so the models cannot change after the launch. "
+            "Start another campaign with the models that you want."
+        )
+
+
+def want_models(db: Session, campaign: Campaign, models: Sequence[str]) -> Scope:
+    _require_changeable(db, campaign)
     present = models_of(db, campaign)
     if not models or (again := set(models) & set(present)):
         raise InvalidInput(f"Already in this campaign: {listing(sorted(again))}." if models else "Name a model.")
@@ -87,7 +96,7 @@ def want_models(db: Session, campaign: Campaign, models: Sequence[str]) -> Scope
 
 
 def drop_models(db: Session, campaign: Campaign, models: Sequence[str]) -> Scope:
-    require_plan(db, campaign)
+    _require_changeable(db, campaign)
     present, settings = models_of(db, campaign), campaign.protocol.settings
     if not models or (unknown := set(models) - set(present)):
         raise InvalidInput(f"Not in this campaign: {listing(sorted(unknown))}." if models else "Name a model.")

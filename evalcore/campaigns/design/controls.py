@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from random import Random
 
 from evalcore import text
@@ -17,24 +18,30 @@ def controls_for(work: Workload, tasks: list[Task], lenders: Sequence[Task], rng
     for control, share in (("damaged", settings.damaged_share), ("repeat", settings.repeat_share)):
         # Rounded by chance, so that a pool's small batches get their share too.
         for task in rng.sample(tasks, min(len(tasks), int(len(tasks) * share + rng.random())) if share else 0):
-            (item,) = task.items
+            item, *rivals = rng.sample(task.items, len(task.items)) if len(task.items) > 1 else task.items
             texts = None
             if control == "damaged":
                 # Another output for the same segment would lend words that mean the same.
                 others = rng.choices(by_language[task.language] or [task], k=8)
-                donors = [_output(other) for other in others if other.items[0].segment_id != item.segment_id]
-                damaged = damage(_output(task), donors, rng)
+                donors = [
+                    _output(other, other.items[0]) for other in others if other.items[0].segment_id != item.segment_id
+                ]
+                damaged = damage(_output(task, item), donors, rng)
                 if damaged is None:
                     continue
                 texts = {"output": damaged}
             copy = PlannedItem(item.dataset_id, item.segment_id, item.model, "control", control, texts, item.setup)
-            pairs.append((task, Task([copy], task.language, task.segment)))
+            shown = [copy]
+            if rivals:  # the copy takes a rival's place, so the screen looks like any other
+                shown += [replace(one, purpose="control", control="intact", id=None) for one in (item, *rivals[1:])]
+                rng.shuffle(shown)
+            pairs.append((task, Task(shown, task.language, task.segment)))
     return pairs
 
 
-def _output(task: Task) -> str:
+def _output(task: Task, item: PlannedItem) -> str:
     assert task.segment
-    return task.segment.outputs[task.items[0].model or ""]
+    return task.segment.outputs[item.model or ""]
 
 
 def damage(output: str, donors: list[str], rng: Random) -> str | None:

@@ -30,7 +30,7 @@ class Unmet(InvalidInput):
 
 def in_settings(protocol: AnyProtocol) -> Iterator[Obstacle]:
     settings = protocol.settings
-    checks = {"damaged_share": 0, "repeat_share": 0}
+    checks = {"repeat_share": 0} | ({} if protocol.compares else {"damaged_share": 0})
     singly = {"together": False, "calibration": [], **checks}
     if not protocol.rates_outputs_singly and (used := [name for name in singly if getattr(settings, name)]):
         yield Obstacle(f"{protocol.label} cannot use: {listing(used)}.", singly)

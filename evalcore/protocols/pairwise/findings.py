@@ -14,12 +14,26 @@ from evalcore.stats.permutation import holm
 from evalcore.stats.ranking import linked_groups
 from evalcore.stats.sums import ALPHA
 
+_POSITIONS = {"first": 1, "second": 2}
 
-def comparisons(parts: pd.DataFrame) -> pd.DataFrame:
-    """One row a screen: a model's part, with its `opponent`. A screen that a filter cut in half is left out."""
-    whole = parts[parts.groupby("assignment_id")["model"].transform("nunique") == 2]
-    whole = whole.sort_values(["assignment_id", "model"])
-    return whole.iloc[::2].assign(opponent=whole["model"].iloc[1::2].to_numpy())
+
+def implied_pairs(parts: pd.DataFrame) -> pd.DataFrame:
+    """One row for each two outputs on a screen: a model's part, its `opponent`, and the `points` that it took.
+
+    A screen of k outputs gives each pair the `weight` 1 / (k - 1), so an output counts once however many it met.
+    """
+    details = {detail: json.loads(detail) for detail in parts["detail"].unique()}
+    positions = {key: one.get("position") or _POSITIONS.get(one.get("side")) for key, one in details.items()}
+    own = parts[["assignment_id", "dataset_id", "document", "segment_id", "evaluator", "model", "numerator"]].assign(
+        position=parts["detail"].map(positions).astype(float),
+        weight=parts["detail"].map({key: 1 / (one.get("among", 2) - 1) for key, one in details.items()}),
+        code=parts["model"].factorize(sort=True)[0],
+    )
+    own["last"] = own.groupby("assignment_id")["position"].transform("max")
+    rivals = own[["assignment_id", "model", "numerator", "position", "code"]]
+    pairs = own.merge(rivals, on="assignment_id", suffixes=("", "_rival")).rename(columns={"model_rival": "opponent"})
+    pairs = pairs[pairs["code"] < pairs["code_rival"]].sort_values(["assignment_id", "code", "code_rival"])
+    return pairs.assign(points=(1 + np.sign(pairs["numerator"] - pairs["numerator_rival"])) / 2)
 
 
 def strengths(screens: pd.DataFrame, settings: Settings) -> Finding:
@@ -59,9 +73,9 @@ def _numbered(screens: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, pd.Index]:
 def _fit(screens: pd.DataFrame, settings: Settings) -> tuple[pd.DataFrame, bool]:
     """One linked group's table, and whether its strengths needed no imagined tie."""
     first, second, models = _numbered(screens)
-    points = screens["numerator"].to_numpy(dtype=float)
+    points = screens["points"].to_numpy(dtype=float)
     unit, strata = units(screens, settings)
-    found = bradley_terry.estimate(unit, first, second, points, strata)
+    found = bradley_terry.estimate(unit, first, second, points, strata, screens["weight"].to_numpy(dtype=float))
     sides = pd.DataFrame(
         {"model": np.r_[first, second], "opponent": np.r_[second, first], "points": np.r_[points, 1 - points]}
         | {"segment": np.tile(screens["segment_id"], 2), "unit": np.tile(unit, 2)}
@@ -76,13 +90,15 @@ def _fit(screens: pd.DataFrame, settings: Settings) -> tuple[pd.DataFrame, bool]
 
 
 def position_bias(screens: pd.DataFrame) -> Finding | None:
-    """Sides are dealt evenly, so without bias the first text wins half of the decided comparisons."""
+    """Places are dealt evenly, so without bias the first text beats the last in half of the decided screens."""
     from scipy.stats import binom
 
-    side = screens["detail"].map({detail: json.loads(detail)["side"] for detail in screens["detail"].unique()})
-    points = screens["numerator"].where(side == "first", 1 - screens["numerator"])
+    sides = screens[["position", "position_rival"]]
+    ends = (sides.min(axis=1) == 1) & (sides.max(axis=1) == screens["last"]) & (screens["last"] > 1)
+    screens = screens[ends].drop_duplicates("assignment_id")
+    points = screens["points"].where(screens["position"] == 1, 1 - screens["points"])
     chosen = pd.DataFrame({"chose_first": points == 1, "chose_second": points == 0, "ties": points == 0.5})
-    each = chosen[side.notna()].groupby(screens["evaluator"]).sum()
+    each = chosen.groupby(screens["evaluator"]).sum()
     if each.empty:
         return None
     table = pd.concat([each.sum().to_frame("(everyone)").T, each]).rename_axis("evaluator").reset_index()
@@ -93,7 +109,8 @@ def position_bias(screens: pd.DataFrame) -> Finding | None:
     table["leans"] = np.select([~(table["p_holm"] < ALPHA), table["percent_first"] > 50], ["", "first"], "second")
     verdict = "Some choices lean to one side." if table["leans"].any() else "There is no sign of a lean to either side."
     explanation = (
-        f"{verdict} Each model is shown first as often as second, so fair evaluators choose the first text about half "
-        "the time. The p-value is from an exact binomial test, and Holm's adjustment allows for testing many people."
+        f"{verdict} Each model is shown first as often as last, so fair evaluators prefer the first text to the last "
+        "about half the time. The p-value is from an exact binomial test, and Holm's adjustment allows for testing "
+        "many people."
     )
     return Finding("position_bias", "Does the order of the texts matter?", explanation, table)

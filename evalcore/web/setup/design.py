@@ -41,6 +41,7 @@ def design_form(protocol: AnyProtocol, key: str, only: Collection[str] | None = 
     """The settings that the manager has changed, of `only` these if given."""
     fields, before = fields_of(Settings), protocol.settings.model_dump()
     offered = set(fields if only is None else only) - (set() if protocol.rates_outputs_singly else _SINGLY)
+    offered |= {"damaged_share"} if protocol.compares and only is None else set()
     groups = {group: shown for group, names in GROUPS.items() if (shown := [n for n in names if n in offered])}
     after: Json = {}
     for tab, names in zip(st.tabs(list(groups)), groups.values(), strict=True):

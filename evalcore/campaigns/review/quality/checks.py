@@ -34,8 +34,11 @@ def against_others(scores: pd.DataFrame, better: int) -> pd.DataFrame:
 
 
 def _against_originals(scores: pd.DataFrame, control: str) -> pd.DataFrame:
-    originals = scores[scores["purpose"] == "test"].groupby(_OUTPUT)["score"].mean().rename("original")
-    pairs = scores[scores["control"] == control].merge(originals.reset_index(), on=_OUTPUT)
+    beside = scores["control"] == "intact"  # in a comparison, the original is on the copy's own screen
+    compared = control == "damaged" and beside.any()
+    rows, keys = (beside, ["assignment_id", "model"]) if compared else (scores["purpose"] == "test", _OUTPUT)
+    originals = scores[rows].groupby(keys)["score"].mean().rename("original")
+    pairs = scores[scores["control"] == control].merge(originals.reset_index(), on=keys)
     return pairs.assign(change=pairs["score"] - pairs["original"])
 
 

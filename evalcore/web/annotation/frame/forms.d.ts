@@ -23,6 +23,9 @@ export type Texts = { source?: Passage; reference?: Passage; outputs: Passage[] 
 /** Without choices it is a slider. */
 export type Question = { text: string; choices: string[]; low?: string; high?: string };
 
+/** From `Comparison.form`. */
+export type Comparing = { question: string; criteria: { name: string; text: string }[] };
+
 export type Severity = { name: string; description?: string };
 export interface ErrorType {
   name: string;

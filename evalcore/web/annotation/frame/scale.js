@@ -65,6 +65,11 @@ export function scale(question, { value = null, changed, done, readOnly = false 
     element: el("div", { class: "scale", onkeydown, onpointerdown: () => type(null) }, asked, control.element),
     value: () => value,
     focus: control.focus,
+    /** Changes the answer on the form's behalf. @param {number | null} next */
+    show(next) {
+      value = next;
+      control.show(value);
+    },
   };
 }
 

@@ -1,0 +1,3 @@
+from evalcore.protocols.ranking.protocol import Ranking
+
+PROTOCOL = Ranking
