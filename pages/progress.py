@@ -1,24 +1,37 @@
-"""How far the work has come, live."""
+"""The first page: where every open round stands, or one campaign in detail. It is live."""
+
+import streamlit as st
 
 from evalcore.web import auth
-from evalcore.web.oversight import progress
+from evalcore.web.oversight import organisations, progress
+from evalcore.web.oversight.rounds import show_round
 from evalcore.web.widgets import heading, live, open_tab, pick_campaign
 
 project = auth.require("manager", "viewer")
-heading("Progress", "How much is done, and when it should end. This page keeps itself up to date.")
-campaign = pick_campaign(project)
+heading("Progress", "Where each round stands, and what needs attention. This page keeps itself up to date.")
 
 
-def show() -> None:
-    auth.require("manager", "viewer")
-    open_tab(
-        {
-            "This campaign": lambda: progress.show_campaign(project, campaign),
-            "All campaigns": lambda: progress.show_all(project),
-            "Levels": lambda: progress.show_levels(project),
-            "Time sheet": lambda: progress.show_timesheet(project, campaign),
-        }
-    )
+def show_every_round() -> None:
+    tabs = {"Open rounds": progress.show_open, "All campaigns": progress.show_all, "Levels": progress.show_levels}
+    open_tab(tabs, auth.require("manager", "viewer"))
 
 
-live(show)
+def show_one(campaign: str) -> None:
+    project = auth.require("manager", "viewer")
+    show_round(project, project.overview(campaign)[0], with_link=False)
+    tabs = {
+        "Evaluators": progress.show_evaluators,
+        "Time sheet": progress.show_timesheet,
+        "Organisations": organisations.show,
+    }
+    open_tab(tabs, project, campaign)
+
+
+if "campaign" in st.query_params or project.campaigns().empty:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        with st.container(width=420):
+            chosen = pick_campaign(project)
+        st.page_link("pages/progress.py", label="All open rounds", icon=":material/arrow_back:")
+    live(lambda: show_one(chosen))
+else:
+    live(show_every_round)

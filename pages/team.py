@@ -17,5 +17,5 @@ tabs = {
     "Activity": admin.show_activity,
 }
 if "turn_to_person" in st.session_state:  # they have come from a campaign's page
-    st.session_state["tabs-" + "-".join(tabs)] = "People"
+    st.session_state["tab"] = "People"
 open_tab(tabs, project)

@@ -3,7 +3,7 @@
 from evalcore.campaigns import visibility
 from evalcore.campaigns.changes import history, models, preview, segments, settings, team
 from evalcore.campaigns.design import plans, rehearsal
-from evalcore.campaigns.monitoring import catalogue, levels, progress, shortfall
+from evalcore.campaigns.monitoring import catalogue, deadlines, headcount, levels, overview, progress, shortfall
 from evalcore.campaigns.review import edit_review, exclusions, queues
 from evalcore.campaigns.review.quality import agreement, evaluators, qualification, summary
 from evalcore.store.operation import Operations, action, operation
@@ -40,6 +40,11 @@ class CampaignOperations(Operations):
     changes = operation(history.changes, MANAGERS)
     undo_change = action(history.undo_change, MANAGERS)
 
+    set_deadline = action(deadlines.set_deadline, MANAGERS)
+    overview = operation(overview.overview, CAMPAIGN_VIEWERS)
+    evaluator_attributes = operation(headcount.evaluator_attributes, CAMPAIGN_VIEWERS)
+    set_evaluator_attribute = action(headcount.set_evaluator_attribute, MANAGERS)
+    headcount = operation(headcount.headcount, CAMPAIGN_VIEWERS)
     progress = operation(progress.progress, CAMPAIGN_VIEWERS)
     shortfall = operation(shortfall.work_without_people, CAMPAIGN_VIEWERS)
     levels = operation(levels.levels, viewers_by_row("campaign"))

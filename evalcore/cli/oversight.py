@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from evalcore.cli.shared import AsCsv, AsJson, Db, open_project, show
+from evalcore.cli.shared import AsCsv, AsJson, Db, To, open_project, say, show
+from evalcore.errors import InvalidInput
 
 app = typer.Typer()
 
@@ -51,3 +52,44 @@ def levels(as_json: AsJson = False, as_csv: AsCsv = False, db: Db = None) -> Non
     """The level that each language has reached, and what the next one needs."""
     with open_project(db) as project:
         show(project.levels(), as_json, as_csv)
+
+
+@app.command()
+def deadline(
+    name: str,
+    day: Annotated[str, typer.Argument(help="The last day for the work, as year-month-day; or none.")],
+    db: Db = None,
+) -> None:
+    """Set or remove a round's deadline. It never closes the round."""
+    with open_project(db) as project:
+        project.set_deadline(name, None if day.lower() == "none" else day)
+    say("The round has no deadline now." if day.lower() == "none" else f"The deadline is the end of {day}, in UTC.")
+
+
+@app.command()
+def headcount(
+    name: Annotated[list[str], typer.Argument(help="One campaign or several.")],
+    by: Annotated[str, typer.Option(help="An attribute of the evaluators.")] = "organisation",
+    as_json: AsJson = False,
+    as_csv: AsCsv = False,
+    to: To = None,
+    db: Db = None,
+) -> None:
+    """Count the evaluators of each language by their organisation."""
+    with open_project(db) as project:
+        show(project.headcount(name, by), as_json, as_csv, to)
+
+
+@app.command()
+def describe(
+    name: str,
+    attribute: Annotated[str, typer.Argument(help="Such as organisation.")],
+    values: Annotated[list[str], typer.Argument(help="EVALUATOR=VALUE, for each evaluator. No value removes theirs.")],
+    db: Db = None,
+) -> None:
+    """Record evaluators' organisation, or another attribute by which to count them and break results down."""
+    if bare := [pair for pair in values if "=" not in pair]:
+        raise InvalidInput(f"'{bare[0]}' has no value. Write EVALUATOR=VALUE, such as Ana=BBC.")
+    with open_project(db) as project:
+        project.set_evaluator_attribute(name, attribute, dict(pair.split("=", 1) for pair in values))
+    say("Saved.")

@@ -67,6 +67,14 @@ def code(name: str) -> str | None:
     return _codes().get(fold(name)) if len(name) > 3 else None
 
 
+def label(language: str) -> str:
+    """`zh-en` as "Chinese → English"."""
+    sides = (side.partition("_") for side in language.split("-"))
+    return " → ".join(
+        by_code().get(tag, tag).partition(" / ")[0] + f" ({variant})" * bool(variant) for tag, _, variant in sides
+    )
+
+
 def of_heading(heading: str) -> str | None:
     """The language of a heading that is nothing else, such as `Swahili`, `DE`, `de-CH` or `eng_Latn`.
 

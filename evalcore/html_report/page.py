@@ -35,8 +35,6 @@ def html_report(
     lowercase: bool = False, reference_models: Sequence[str] = (), progress: Progress = quietly,
 ) -> str:  # fmt: skip
     """A campaign's results, checks and methods as one HTML page, with no script and no outside file."""
-    from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
     query, sections = Query.of(campaign, measure, where, discards=discards), {}
     scope = resolve(store, query)
     subject = Subject(store, query, scope, scope.measure(measure), lowercase, reference_models)
@@ -44,15 +42,23 @@ def html_report(
         progress(done / len(_SECTIONS), f"Writing the report: {title}")
         if found := list(write(subject)):
             sections[title] = found
+    return render(subject, "report", sections)
+
+
+def render(subject: Subject, kind: str, sections: dict[str, list[Block]]) -> str:
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+    query, scope = subject.query, subject.scope
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     return templates.get_template("report.html").render(
+        kind=kind,
         title=", ".join(scope.names),
         protocol=scope.protocol.label,
         written=f"{now():%Y-%m-%d %H:%M} UTC",
         unfinished=any(each.state in ("open", "paused") for each in scope.campaigns),
         narrowing=[f"{key.replace('_', ' ')}: {listing(values)}" for key, values in query.where]
-        + ["excluded judgments put back"] * discards,
+        + ["excluded judgments put back"] * query.discards,
         sections=sections,
     )

@@ -25,7 +25,7 @@ def by_language(table: pd.DataFrame) -> Iterator[tuple[list[Block], pd.DataFrame
         yield [Text(str(language), "heading")], rows
 
 
-def _direction(measure: Measure) -> str:
+def direction(measure: Measure) -> str:
     return f"{measure.explanation} {'Higher' if measure.higher_is_better else 'Lower'} is better."
 
 
@@ -50,7 +50,7 @@ def ranked(subject: Subject) -> Iterator[Block]:
         yield blocks.forest(rows, titles, label, measure.higher_is_better, result.places)
     if len(result.table):
         yield Text(
-            f"{_direction(measure)} {result.method} A new significance cluster starts where the tests separate the "
+            f"{direction(measure)} {result.method} A new significance cluster starts where the tests separate the "
             "models above from those below; whether intervals overlap is no test.",
             "small",
         )
@@ -115,7 +115,7 @@ def datasets(subject: Subject) -> Iterator[Block]:
     if len(result.table.select_dtypes(float).columns) > 2:
         yield from _crossed(result.table, result.places)
         average = "The average gives each dataset the same weight, and is empty for a model that lacks one."
-        yield Text(f"{_direction(result.measure)} {average}", "small")
+        yield Text(f"{direction(result.measure)} {average}", "small")
 
 
 def errors(subject: Subject) -> Iterator[Block]:
@@ -128,7 +128,7 @@ def errors(subject: Subject) -> Iterator[Block]:
             penalty = result.measure
             yield from _crossed(wide.loc[totals[totals > 0].index], result.places, shaded=True)
     if penalty:
-        yield Text(f"{_direction(penalty)} A model's cells add up to its whole penalty.", "small")
+        yield Text(f"{direction(penalty)} A model's cells add up to its whole penalty.", "small")
 
 
 def own_findings(subject: Subject) -> Iterator[Block]:

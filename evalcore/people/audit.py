@@ -1,6 +1,7 @@
 """The record of who changed what."""
 
 from collections.abc import Callable, Mapping
+from datetime import date
 from numbers import Integral
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from evalcore.store.session import Session, now, to_json
 
 _LONGEST_TEXT = 200
 _MOST_VALUES = 20
-_SECRETS = ("completion_code", "partial_code", "email", "pay_rate", "token", "cookie")
+_SECRETS = ("completion_code", "partial_code", "email", "pay_rate", "token", "cookie", "by_evaluator")
 
 # What an id stands for, by the action that takes it. The columns take the id's place in the entry. They are looked up
 # before the change, which may delete the row.
@@ -48,8 +49,8 @@ def _brief(value: object) -> object:
         return value
     if isinstance(value, Integral):  # as a table's cell gives it
         return int(value)
-    if isinstance(value, Path):
-        return value.name
+    if isinstance(value, Path | date):
+        return value.name if isinstance(value, Path) else str(value)
     if isinstance(value, list | tuple | set | Mapping) and len(value) > _MOST_VALUES:
         return f"({len(value):,} values)"
     if isinstance(value, Mapping):

@@ -3,7 +3,7 @@
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import wraps
@@ -46,6 +46,11 @@ def sharing(seconds: float) -> Iterator[None]:
         yield
     finally:
         _since.reset(token)
+
+
+def lingering(seconds: float) -> AbstractContextManager[None]:
+    """Within `sharing`, share for this long instead. A caller who is not sharing still gets the present figures."""
+    return sharing(seconds) if _since.get() < float("inf") else nullcontext()
 
 
 def _computed(store: Store, compute: Callable[[], Any]) -> _Entry:

@@ -21,6 +21,7 @@ from evalcore.web import auth
 P = ParamSpec("P")
 REFRESH_SECONDS = 2
 _turn = Lock()
+language_label = language_names.label
 
 
 def plain(text: object) -> str:
@@ -28,15 +29,6 @@ def plain(text: object) -> str:
     escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(str(text).splitlines()))
     # Streamlit finds links, emoji and arrows after unescaping, so a word joiner breaks those up.
     return re.sub(r"(\\[:@<>-]|www)(?=\S)", "\\1\u2060", escaped)
-
-
-def language_label(language: str) -> str:
-    """`zh-en` as "Chinese → English"."""
-    names = language_names.by_code()
-    sides = (side.partition("_") for side in language.split("-"))
-    return " → ".join(
-        names.get(code, code).partition(" / ")[0] + f" ({variant})" * bool(variant) for code, _, variant in sides
-    )
 
 
 def heading(title: str, purpose: str = "") -> None:
@@ -88,8 +80,8 @@ def leave_for(url: str) -> NoReturn:
 
 
 def open_tab(tabs: Mapping[str, Callable[P, object]], *args: P.args, **kwargs: P.kwargs) -> None:
-    """Tabs of which only the open one is computed."""
-    drawn = st.tabs(list(tabs), key="tabs-" + "-".join(tabs), on_change="rerun")
+    """Tabs of which only the open one is computed. Its name is in the URL, so that a link can lead to it."""
+    drawn = st.tabs(list(tabs), key="tab", on_change="rerun", bind="query-params")
     for tab, show in zip(drawn, tabs.values(), strict=True):
         if tab.open:
             with tab:

@@ -1,27 +1,28 @@
 """The live part of the Progress page."""
 
 from typing import Any
+from urllib.parse import urlencode
 
 import pandas as pd
 import streamlit as st
 
 from evalcore.api.project import Project
-from evalcore.campaigns.changes.effects import counted, wanting
+from evalcore.numbers import counted
 from evalcore.web.downloads import download_table
+from evalcore.web.oversight.rounds import link, show_round
 from evalcore.web.oversight.times import relative
-from evalcore.web.widgets import language_label
+from evalcore.web.widgets import language_label, leave_for
 
 NAMES = st.column_config.TextColumn("Evaluator", pinned=True)  # in view while a phone scrolls the table
 _COLUMNS: dict[str, Any] = {
     "campaign": "Campaign", "language": "Language", "evaluator": NAMES, "state": "State",
     "share": st.column_config.ProgressColumn("Progress", format="%d%%", min_value=0, max_value=100),
-    "judgments": "Judgments", "pace": st.column_config.NumberColumn("Seconds each", format="%.0f"),
+    "judgments": "Judgments", "pace": st.column_config.NumberColumn("Median seconds per judgment", format="%.0f"),
     "last_activity": "Last active", "expected_finish": "Expected finish",
 }  # fmt: skip
-_STOPPED = {"paused": "Paused", "closed": "Closed early", "archived": "Closed early"}
 _STATES = {
     "working": "Working", "waiting": "Candidate", "held": "Waiting for work", "paused": "Paused",
-    "finished": "Finished", "no_work": "No work for them", "closed": "Did not finish", "dropped_out": "Dropped out",
+    "finished": "Finished", "no_work": "No work assigned", "closed": "Did not finish", "dropped_out": "Dropped out",
     "excluded": "Excluded", "removed": "Left", "turned_down": "Turned down",
 }  # fmt: skip
 
@@ -41,36 +42,27 @@ def show_table(table: pd.DataFrame, key: str) -> None:
     st.dataframe(shown[columns], hide_index=True, column_config=_COLUMNS, placeholder="", key=key)
 
 
-def show_campaign(project: Project, campaign: str) -> None:
+def show_open(project: Project) -> None:
+    rounds = project.overview()
+    if not rounds:
+        st.info("No round is open. This is the latest campaign, and **All campaigns** has the others.")
+        rounds = project.overview(project.campaigns()["campaign"].iloc[0])
+    for one in rounds:
+        show_round(project, one, with_link=len(rounds) > 1 or one.imported)
+    if len(rounds) == 1 and not rounds[0].imported:
+        show_evaluators(project, rounds[0].campaign)
+        link("progress", "Time sheet", campaign=rounds[0].campaign, tab="Time sheet")
+
+
+def show_evaluators(project: Project, campaign: str) -> None:
     languages, people = project.progress(campaign), project.progress(campaign, "evaluator")
-    done, total = languages["done"].sum(), languages["total"].sum()
-    with st.container(horizontal=True, gap="medium"):
-        st.metric("Judgments done", f"{done:,} of {total:,}", width="content")
-        st.metric("Evaluators finished", f"{people['finished'].sum()} of {len(people)}", width="content")
-        st.metric(
-            "Last active",
-            relative(languages["last_activity"].max()) or "Not recorded" if done else "Not yet",
-            width="content",
-        )
-        state = project.campaigns().set_index("campaign")["state"][campaign]
-        expected = _STOPPED.get(state) or relative(languages["expected_finish"].max()) or "Too early to say"
-        finish = "Finished" if done == total else expected
-        st.metric(
-            "Expected finish",
-            finish,
-            width="content",
-            help="At the pace of the last half hour, or else since the start",
-        )
-    st.progress(float(done / max(1, total)))
-    if waiting := languages["unassigned"].sum():
-        st.caption(f"{counted(waiting, 'judgment')} of the total {'is' if waiting == 1 else 'are'} with nobody yet.")
-        if state not in ("closed", "archived") and (sentence := wanting(project.shortfall(campaign))):
-            st.warning(sentence, icon=":material/group_add:")
     if len(languages) > 1:
-        st.subheader("By language", anchor=False)
         show_table(languages, "languages")
-    st.subheader("By evaluator", anchor=False)
-    st.caption("These are the judgments that count. Practice, checks and excluded work are on the time sheet.")
+    if people.empty:
+        st.info("Nobody has joined yet.")
+        return
+    if waiting := languages["unassigned"].sum():
+        st.caption(f"{counted(waiting, 'judgment')} {'has' if waiting == 1 else 'have'} not been given to anyone yet.")
     # A bar needs a share that is known and still theirs: a drop-out has done all that they were left with.
     is_dealt = project.protocol(campaign).settings.assignment == "fixed"
     sharing = people["state"].isin(["working", "paused", "closed"]) & is_dealt
@@ -80,13 +72,17 @@ def show_campaign(project: Project, campaign: str) -> None:
         .mask((people["state"] == "working") & people["last_activity"].isna(), "Not started")
     )
     show_table(people.assign(state=states, has_share=(sharing | people["finished"]) & (people["total"] > 0)), "people")
+    st.caption("These are the judgments that count. Practice, checks and excluded work are on the time sheet.")
 
 
 def show_all(project: Project) -> None:
-    campaigns = project.campaigns().query("state != 'archived'")
+    campaigns = project.campaigns()
+    if chosen := st.selectbox("Open a campaign", campaigns["campaign"], None, placeholder="Choose one", width=420):
+        leave_for("progress?" + urlencode({"campaign": chosen}))
     tables = [
         project.progress(name).assign(campaign=name, state=state.capitalize())
         for name, state in zip(campaigns["campaign"], campaigns["state"], strict=True)
+        if state != "archived"
     ]
     if tables:
         show_table(pd.concat(tables, ignore_index=True).drop(columns="pace"), "campaigns")
@@ -95,7 +91,9 @@ def show_all(project: Project) -> None:
 
 
 def show_timesheet(project: Project, campaign: str) -> None:
-    st.caption("For payment. It counts everything that people did, and only the time that they were active.")
+    st.caption(
+        "Use this for payment. It counts everything that people did, and only the time in which they were active."
+    )
     sheet, moment = project.timesheet(campaign), "D MMM YYYY, HH:mm"
     labels: dict[str, Any] = {
         "evaluator": NAMES, "screens": "Screens", "items": "Items", "finished": "Finished",
@@ -115,11 +113,14 @@ def show_timesheet(project: Project, campaign: str) -> None:
 def show_levels(project: Project) -> None:
     levels = project.levels()
     if levels.empty:
-        st.info("Rating, gap filling and post-editing campaigns have levels. None is running.")
+        st.info(
+            "Levels say how thoroughly a language has been evaluated. Only rating, gap filling and post-editing "
+            "campaigns have them, and there is none of those yet."
+        )
         return
     st.caption(
-        "Bronze is the least that gives a meaningful result, and silver adds evaluators. Both come from rating and "
-        "gap filling. Gold comes from post-editing."
+        "Levels say how thoroughly each language has been evaluated. Bronze is the smallest rating or gap-filling "
+        "study that gives a meaningful result, silver has more evaluators, and gold is a post-editing study."
     )
     levels["reached"] = levels["reached"].fillna("none yet").astype(str).str.capitalize()
     levels["next"] = levels["next"].fillna("").astype(str).str.capitalize()

@@ -55,7 +55,8 @@ def change_people(project: Project, campaign: str) -> None:
     with changing:
         st.subheader("Someone left, came back or lost their link", anchor=False)
         statuses = dict(zip(team["evaluator"], team["status"], strict=True))
-        name = st.selectbox("Evaluator", statuses, index=None, placeholder="Choose who", key=f"who-{changes_made()}")
+        linked = list(statuses).index(asked) if (asked := st.query_params.get("evaluator", "")) in statuses else None
+        name = st.selectbox("Evaluator", statuses, index=linked, placeholder="Choose who", key=f"who-{changes_made()}")
         if name is None:
             return
         if statuses[name] in ("left", "turned_down"):

@@ -1,0 +1,131 @@
+"""Where each open round stands: progress, hours and cost, what to see to, and the verdict so far."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+
+import pandas as pd
+
+from evalcore.campaigns.assignment.ledger import has_plan
+from evalcore.campaigns.changes.effects import wanting
+from evalcore.campaigns.monitoring import concerns, deadlines
+from evalcore.campaigns.monitoring.concerns import Concern
+from evalcore.campaigns.monitoring.effort import Effort, effort
+from evalcore.campaigns.monitoring.progress import progress
+from evalcore.campaigns.monitoring.shortfall import shortfall
+from evalcore.reports.query import Query
+from evalcore.reports.tables import result
+from evalcore.store.cache import cached, lingering
+from evalcore.store.database import Store
+from evalcore.store.operation import current_caller
+from evalcore.store.records import Campaign, load_campaign
+from evalcore.store.session import Session, now
+
+# While judgments stream in, a live page recomputes this often. Verdicts and checks cost far more than counts.
+_COUNT_SECONDS, _VERDICT_SECONDS = 6, 30
+
+
+@dataclass(frozen=True)
+class Round:
+    """`done` and `total` are the judgments that count. Times are UTC."""
+
+    campaign: str
+    method: str
+    state: str
+    imported: bool
+    done: int
+    total: int
+    deadline: date | None
+    last_activity: datetime | None
+    expected_finish: datetime | None
+    effort: Effort
+    concerns: tuple[Concern, ...]
+    verdict: str = ""
+    gate: str | None = None  # pass, fail or undecided, where the round is a release
+
+
+def overview(store: Store, campaign: str | None = None) -> list[Round]:
+    """Every open or paused round, the nearest deadline first and then the newest; or just this one, in any state.
+
+    Only managers are told costs.
+    """
+    caller = current_caller.get()
+    with store.read() as db:
+        running = "SELECT id FROM campaigns WHERE state IN ('open', 'paused') ORDER BY deadline NULLS LAST, id DESC"
+        ids = db.column(running) if campaign is None else [load_campaign(db, campaign).id]
+    visible = None if caller.campaign_ids is None else sorted(caller.campaign_ids)
+    ids = [id_ for id_ in ids if visible is None or id_ in visible]
+    with lingering(_COUNT_SECONDS):  # by the minute, since people stall while nothing is written
+        rounds = _counted(store, ids, visible, now().replace(second=0, microsecond=0))
+    with lingering(_VERDICT_SECONDS):
+        findings = _findings(store, ids)
+    rounds = [
+        replace(one, concerns=one.concerns + waiting, verdict=verdict, gate=gate)
+        for one, (waiting, verdict, gate) in zip(rounds, findings, strict=True)
+    ]
+    is_manager = caller.role in ("owner", "manager")
+    return rounds if is_manager else [replace(one, effort=one.effort.without_pay()) for one in rounds]
+
+
+@cached
+def _counted(store: Store, ids: list[int], visible: list[int] | None, minute: datetime) -> list[Round]:
+    return [_round(store, id_, visible) for id_ in ids]
+
+
+def _round(store: Store, id_: int, visible: list[int] | None) -> Round:
+    with store.read() as db:
+        found = load_campaign(db, id_)
+    counts = progress(store, found.name)
+    done, total = int(counts["done"].sum()), int(counts["total"].sum())
+    last, finish = (None if pd.isna(at := counts[key].max()) else at for key in ("last_activity", "expected_finish"))
+    with store.read() as db:
+        deadline = db.value("SELECT deadline FROM campaigns WHERE id = ?", id_)
+        about = found.name, found.protocol.label, found.state, not has_plan(db, found)
+        one = Round(*about, done, total, deadline, last, finish, effort(db, found, visible), ())
+        return replace(one, concerns=tuple(_of_the_work(db, found, one)))
+
+
+def _of_the_work(db: Session, campaign: Campaign, one: Round) -> Iterator[Concern]:
+    if one.state not in ("open", "paused"):
+        return
+    if one.done >= one.total:
+        yield Concern("complete", "All the planned judgments are in.")
+        return
+    moment, finish = now(), one.expected_finish
+    if late := one.deadline and deadlines.lateness(
+        one.deadline, campaign.created_at, moment, finish, one.done, one.total
+    ):
+        yield Concern("late", late)
+    if sentence := wanting(shortfall(db, campaign)):
+        yield Concern("unstaffed", sentence)
+    if one.state == "open":
+        yield from concerns.idleness(db, campaign, moment, deadlines.end_of(one.deadline) if one.deadline else None)
+
+
+@cached
+def _findings(store: Store, ids: list[int]) -> list[tuple[tuple[Concern, ...], str, str | None]]:
+    with store.read() as db:
+        campaigns = [load_campaign(db, id_) for id_ in ids]
+    return [(tuple(concerns.to_review(store, one)), *_verdict(store, one)) for one in campaigns]
+
+
+def _verdict(store: Store, campaign: Campaign) -> tuple[str, str | None]:
+    return result(store, "ranking", Query.of(campaign.name)).verdict, None
+
+
+def as_table(rounds: list[Round]) -> pd.DataFrame:
+    """A row for each round, for a spreadsheet or a script."""
+    own = ["campaign", "state", "done", "total", "deadline", "expected_finish"]
+    figures = ["hours_spent", "hours_left", "cost_spent", "cost_left"]
+    rows = [
+        [
+            *(getattr(one, name) for name in own),
+            *(getattr(one.effort, name) for name in figures),
+            [name for concern in one.concerns if concern.kind == "stalled" for name in concern.evaluators],
+            [concern.sentence for concern in one.concerns],
+            one.gate,
+            one.verdict,
+        ]
+        for one in rounds
+    ]
+    return pd.DataFrame(rows, columns=[*own, *figures, "stalled", "concerns", "gate", "verdict"])

@@ -1,0 +1,140 @@
+"""A card for each round, on which everything that needs a manager leads to its remedy."""
+
+from typing import NamedTuple
+
+import streamlit as st
+
+from evalcore.api.project import Project
+from evalcore.campaigns.monitoring import deadlines
+from evalcore.campaigns.monitoring.concerns import Concern, Kind
+from evalcore.campaigns.monitoring.effort import money
+from evalcore.campaigns.monitoring.overview import Round
+from evalcore.formats.table_writers import file_name
+from evalcore.numbers import duration
+from evalcore.store.session import now
+from evalcore.web import auth
+from evalcore.web.downloads import File, download_file
+from evalcore.web.oversight.times import relative
+from evalcore.web.widgets import plain
+
+
+class _Remedy(NamedTuple):
+    icon: str
+    label: str
+    page: str
+    tab: str | None = None
+
+
+_REMEDIES: dict[Kind, _Remedy] = {
+    "late": _Remedy("schedule", "Add evaluators", "manage", "People"),
+    "stalled": _Remedy("hourglass_pause", "Reassign their work", "manage", "People"),
+    "idle": _Remedy("hourglass_pause", "See the open link", "manage", "Links"),
+    "unstaffed": _Remedy("group_add", "Add evaluators", "manage", "People"),
+    "complete": _Remedy("task_alt", "Close the round", "manage"),
+    "quality": _Remedy("flag", "See the checks", "evaluators"),
+    "qualification": _Remedy("key", "Open the qualification test", "review", "Qualification test"),
+    "disagreements": _Remedy("rule", "Review them", "review", "Disagreements"),
+    "gaps": _Remedy("rule", "Review them", "review", "Synonyms and misspellings"),
+}
+_GATES = {"pass": ":green-badge[Passed]", "fail": ":red-badge[Failed]", "undecided": ":orange-badge[Undecided]"}
+_STOPPED = {"paused": "Paused", "closed": "Closed early", "archived": "Closed early"}
+
+
+def show_round(project: Project, one: Round, *, with_link: bool = True) -> None:
+    is_manager = bool((identity := auth.staff()) and identity.role == "manager")
+    key = one.campaign.encode().hex()
+    with st.container(border=True, key=f"round-{key}"):
+        st.subheader(plain(one.campaign), anchor=False)
+        st.caption(" · ".join(map(plain, _about(one))))
+        if not one.imported:
+            st.progress(one.done / one.total if one.total else 1.0)
+        with st.container(horizontal=True, gap="medium"):
+            for label, value, meaning in _figures(one):
+                st.metric(label, value, width="content", help=meaning or None)
+        with _line():
+            gate = f"{_GATES[one.gate]} " if one.gate else ":material/trophy: "
+            st.markdown(gate + plain(one.verdict), width="content")
+            link("releases" if one.gate else "results", "See the results", campaign=one.campaign)
+        for concern in one.concerns:
+            _show_concern(one, concern, is_manager)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            _summary_buttons(project, one, key)
+            if is_manager and one.state in ("open", "paused"):
+                _deadline_button(project, one, key)
+            if with_link:
+                link("progress", "Progress by evaluator", campaign=one.campaign)
+            if is_manager and not one.imported and (one.effort.cost_left is None or one.effort.unrated):
+                link("team", "Set pay rates", tab="People")
+
+
+def _about(one: Round) -> list[str]:
+    state = "Imported" if one.imported else one.state.capitalize()
+    active = [f"Last active {relative(one.last_activity)}"] if one.last_activity and not one.imported else []
+    return [one.method, state, *active]
+
+
+def _figures(one: Round) -> list[tuple[str, str, str]]:
+    if one.imported:
+        return [("Judgments", f"{one.done:,}", "")]
+    effort, pay = one.effort, f"Active time at each person's pay rate. Viewers never see it. {one.effort.caveat}"
+    figures = [
+        ("Judgments done", f"{one.done:,} of {one.total:,}", "Practice, checks and excluded work are not counted."),
+        ("Time so far", duration(effort.hours_spent), "Everyone's active time, as on the time sheet."),
+    ]
+    if effort.hours_left:
+        figures.append(("Time to come", duration(effort.hours_left), effort.pace.sentence))
+    if effort.cost_spent is not None:
+        figures.append(("Cost so far", money(effort.cost_spent), pay))
+    if effort.cost_left:
+        figures.append(("Cost to come", money(effort.cost_left), pay))
+    if one.done < one.total:
+        finish = _STOPPED.get(one.state) or relative(one.expected_finish).capitalize() or "Too early to say"
+        figures.append(("Expected finish", finish, "At the pace of the last half hour, or else since the start."))
+        if one.deadline and one.state in ("open", "paused"):
+            figures.append(("Deadline", f"{one.deadline.day} {one.deadline:%b %Y}", "The end of that day, in UTC."))
+    return figures
+
+
+def _show_concern(one: Round, concern: Concern, is_manager: bool) -> None:
+    remedy = _REMEDIES[concern.kind]
+    colour = "green" if concern.kind == "complete" else "orange"
+    with _line():
+        st.markdown(f":{colour}[:material/{remedy.icon}:] {plain(concern.sentence)}", width="content")
+        if is_manager or remedy.page == "evaluators":
+            who = concern.evaluators[0] if concern.kind == "stalled" else None
+            link(remedy.page, remedy.label, campaign=one.campaign, tab=remedy.tab, evaluator=who)
+
+
+def _line() -> st.delta_generator.DeltaGenerator:
+    return st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+
+
+def link(page: str, label: str, **view: str | None) -> None:
+    chosen = {name: value for name, value in view.items() if value is not None}
+    st.page_link(
+        f"pages/{page}.py", label=label, icon=":material/arrow_forward:", icon_position="right", query_params=chosen
+    )
+
+
+def _summary_buttons(project: Project, one: Round, key: str) -> None:
+    def summary(cost: bool) -> File:
+        return File(file_name(f"{one.campaign} summary") + ".html", project.summary(one.campaign, cost=cost).encode())
+
+    meaning = "One page to send or print, with the verdict and the scores. It names no evaluator."
+    download_file("One-page summary", lambda: summary(False), key=f"summary-{key}", help=meaning)
+    if one.effort.cost_spent is not None:
+        download_file("Summary with cost", lambda: summary(True), key=f"costed-{key}", help=meaning)
+
+
+def _deadline_button(project: Project, one: Round, key: str) -> None:
+    label = "Change the deadline" if one.deadline else "Set a deadline"
+    with st.popover(label, icon=":material/event:", key=f"deadline-{key}-{one.deadline}"):
+        day = f"day-{key}-{one.deadline}"
+        st.date_input(
+            "Last day for the work", one.deadline, min_value=min(filter(None, [one.deadline, now().date()])),
+            key=day, on_change=lambda: project.set_deadline(one.campaign, st.session_state[day]), format="YYYY-MM-DD",
+        )  # fmt: skip
+        st.caption("This page warns you when the round falls behind. A deadline never closes the round.")
+        if one.deadline:
+            label = f"Remove the deadline of {deadlines.spoken(one.deadline)}"
+            st.button(label, key=f"no-deadline-{key}", on_click=project.set_deadline, args=(one.campaign, None))
