@@ -46,13 +46,13 @@ def filters(typed: Iterable[str] | None) -> dict[str, list[str]]:
 
 
 @contextmanager
-def _working(db: Db) -> Iterator["Project"]:
+def working(db: Db) -> Iterator["Project"]:
     with open_project(db) as project, progress_bar() as progress:
         progress(0, "Working it out")
         yield project
 
 
-def _explain(project: "Project", campaigns: list[str], table: "pd.DataFrame") -> None:
+def explain(project: "Project", campaigns: list[str], table: "pd.DataFrame") -> None:
     """What the reader of a table must know."""
     for remark in filter(None, [table.attrs.get("verdict"), *table.attrs["notes"], table.attrs.get("method")]):
         say(remark)
@@ -67,12 +67,12 @@ def report(
     as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """Scores with 95% confidence intervals, by model or by the columns that you name."""
-    with _working(db) as project:
+    with working(db) as project:
         table = project.report(campaigns, by or "model", measure, filters(where), discards=discards)
         others = [other.name for other in project.protocol(campaigns[0]).measures()[1:]]
         if others and not measure:
             say(f"Also available with --measure: {listing(others)}.")
-        _explain(project, campaigns, table)
+        explain(project, campaigns, table)
     show(table, as_json, as_csv, to)
 
 
@@ -84,9 +84,9 @@ def crosstab(
     as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """Scores as a paper prints them, such as model by dataset with averages."""
-    with _working(db) as project:
+    with working(db) as project:
         table = project.crosstab(campaigns, rows or "model", across, measure, filters(where), discards=discards)
-        _explain(project, campaigns, table)
+        explain(project, campaigns, table)
     show(table, as_json, as_csv, to)
 
 
@@ -97,9 +97,9 @@ def ranking(
     as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """The models in order, and what the data supports."""
-    with _working(db) as project:
+    with working(db) as project:
         table = project.ranking(campaigns, measure, filters(where), discards=discards, adjusted=adjusted)
-        _explain(project, campaigns, table)
+        explain(project, campaigns, table)
     show(table, as_json, as_csv, to)
 
 
@@ -110,9 +110,9 @@ def head_to_head(
     as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """Every pair's difference, interval and p-values, on common segments."""
-    with _working(db) as project:
+    with working(db) as project:
         table = project.head_to_head(campaigns, measure, filters(where), discards=discards, adjusted=adjusted)
-        _explain(project, campaigns, table)
+        explain(project, campaigns, table)
     show(table, as_json, as_csv, to)
 
 
@@ -124,7 +124,7 @@ def drivers(
     as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """The segments that drive the difference between two models."""
-    with _working(db) as project:
+    with working(db) as project:
         table = project.drivers(campaigns, model, other, measure, filters(where), discards=discards, most=most)
     show(table, as_json, as_csv, to)
 
@@ -136,11 +136,11 @@ def stopping(
     as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """Which pairs are settled, and how much more work the others need."""
-    with _working(db) as project:
+    with working(db) as project:
         table = project.stopping(
             campaigns, measure, filters(where), discards=discards, adjusted=adjusted, margin=margin
         )
-        _explain(project, campaigns, table)
+        explain(project, campaigns, table)
     show(table, as_json, as_csv, to)
 
 
@@ -153,7 +153,7 @@ def detectable(
     as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """The difference that a planned size can detect."""
-    with _working(db) as project:
+    with working(db) as project:
         table = project.detectable_difference(segments, judgments, pilot, measure)
         say(table.pop("sentence").iloc[0])
     show(table, as_json, as_csv, to)
@@ -171,7 +171,7 @@ def robustness(
         weights = {name: float(value) for name, value in _pairs(weight)}
     except ValueError:
         raise InvalidInput("A weight is a number, as in --weight Major=10.") from None
-    with _working(db) as project:
+    with working(db) as project:
         table = project.robustness(campaigns, measure, filters(where), discards=discards, weights=weights)
     show(table, as_json, as_csv, to)
 
@@ -183,7 +183,7 @@ def findings(
     as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """A protocol's own results, such as Bradley-Terry strengths, gap counts or time saved."""
-    with _working(db) as project:
+    with working(db) as project:
         found = {one.name: one for one in project.findings(campaigns, filters(where), discards=discards)}
     if name and name not in found:
         raise NotFound(f"There is no finding '{name}' here. Choose from: {listing(found)}.")
@@ -205,7 +205,7 @@ def judgments(
     as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """The judgments behind a figure, a page at a time."""
-    with _working(db) as project:
+    with working(db) as project:
         table = project.judgments(
             campaigns, filters(where), search, order=order, measure=measure, page=page, page_size=page_size
         )
@@ -222,7 +222,7 @@ def attribute(
     as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """Set or list a number that describes each model. `MODEL=` removes one."""
-    with _working(db) as project:
+    with working(db) as project:
         if name and values:
             project.set_model_attribute(name, dict(_pairs(values, str.rpartition)))
         if campaign:

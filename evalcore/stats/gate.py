@@ -8,8 +8,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from evalcore.stats.bootstrap import FEWEST_UNITS
 from evalcore.stats.permutation import holm
-from evalcore.stats.sums import ALPHA, Floats
+from evalcore.stats.sums import ALPHA, Z95, Floats
 
 Outcome = Literal["pass", "fail", "undecided"]
 
@@ -26,14 +27,19 @@ class Evidence(NamedTuple):
     p: Floats
 
 
-def cautious(evidence: Evidence, fault: ArrayLike) -> Evidence:
+def cautious(evidence: Evidence, fault: ArrayLike, units: ArrayLike = np.inf) -> Evidence:
     """With intervals that a few lucky judgments cannot narrow, and that leave out zero only where the test does.
 
     `fault` is what one serious fault in a changed text would take off the gain: 0 if no text changed, and NaN where
     there is too little to go on. Resampling knows only the differences that were seen, so five ties would otherwise
-    prove two models equal.
+    prove two models equal. `units` counts those in which a text changed, since the others say nothing of the spread.
     """
     gain, low, high, p = evidence
+    if np.any(few := np.less(units, FEWEST_UNITS)):
+        from scipy.special import stdtrit
+
+        student = stdtrit(np.maximum(1, np.subtract(units, 1.0)), 1 - ALPHA / 2)
+        low = gain - (gain - low) * np.where(few, student / Z95, 1)
     reach, shown = UNSEEN_FAULTS * np.asarray(fault, dtype=np.float64), p < ALPHA
     low, high = np.minimum(np.fmin(low, gain), gain - reach), np.fmax(high, gain) + 0 * reach
     return Evidence(

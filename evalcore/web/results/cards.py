@@ -20,11 +20,11 @@ def card(judgments: Sequence[Row], protocol: AnyProtocol) -> str:
     first = judgments[0]
     source, target = languages.source(first["language"]), languages.target(first["language"])
     place = [first["dataset"], f"segment {first['segment']}" if isinstance(first["segment"], str) else ""]
-    marked = any(_spans(judgment, "output") for judgment in judgments)
-    on_source = [(start, end, "") for judgment in judgments for start, end, _ in _spans(judgment, "source")]
+    marked = any(marks(judgment, "output") for judgment in judgments)
+    on_source = [(start, end, "") for judgment in judgments for start, end, _ in marks(judgment, "source")]
     texts = [("Source", source, on_source), ("Reference", target, []), *[("Output", target, [])] * (not marked)]
     shown = "".join(
-        f"<dt>{name}</dt><dd>{_passage(first[name.lower()], tag, highlight(first[name.lower()], spans))}</dd>"
+        f"<dt>{name}</dt><dd>{passage(first[name.lower()], tag, highlight(first[name.lower()], spans))}</dd>"
         for name, tag, spans in texts
         if first[name.lower()]
     )
@@ -39,7 +39,7 @@ def card(judgments: Sequence[Row], protocol: AnyProtocol) -> str:
     )
 
 
-def _passage(words: str, tag: str, html: str) -> str:
+def passage(words: str, tag: str, html: str) -> str:
     return f'<p class="passage" lang="{escape(tag)}" dir="{languages.direction(tag, words)}">{html}</p>'
 
 
@@ -49,7 +49,7 @@ def _errors(judgment: Row) -> list[Row]:
     return sorted(errors, key=lambda part: (part["detail"]["side"], part["detail"]["start"]))
 
 
-def _spans(judgment: Row, side: str) -> list[Span]:
+def marks(judgment: Row, side: str) -> list[Span]:
     details = enumerate((part["detail"] for part in _errors(judgment)), 1)
     return [(d["start"], d["end"], str(n)) for n, d in details if d["side"] == side and d["start"] < d["end"]]
 
@@ -72,9 +72,9 @@ def _judgment(judgment: Row, protocol: AnyProtocol, marked: bool) -> str:
     tags = [purpose] * (purpose != "test") + ["excluded"] * judgment["excluded"]
     tags += [judgment["origin"]] * (judgment["origin"] not in ("collected", "imported"))
     output = judgment["output"] or ""
-    body = [_passage(output, target, highlight(output, _spans(judgment, "output")))] if marked else []
-    body += [_edit(part["detail"], judgment["output"], target) for part in judgment["parts"] if part["kind"] == "edit"]
-    items = "".join(f"<li>{line}</li>" for line in _lines(judgment))
+    body = [passage(output, target, highlight(output, marks(judgment, "output")))] if marked else []
+    body += edits(judgment)
+    items = "".join(f"<li>{line}</li>" for line in lines(judgment))
     beside = judgment["beside"]
     against = [f"Against {beside}"] if isinstance(beside, str) and not protocol.rates_outputs_singly else []
     return (
@@ -82,11 +82,11 @@ def _judgment(judgment: Row, protocol: AnyProtocol, marked: bool) -> str:
         f"<bdi>{escape(judgment['evaluator'])}</bdi>{''.join(f'<small>{escape(tag)}</small>' for tag in tags)}</div>"
         + "".join(body)
         + (f"<ol>{items}</ol>" if items else "")
-        + f'<p class="values">{escape(" · ".join([*against, *_values(judgment["parts"], protocol)]))}</p></section>'
+        + f'<p class="values">{escape(" · ".join([*against, *values(judgment["parts"], protocol)]))}</p></section>'
     )
 
 
-def _lines(judgment: Row) -> Iterator[str]:
+def lines(judgment: Row) -> Iterator[str]:
     def quoted(words: str) -> str:
         return f"“<bdi>{escape(words)}</bdi>”"
 
@@ -102,26 +102,32 @@ def _lines(judgment: Row) -> Iterator[str]:
             yield f"{quoted(part['detail']['answer'])} {outcome}"
 
 
-def _edit(detail: Row, output: str | None, tag: str) -> str:
-    """The post-edit, with what was removed and added."""
-    edited = detail["post_edit"]
-    before, after = (_pieces(words) for words in (output or "", edited))
-    if not output or len(before) + len(after) > _MOST_COMPARED_TOKENS:
-        return _passage(edited, tag, escape(edited))
-    html = []
-    for change, *edges in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
-        old, new = escape("".join(before[edges[0] : edges[1]])), escape("".join(after[edges[2] : edges[3]]))
-        html.append(new if change == "equal" else f"<del>{old}</del><ins>{new}</ins>")
-    return _passage(edited, tag, "".join(html))
+def edits(judgment: Row) -> Iterator[str]:
+    """The post-edit, if it is one, with what was removed and added."""
+    output, tag = judgment["output"] or "", languages.target(judgment["language"])
+    for edited in (part["detail"]["post_edit"] for part in judgment["parts"] if part["kind"] == "edit"):
+        html = []
+        for same, *edges in differences(output, edited):
+            old, new = escape(output[edges[0] : edges[1]]), escape(edited[edges[2] : edges[3]])
+            html.append(new if same else f"<del>{old}</del><ins>{new}</ins>")
+        yield passage(edited, tag, "".join(html))
 
 
-def _pieces(words: str) -> list[str]:
-    """Tokens, each with the space that follows it."""
-    edges = sorted({0, len(words), *(start for start, _ in text.tokens(words))})
-    return [words[left:right] for left, right in pairwise(edges)]
+def differences(before: str, after: str) -> list[tuple[bool, int, int, int, int]]:
+    """Stretches of whole words: whether they are the same, and their start and end in each text.
+
+    A missing text, or one too long to compare, gives one stretch with nothing marked.
+    """
+    # Each token takes the space that follows it.
+    one, other = (sorted({0, len(words), *(start for start, _ in text.tokens(words))}) for words in (before, after))
+    if not before or len(one) + len(other) > _MOST_COMPARED_TOKENS:
+        return [(True, 0, len(before), 0, len(after))]
+    old, new = ([words[a:b].rstrip() for a, b in pairwise(edges)] for words, edges in ((before, one), (after, other)))
+    found = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    return [(change == "equal", one[a], one[b], other[c], other[d]) for change, a, b, c, d in found]
 
 
-def _values(parts: Sequence[Row], protocol: AnyProtocol) -> Iterator[str]:
+def values(parts: Sequence[Row], protocol: AnyProtocol) -> Iterator[str]:
     for measure in raw_measures(protocol):
         if (value := measure.of(Part(**part) for part in parts)) is not None:
             yield f"{measure.label}: {round(value, 2):g}"

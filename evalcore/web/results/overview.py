@@ -36,12 +36,12 @@ def show_verdict(view: View) -> View | None:
         view, opening = replace(view, language=language), f"{language_label(language)}: "
     with st.container(gap="xsmall"):
         lead(opening + view.ranking.verdict)
-        _warn_of_flags(view)
+        warn_of_flags(view)
         remark(view.ranking)
     return view
 
 
-def _warn_of_flags(view: View) -> None:
+def warn_of_flags(view: View) -> None:
     with sharing(_SLOW_SECONDS):
         found = [view.project.quality_summary(campaign) for campaign in view.campaigns]
     if warnings := " ".join(summary.sentence for summary in found if summary.state == "warning"):

@@ -25,7 +25,7 @@ P = ParamSpec("P")
 R = TypeVar("R")
 _spinners = count()
 # A spinner among the content would nudge it at every refresh.
-_FLOATING_SPINNER = """<style>
+FLOATING_SPINNER = """<style>
 div:has(> [class*="st-key-working-"]) { position: fixed; right: 1.5rem; bottom: 1rem; width: 11rem; z-index: 9 }
 </style>"""
 
@@ -112,7 +112,7 @@ class View:
 
 def choose(project: Project, *, drilling: bool = False) -> View:
     """Campaign, measure and filters. `drilling` offers the filters of the Judgments page."""
-    st.html(_FLOATING_SPINNER)
+    st.html(FLOATING_SPINNER)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(width=340):  # with no campaign, the advice then stands above its link
             campaign = pick_campaign(project)
@@ -129,7 +129,7 @@ def choose(project: Project, *, drilling: bool = False) -> View:
         with filters:
             keys = ["model", "dataset", "language", "evaluator", *ERROR_KEYS * (measure.has_errors or drilling)]
             keys += [*project.attribute_keys(campaigns), *["campaign"] * (len(campaigns) > 1), "document"]
-            where = _filters(project, campaigns, [*keys, *("segment", "purpose") * drilling])
+            where = choose_filters(project, campaigns, [*keys, *("segment", "purpose") * drilling])
             discards = not drilling and url.switch(
                 "Put discarded judgments back",
                 "discards",
@@ -156,7 +156,7 @@ def _choices(project: Project, campaigns: Sequence[str], key: str) -> list[str]:
     return list(dict.fromkeys(groups + names))
 
 
-def _filters(project: Project, campaigns: list[str], keys: list[str]) -> dict[str, list[str]]:
+def choose_filters(project: Project, campaigns: list[str], keys: list[str]) -> dict[str, list[str]]:
     where = {}
     for key in keys:
         options = None if key in ("segment", "document") else _choices(project, campaigns, key)

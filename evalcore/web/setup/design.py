@@ -19,13 +19,13 @@ GROUPS = {
     "Session": ("practice", "series", "qualification", "feedback"),
     "Checks": ("damaged_share", "repeat_share", "disagreement", "bar_translators", "standardise_controls"),
     "Pool and crowd": ("assignment", "join_limit", "work_limit", "lease_minutes", "completion_code", "partial_code"),
-    "Statistics": ("resample", "ranking_test"),
+    "Statistics": ("resample", "ranking_test", "margin", "gate_by"),
 }
 _SINGLY = {"together", "double_share", "damaged_share", "repeat_share"}
 _TIMES = {1: "once", 2: "twice"}
 UNSET = {
     "segments": "All", "judgments_per_item": "Automatic", "disagreement": "No review", "work_limit": "No limit",
-    "level": "Any",
+    "level": "Any", "margin": "The measure's default", "gate_by": "As a whole",
 }  # fmt: skip
 
 
