@@ -36,10 +36,10 @@ def sign_flip_test(shares: Floats) -> Floats:
     # Wins and losses move the sum in steps, so half a step is taken off (the continuity correction).
     corrected = np.maximum(0, total - np.where(sizes > 0, sizes, np.inf).min(axis=0))
     found, units = tail(corrected), 1 / ((shares * shares) ** 2).sum(axis=0)
-    far, counted = found < _SMALLEST_COUNTED, (found >= _SMALLEST_COUNTED) & (units < _BELL_SHAPED)
-    far &= (units < _BELL_SHAPED_FAR_OUT) & (found > 1e-15)
-    found[far] = _saddlepoint(sizes[:, far], corrected[far])
+    counted = (found >= _SMALLEST_COUNTED) & (units < _BELL_SHAPED)
     found[counted] = _count(shares[:, counted], total[counted])
+    far = (found < _SMALLEST_COUNTED) & (units < _BELL_SHAPED_FAR_OUT) & (found > 1e-15)
+    found[far] = _saddlepoint(sizes[:, far], corrected[far])
     # No value is smaller than that of every unit going the same way, which is known exactly.
     least = 0.5 ** np.minimum(1000, np.count_nonzero(sizes, axis=0) - 1)
     p[varied] = np.where(np.isclose(total, sizes.sum(axis=0), 1e-12, 0), least, np.maximum(found, least))

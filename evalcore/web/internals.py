@@ -17,7 +17,7 @@ OPEN_ROUTES = (
     "/_stcore/bidi-components/{path:path}",
     "/component/{path:path}",
 )
-MANAGERS_ROUTES = ("/_stcore/metrics", "/media/{file_id:path}")
+MANAGERS_ROUTES = ("/_stcore/metrics",)
 UPLOAD_ROUTE = "/_stcore/upload_file/{session_id}/{file_id}"
 
 

@@ -28,7 +28,7 @@ def server(tmp_path_factory):
         for name, language in CAMPAIGNS.items():
             table = pd.DataFrame({"segment": ["1", "2"], "source": ["one two", "three four"], "model": "m"})
             project.import_frame(table.assign(output=OUTPUTS[language]), name, language)
-            project.create_campaign(name, [name], "pe", ["Ada"], {"from_scratch": False})
+            project.create_campaign(name, [name], "pe", [f"Ada {name}"], {"from_scratch": False})
     with Server(path) as running:
         yield running
 

@@ -25,7 +25,7 @@ def server(tmp_path_factory):
     ]
     with Project(path) as project:
         project.import_frame(pd.DataFrame(rows), "bridge", "de-en")
-        project.create_campaign("mqm", ["bridge"], "mqm-wmt21", ["Ana"])
+        project.create_campaign("mqm", ["bridge"], "mqm-wmt21", 1)
     with Server(path) as running:
         yield running
 
@@ -35,7 +35,7 @@ def manager(server, visit):
     return visit(server.local(server.project().manager_link()), viewport={"width": 1280, "height": 1400})
 
 
-def design(manager, method, evaluators="Ana"):
+def design(manager, method, evaluators="1"):
     managing.go(manager, "New campaign")
     managing.design(manager, method, evaluators=evaluators)
 

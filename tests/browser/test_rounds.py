@@ -28,7 +28,7 @@ def server(tmp_path_factory):
 def start(server, visit, tmp_path):
     """Sets a round up in the browser. Returns the manager's page, on Results, and the evaluators' pages."""
 
-    def set_up(name, method, evaluators="Ana\nBo"):
+    def set_up(name, method, evaluators="2"):
         TEXTS.to_csv(tmp_path / f"{name}.csv", index=False)
         with server.project() as project:
             manager = visit(project.manager_link())
@@ -48,6 +48,7 @@ def is_good(text):
 def test_rating(start):
     manager, (ana, bo) = start("rating", "Rating (Direct Assessment)")
     received = []
+    expect(acting.card(bo)).to_be_visible()
     bo.on("response", lambda response: "/api/" in response.url and received.append(response))
     bo.reload()
     acting.work_through(ana, lambda page: acting.rate(page, 91 if is_good(*acting.shown(page)) else 40, 50))

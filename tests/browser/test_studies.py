@@ -50,7 +50,7 @@ def test_gourmet_rating(manager, visit, tmp_path):
     acting.work_through(bo, lambda page: acting.rate(page, 90, 90))
 
     managing.go(manager, "Evaluators")
-    expect(manager.get_by_test_id("stAlert")).to_contain_text("Ana: Far from the calibration scores")
+    expect(manager.get_by_test_id("stAlert")).to_contain_text("Far from the calibration scores: Ana")
     managing.go(manager, "Review")
     managing.tab(manager, "Comments")
     expect(manager.get_by_text("The *first* half was easy")).to_be_visible()

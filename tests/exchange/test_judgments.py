@@ -152,9 +152,10 @@ def test_a_file_cannot_add_to_a_collected_campaign(project):
 
 def test_model_labelled_spans_are_kept_as_such_and_can_be_suggested(project):
     project.import_dataset(TEXTS, "d", "de-en")
-    spans = file([{"segment": 1, "model": "b", "category": "Mistranslation", "severity": "major", "span": "tag"}])
+    marked = {"segment": 1, "model": "b", "category": "Mistranslation", "severity": "major", "span": "tag"}
+    spans = file([marked, {"segment": 1, "model": "a", "category": "No-error", "severity": "No-error", "span": ""}])
     labels = project.import_judgments(spans, "labels", dataset="d", origin="model-labelled", evaluator="judge")
-    assert rows(project, "SELECT origin, evaluator FROM judgments") == [("model-labelled", "judge")]
+    assert rows(project, "SELECT DISTINCT origin, evaluator FROM judgments") == [("model-labelled", "judge")]
     project.create_campaign("c", ["d"], "mqm-wmt21", ["ann"], {"suggestions_from": "labels"})
     tasks = project.next_tasks(evaluator_id(project, "c", "ann"))["tasks"]
     (error,) = [error for task in tasks for one in task["suggested"] if one for error in one["errors"]]

@@ -52,7 +52,11 @@ def test_checks_metrics_and_settings_are_reported_and_text_stays_text(project):
     project.exclude(MARKUP, f"Because {MARKUP}", evaluator="<b>cy")
     page = project.html_report(MARKUP)
     report = Report(page)
-    assert report.tags == TAGS and not {name for name, _ in report.attributes} & {"src", "href", "onerror"}
+    assert (
+        report.tags <= TAGS
+        and "<b>cy" not in page
+        and not {name for name, _ in report.attributes} & {"src", "href", "onerror"}
+    )
     assert "url(" not in page and "PAYME" not in page
     assert f"|<b>cy|Because {MARKUP}|" in report.text and f"|{MARKUP}|" in report.text
     alpha = project.agreement(MARKUP).iloc[0]

@@ -23,7 +23,9 @@ def judged(tmp_path_factory):
             finish(project, preset, QUALITY)
         scores = NEWS[["segment", "model"]].assign(score=NEWS["model"].map(QUALITY))
         for name, sign in (("Judge", 1), ("MetricX-24", -1), ("Faults", -1), ("BLEU", 1)):
-            file = Upload("scores.csv", scores.assign(score=sign * scores["score"]).to_csv(index=False).encode())
+            file = Upload(
+                "scores.csv", scores.assign(score=(sign < 0) + sign * scores["score"]).to_csv(index=False).encode()
+            )
             project.import_scores(file, "news", name)
         yield project
 

@@ -1,5 +1,7 @@
 """The screen's routes, without a browser."""
 
+from contextlib import closing
+
 import httpx
 import pytest
 
@@ -49,7 +51,7 @@ def test_bad_requests_get_a_json_reason_and_change_nothing(ana):
 
 def test_the_page_is_plain_for_evaluators_and_translated_for_someone_signed_out(start, server):
     round_ = start("da", 1, title="<b>Title</b>", wording={"You are not signed in": "Non connecté <i>"})
-    with server.client(round_.links["Ana"]) as ana, server.client() as stranger:
+    with closing(server.client(round_.links["Ana"])) as ana, server.client() as stranger:
         page = ana.get("/annotate", follow_redirects=True)
         assert str(page.url).endswith(ana.next)
         assert "&lt;b&gt;Title" in page.text
@@ -58,7 +60,7 @@ def test_the_page_is_plain_for_evaluators_and_translated_for_someone_signed_out(
         assert (refused.status_code, "Title" in refused.text) == (403, False)
         assert "Non connecté &lt;i&gt;" in refused.text
         assert {stranger.get("/annotate", params={"campaign": odd}).status_code for odd in ("", "x", "9" * 99)} == {403}
-    with server.client(server.local(round_.project.preview_link(round_.name))) as manager:
+    with closing(server.client(server.local(round_.project.preview_link(round_.name)))) as manager:
         assert manager.get(manager.next).headers["location"].startswith("try?campaign=")
 
 
