@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import streamlit as st
 
-from evalcore.reports.findings import has_findings
 from evalcore.web import auth, url
 from evalcore.web.downloads.report import report_button
 from evalcore.web.results import comparing, overview, scores, studies
@@ -28,8 +27,8 @@ def show() -> None:
         if len(view.ranking.table) > 1:
             sections |= {"Head to head": comparing.show_pairs, "Can we stop?": comparing.show_stopping}
         sections["Tables for a paper"] = studies.show_tables
-        if has_findings(view.protocol):
-            more["More findings"] = studies.show_findings
+        if title := view.protocol.findings_title:
+            more[title] = studies.show_findings
         more["Model size"] = studies.show_attributes
         url.tabs(sections, view, more=more, default="Breakdown" if {"by", "and"} & {*st.query_params} else None)
 

@@ -6,3 +6,13 @@ SELECT p.* EXCLUDE (numerator, denominator, kind, error_type, severity, detail),
        100 * numerator AS win_rate,
        coalesce((detail ->> 'position')::INTEGER, list_position(['first', 'second'], detail ->> 'side')) AS position
 FROM parts p JOIN answers a ON a.id = p.judgment WHERE kind = 'rank';
+
+CREATE OR REPLACE VIEW choices AS
+SELECT * EXCLUDE (measure, numerator, denominator, kind, error_type, severity, detail),
+       measure AS question, detail ->> 'answer' AS choice
+FROM parts WHERE kind = 'choice';
+
+CREATE OR REPLACE VIEW comments AS
+SELECT * EXCLUDE (measure, numerator, denominator, kind, error_type, severity, detail),
+       measure AS question, detail ->> 'answer' AS comment
+FROM parts WHERE kind = 'comment';

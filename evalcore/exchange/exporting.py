@@ -100,7 +100,7 @@ def export(
     if format == "gourmet-gf":
         return gourmet_export.zipped(campaign, gourmet_export.gap_answers(records, settings.reviewed))
     return gourmet_export.zipped(
-        campaign, gourmet_export.sentence_pairs(records, [q.name for q in settings.questions], feedback)
+        campaign, gourmet_export.sentence_pairs(records, [q.name for q in settings.questions if q.is_scored], feedback)
     )
 
 

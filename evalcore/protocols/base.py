@@ -203,6 +203,11 @@ class Protocol(ABC, Generic[S, A]):
         """What evaluators did under these settings, as a paper's methods section would say it."""
         return ""
 
+    @property
+    def findings_title(self) -> str | None:
+        """The heading of `findings`, if there can be any under these settings."""
+        return None if type(self).findings is Protocol.findings else "More findings"
+
     def findings(self, parts: "pd.DataFrame") -> list[Finding]:
         """From the counted rows of the `measure_facts` view, narrowed by the viewer's filters."""
         return []

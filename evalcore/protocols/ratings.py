@@ -69,7 +69,3 @@ class Scale(Strict):
             ),
             Measure(f"{name}_z", f"{label}, standardised", adjusted, parts, standardised=True),
         ]
-
-
-class Question(Scale):
-    name: str = Field(min_length=1, max_length=100, title="Name in reports")

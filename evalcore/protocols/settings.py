@@ -16,6 +16,11 @@ class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
+def shown_for(*kinds: str) -> dict[str, Any]:
+    """Arguments for a field that the editor offers only while its record's `kind` is one of these."""
+    return {"json_schema_extra": {"kinds": list(kinds)}}
+
+
 def unless_empty() -> Any:
     """A mapping in an answer that is stored only if it holds something, so that equal answers are stored alike."""
     return Field({}, exclude_if=lambda entries: not entries)

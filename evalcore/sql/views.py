@@ -15,6 +15,8 @@ VIEWS = {
     "outputs": "Each model's text for each segment, with the source and references.",
     "errors": "Every marked error, with its type, severity, penalty and words.",
     "ratings": "Every rating, one row for each question.",
+    "choices": "Every answer to a question that is a choice among options.",
+    "comments": "Every answer to a free-text question about an output.",
     "rankings": "Each output's rank in a ranking or a pairwise comparison, one row for each question.",
     "gaps": "Every filled gap, with its key and whether the answer was right.",
     "edits": "Every post-edit, with its edit rate, time and keystrokes.",

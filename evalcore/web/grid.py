@@ -13,9 +13,11 @@ from evalcore.numbers import rounded
 
 _ROW_HEIGHT, _HEADER_HEIGHT, _SCROLL_BAR = 32, 46, 14
 _MOST_VISIBLE_ROWS = 16
+_LONGEST_LINE = 70  # characters; a column of longer texts wraps them
 _STYLE = {
     ".ag-cell, .ag-header-cell": {"font": '14px "Source Sans Pro", sans-serif'},
     ".ag-cell": {"line-height": f"{_ROW_HEIGHT - 2}px !important"},
+    ".ag-cell.prose": {"line-height": "20px !important", "padding-block": "5px", "word-break": "normal"},
     ".ag-header-cell-text": {"font-weight": "600", "word-break": "normal !important"},
     ".ag-cell-value": {"unicode-bidi": "plaintext"},
 }
@@ -56,7 +58,7 @@ def show(
     AgGrid(
         data,
         options,
-        height=_HEADER_HEIGHT + _ROW_HEIGHT * min(max(1, len(table)), _MOST_VISIBLE_ROWS) + _SCROLL_BAR,
+        height=_HEADER_HEIGHT + _ROW_HEIGHT * min(max(1, _lines(data)), _MOST_VISIBLE_ROWS) + _SCROLL_BAR,
         key=key,
         data_return_mode="CUSTOM",
         custom_jscode_for_grid_return=_CLICKED,
@@ -68,6 +70,12 @@ def show(
         if click and click != st.session_state.get(f"{key}-handled") and click["row"] < len(seen):
             st.session_state[f"{key}-handled"] = click
             on_click(seen.iloc[[click["row"]]].to_dict("records")[0], seen.columns[click["column"]])
+
+
+def _lines(data: pd.DataFrame) -> int:
+    """About how many rows' height the table takes, with its long texts wrapped."""
+    texts = data.head(_MOST_VISIBLE_ROWS).select_dtypes(object).to_numpy()
+    return sum(1 + max(map(len, row), default=0) // _LONGEST_LINE for row in texts)
 
 
 def places_of(table: pd.DataFrame, decimals: int | Mapping[str, int]) -> Mapping[str, int]:
@@ -115,6 +123,8 @@ def _column(field: str, header: str, cells: "pd.Series[Any]", places: int) -> di
     if cells.dtype.kind != "f":
         # Rounded, so that a live update seldom changes the options and with them the viewer's column widths.
         width = min(320, 30 * ((max([needed + 3, *cells.str.len().head(500)]) * 6.5 + 50) // 30))
+        if cells.str.len().max() > _LONGEST_LINE:
+            column, width = column | {"wrapText": True, "autoHeight": True, "cellClass": "prose"}, 420
         return column | {"filter": "agTextColumnFilter", "tooltipField": field, "minWidth": width, "flex": width / 100}
     digits = json.dumps({"minimumFractionDigits": places, "maximumFractionDigits": places, "signDisplay": "negative"})
     return column | {

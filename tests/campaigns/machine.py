@@ -16,7 +16,7 @@ from evalcore.errors import EvalcoreError
 from evalcore.store.records import load_items
 from tests.support import rows, table
 
-PRESETS = ["da", "da-wmt", "esa", "mqm-wmt21", "gf", "pe", "pairwise", "ranking"]
+PRESETS = ["da", "da-likert", "da-wmt", "esa", "mqm-wmt21", "gf", "pe", "pairwise", "ranking"]
 MODELS = ["alpha", "beta", "gamma"]
 OPTIONS = {
     "context": 1, "practice": 1, "feedback": True, "work_limit": 9, "bar_translators": True, "qualification": 1,

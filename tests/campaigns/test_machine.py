@@ -17,7 +17,7 @@ def shared(tmp_path_factory):
 
 @pytest.mark.parametrize("assignment", ["fixed", "pool"])
 @pytest.mark.parametrize(
-    "presets", [["da", "da-wmt", "esa"], ["pairwise", "ranking"], ["mqm-wmt21"], ["gf", "pe"]], ids="+".join
+    "presets", [["da-likert", "da-wmt", "esa"], ["pairwise", "ranking"], ["mqm-wmt21"], ["gf", "pe"]], ids="+".join
 )
 def test_any_sequence_of_actions_keeps_the_ledger_sound(shared, presets, assignment):
     quick = settings(max_examples=3, stateful_step_count=10, phases=[Phase.generate])

@@ -42,7 +42,7 @@ def stored(project, campaign):
     )
 
 
-@pytest.mark.parametrize("preset", ["mqm-data-to-text", "da", "gf", "esa", "pe", "pairwise", "ranking"])
+@pytest.mark.parametrize("preset", ["mqm-data-to-text", "da", "gf", "esa", "pe", "pairwise", "ranking", "da-likert"])
 @settings(max_examples=4, phases=[Phase.generate])  # each takes a second, so shrinking would take many minutes
 @given(st.lists(st.tuples(awkward, awkward), min_size=3, max_size=3))
 def test_every_protocol_in_every_format(project, preset, edges):

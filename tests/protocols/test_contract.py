@@ -15,7 +15,15 @@ from evalcore.store.records import load_items
 from tests.support import add_dataset, evaluator_id, finish, frame, rows
 
 MODELS = {"alpha", "beta"}
-VIEWS = {"error": "errors", "rating": "ratings", "gap": "gaps", "edit": "edits", "rank": "rankings"}
+VIEWS = {
+    "error": "errors",
+    "rating": "ratings",
+    "gap": "gaps",
+    "edit": "edits",
+    "rank": "rankings",
+    "choice": "choices",
+    "comment": "comments",
+}
 
 
 @pytest.fixture(scope="module")

@@ -55,7 +55,8 @@ def test_a_question_is_removed_and_a_likert_one_added():
     assert app.error[1].value == plain("Questions, number 2, Name in reports: fill this in.")
     labelled(app.text_input, "Name in reports", 1).set_value("وضوح")
     labelled(app.text_input, "Question or statement", 1).set_value("هل النص واضح؟")
-    labelled(app.text_area, "Choices in place of a slider (a Likert scale)", 1).set_value("لا\n\n نعم \n")
+    labelled(app.selectbox, "Answered with", 1).set_value("scale").run()
+    labelled(app.text_area, "Answers to choose from").set_value("لا\n\n نعم \n")
     kept, added = changes(app)["questions"]
     assert (kept["name"], added["name"], added["choices"]) == ("fluency", "وضوح", ["لا", "نعم"])
     assert not app.error

@@ -74,6 +74,7 @@ def _judgment(judgment: Row, protocol: AnyProtocol, marked: bool) -> str:
     output = judgment["output"] or ""
     body = [passage(output, target, highlight(output, marks(judgment, "output")))] if marked else []
     body += edits(judgment)
+    body += [_said(part) for part in judgment["parts"] if part["kind"] in ("choice", "comment")]
     items = "".join(f"<li>{line}</li>" for line in lines(judgment))
     beside = judgment["beside"]
     against = [f"Against {beside}"] if isinstance(beside, str) and not protocol.rates_outputs_singly else []
@@ -84,6 +85,11 @@ def _judgment(judgment: Row, protocol: AnyProtocol, marked: bool) -> str:
         + (f"<ol>{items}</ol>" if items else "")
         + f'<p class="values">{escape(" · ".join([*against, *values(judgment["parts"], protocol)]))}</p></section>'
     )
+
+
+def _said(part: Row) -> str:
+    question, answer = escape(part["measure"]), escape(part["detail"]["answer"])
+    return f'<p class="passage" dir="auto"><small><bdi>{question}</bdi>:</small> {answer}</p>'
 
 
 def lines(judgment: Row) -> Iterator[str]:

@@ -32,7 +32,8 @@ def edit(field: Field, value: Any, key: str, unset: str | None = None) -> Any:
         return st.toggle(value=bool(value), **common)
     if field.kind == "choice":
         options = [None] * field.optional + field.choices
-        return st.selectbox(options=options, index=options.index(value), format_func=_spoken, width=320, **common)
+        spoken = {option: field.labels.get(option or "") or _spoken(option) for option in options}
+        return st.selectbox(options=options, index=options.index(value), format_func=spoken.get, width=320, **common)
     if field.kind in ("integer", "number"):
         return _number(field, value, common | {"placeholder": unset, "width": 320})
     return _text(field, value, common)
@@ -83,9 +84,12 @@ def _record(field: Field, value: Json, key: str) -> Json:
     wide = {name: inner.kind in _LISTS or (inner.most or 0) >= _LONGEST_LINE for name, inner in field.fields.items()}
     opens_wide, edited = next(iter(wide.values())), {}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        for name in sorted(wide, key=lambda name: wide[name] != opens_wide):
+        for name in sorted(wide, key=lambda name: (bool(field.fields[name].kinds), wide[name] != opens_wide)):
+            inner = field.fields[name]
+            if inner.kinds and edited["kind"] not in inner.kinds:
+                edited[name] = value.get(name, inner.default) if edited["kind"] == value.get("kind") else inner.default
+                continue
             with st.container(width=2000 if wide[name] else 220):
-                inner = field.fields[name]
                 edited[name] = edit(inner, value.get(name, inner.default), f"{key}.{name}")
     return edited
 

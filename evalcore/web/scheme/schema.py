@@ -22,6 +22,8 @@ class Field:
     choices: list[str]
     fields: dict[str, "Field"]  # of an object, or of each object in an array
     noun: str  # for one such object
+    labels: dict[str, str]  # of the choices
+    kinds: list[str]  # of record that have this field; all, if empty
 
 
 def fields_of(model: type[BaseModel]) -> dict[str, Field]:
@@ -70,4 +72,6 @@ def _field(name: str, entry: Json, definitions: Json) -> Field:
         choices=shape.get("enum", []),
         fields=_fields(inner, definitions),
         noun=inner.get("title", "entry").lower(),
+        labels=entry.get("labels", {}),
+        kinds=entry.get("kinds", []),
     )

@@ -43,6 +43,11 @@ SELECT dense_rank() OVER (ORDER BY item_id, detail ->> 'gap') AS item_id, datase
        (numerator > 0)::DOUBLE AS score
 FROM measure_facts WHERE campaign_id = $id AND counted AND purpose = 'test' AND kind = 'gap' ORDER BY ALL
 """
+_CHOICES = """
+SELECT measure, item_id, dataset_id, document, segment_id, evaluator,
+       (dense_rank() OVER (ORDER BY detail ->> 'answer'))::DOUBLE AS score
+FROM measure_facts WHERE campaign_id = $id AND counted AND purpose = 'test' AND kind = 'choice' ORDER BY ALL
+"""
 
 
 class Figure(NamedTuple):
@@ -101,6 +106,8 @@ def _alpha(measure: str, scores: pd.DataFrame, level: Level) -> Iterator[Figure]
 
 def _of_parts(db: Session, campaign: Campaign) -> Iterator[Figure]:
     yield from _alpha("single gaps", db.frame(_GAPS, id=campaign.id), "nominal")
+    for question, chosen in db.frame(_CHOICES, id=campaign.id).groupby("measure"):
+        yield from _alpha(str(question), chosen, "nominal")
     if len(spans := db.frame(_SPAN_OVERLAP, id=campaign.id)):
         overlap = Additive(spans[["by_both", "by_each"]].to_numpy(), lambda totals: ratio(totals)[:, None])
         yield Figure("marked words", "Span overlap", overlap, spans)

@@ -8,3 +8,4 @@ export { card, inputs, judged, outputLabel, passage } from "./passage.js";
 export { typeLabel } from "./picker.js";
 export { scale, scaleKeys } from "./scale.js";
 export { steps } from "./steps.js";
+export { textBox } from "./textbox.js";
