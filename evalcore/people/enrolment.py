@@ -71,4 +71,4 @@ def forget_unused(db: Session) -> None:
         """DELETE FROM people p
            WHERE origin <> 'named' AND status <> 'erased' AND NOT EXISTS (FROM evaluators WHERE person_id = p.id)"""
     )
-    db.run("DELETE FROM links WHERE person_id NOT IN (SELECT id FROM people)")
+    db.run("DELETE FROM links WHERE person_id IS NOT NULL AND person_id NOT IN (SELECT id FROM people)")

@@ -8,12 +8,12 @@ from playwright.sync_api import expect
 def settle(page):
     """Wait until Streamlit has finished the rerun that the last action began, and its expanders have stopped."""
     page.wait_for_timeout(300)
+    idle(page)
+
+
+def idle(page):
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
-    still(page)
-
-
-def still(page):
-    """Playwright scrolls a half-open expander to reach a field, and that scrolling shuts any list of options."""
+    # Playwright scrolls a half-open expander to reach a field, and that scrolling shuts any list of options.
     page.wait_for_function("[...document.querySelectorAll('details')].every(one => !one.getAnimations().length)")
 
 
@@ -44,7 +44,7 @@ def tab(page, name):
 def choose(page, label, option):
     box = page.get_by_role("combobox", name=label).first
     box.wait_for()
-    still(page)
+    idle(page)
     box.click()
     box.fill(option)
     page.get_by_role("option", name=option).first.click()

@@ -49,7 +49,13 @@ def test_rating(start):
     manager, (ana, bo) = start("rating", "Rating (Direct Assessment)")
     received = []
     expect(acting.card(bo)).to_be_visible()
-    bo.on("response", lambda response: "/api/" in response.url and received.append(response))
+
+    def record(route):
+        reply = route.fetch()
+        received.append(reply.text())
+        route.fulfill(response=reply)
+
+    bo.context.route("**/api/work*", record)
     bo.reload()
     acting.work_through(ana, lambda page: acting.rate(page, 91 if is_good(*acting.shown(page)) else 40, 50))
     expect(managing.grid_row(manager, "Falcon")).to_contain_text("91.0")
@@ -57,8 +63,9 @@ def test_rating(start):
     # The page was never reloaded.
     expect(managing.grid_row(manager, "Falcon")).to_contain_text("80.5")
     expect(managing.grid_row(manager, "Heron")).to_contain_text("24.5")
-    seen = bo.content() + "".join(response.text() for response in received)
-    assert "bridge" in seen
+    seen = bo.content() + "".join(received)
+    bo.context.unroute_all(behavior="ignoreErrors")
+    assert received and "bridge" in seen
     assert "Falcon" not in seen
     assert "Heron" not in seen
     managing.go(manager, "Progress")

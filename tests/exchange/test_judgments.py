@@ -243,3 +243,9 @@ def test_measures_follow_texts_that_come_later_and_go_again(project):
     project.undo_import(texts.id)
     assert project.report("c", "model", "seconds_per_word")["score"].dropna().empty
     assert scores(project, "c") == {"a": 200}
+
+
+def test_undoing_the_only_evaluators_import_leaves_the_staffs_links(project):
+    links = project.manager_link(), project.invite("Vi", "viewer")
+    project.undo_import(project.import_judgments(RATINGS, "c").id)
+    assert [project.sign_in(link.partition("#")[2])[1].role for link in links] == ["manager", "viewer"]
