@@ -1,12 +1,12 @@
 -- What is wanted, and who holds it. Handing out work and every count of progress read these, so they agree.
 
--- The items that may be put before an evaluator: neither excluded nor removed.
+-- The items that may be put before an evaluator: neither excluded, nor removed, nor judged through another.
 CREATE OR REPLACE VIEW live_items AS
 WITH standing AS (SELECT * FROM exclusions WHERE lifted_at IS NULL)
 SELECT i.* FROM items i
 ANTI JOIN standing x ON x.campaign_id = i.campaign_id AND x.segment_id = i.segment_id
 ANTI JOIN standing y ON y.item_id = i.id
-WHERE i.purpose <> 'removed';
+WHERE i.purpose <> 'removed' AND i.unasked IS NULL;
 
 -- The assignments that fill a place: done, or due from someone who is still at work. A preview's never do.
 CREATE OR REPLACE VIEW holdings AS

@@ -1,9 +1,9 @@
 -- The views that analysts query, with names in place of ids.
 
 CREATE OR REPLACE VIEW judgments AS
-SELECT j.answer_id AS judgment, c.name AS campaign, c.protocol, j.dataset, j.language, j.document,
+SELECT j.judgment_id AS judgment, c.name AS campaign, c.protocol, j.dataset, j.language, j.document,
        j.segment, j.model, j.evaluator, j.purpose, j.control, j.counted, j.origin, j.revision, j.answer,
-       j.seconds, j.submitted_at, j.person_id AS person
+       j.seconds, j.submitted_at, j.person_id AS person, j.own, j.carried
 FROM judgment_facts j
 JOIN campaigns c ON c.id = j.campaign_id;
 
@@ -24,9 +24,9 @@ JOIN segments s ON s.id = o.segment_id
 JOIN datasets d ON d.id = s.dataset_id;
 
 CREATE OR REPLACE VIEW parts AS
-SELECT m.answer_id AS judgment, c.name AS campaign, m.dataset, m.language, m.segment, m.model,
+SELECT m.judgment_id AS judgment, c.name AS campaign, m.dataset, m.language, m.segment, m.model,
        m.evaluator, m.purpose, m.counted, m.measure, m.numerator, m.denominator, m.kind, m.error_type,
-       m.severity, m.detail
+       m.severity, m.detail, m.own
 FROM measure_facts m
 JOIN campaigns c ON c.id = m.campaign_id;
 
@@ -67,7 +67,7 @@ WITH planned AS (
 ), spent AS (
     SELECT campaign, dataset, evaluator, sum(seconds) AS seconds, min(submitted_at) AS first_activity,
            max(submitted_at) AS last_activity
-    FROM judgments GROUP BY ALL
+    FROM judgments WHERE own GROUP BY ALL
 )
 SELECT * EXCLUDE (unassigned), unassigned, assigned + unassigned AS total
 FROM planned LEFT JOIN spent USING (campaign, dataset, evaluator);

@@ -2,7 +2,7 @@
 
 from evalcore.campaigns import visibility
 from evalcore.campaigns.changes import history, models, preview, segments, settings, team
-from evalcore.campaigns.design import plans, rehearsal
+from evalcore.campaigns.design import next_round, plans, rehearsal
 from evalcore.campaigns.monitoring import catalogue, deadlines, headcount, levels, overview, progress, shortfall
 from evalcore.campaigns.review import edit_review, exclusions, queues
 from evalcore.campaigns.review.quality import agreement, evaluators, qualification, summary
@@ -13,6 +13,9 @@ from evalcore.store.permissions import CAMPAIGN_VIEWERS, MANAGERS, viewers_by_ro
 class CampaignOperations(Operations):
     plan_campaign = operation(plans.plan_campaign, MANAGERS)
     create_campaign = action(plans.create_campaign, MANAGERS)
+    next_round_choices = operation(next_round.next_round_choices, MANAGERS)
+    plan_next_round = operation(next_round.plan_next_round, MANAGERS)
+    create_next_round = action(next_round.create_next_round, MANAGERS)
     campaigns = operation(catalogue.campaigns, viewers_by_row("campaign"))
     protocol = operation(visibility.protocol, CAMPAIGN_VIEWERS)
     example = operation(catalogue.example, CAMPAIGN_VIEWERS)

@@ -7,9 +7,10 @@ import typer
 
 from evalcore.cli import changes as mid_round
 from evalcore.cli import oversight
-from evalcore.cli.changes import Evaluators, SettingsFile, named_people, say_who_is_known
+from evalcore.cli.changes import EVALUATORS_HELP, SettingsFile, named_people, say_who_is_known
 from evalcore.cli.shared import AsCsv, AsJson, Db, open_project, say, show
-from evalcore.errors import InvalidInput
+from evalcore.errors import InvalidInput, listing
+from evalcore.numbers import counted
 
 if TYPE_CHECKING:
     from evalcore.campaigns.design.plans import Plan
@@ -35,9 +36,17 @@ def presets(as_json: AsJson = False, as_csv: AsCsv = False) -> None:
 @campaign.command()
 def create(
     name: str,
-    dataset: Annotated[list[str], typer.Option(help="Repeat for several.")],
-    evaluators: Evaluators,
+    dataset: Annotated[list[str] | None, typer.Option(help="Repeat for several.")] = None,
+    evaluators: Annotated[str | None, typer.Option(help=EVALUATORS_HELP)] = None,
     preset: Annotated[str | None, typer.Option(help="See `evalcore presets`.")] = None,
+    like: Annotated[
+        str | None,
+        typer.Option(help="An earlier campaign. Takes its segments, settings and people, and plans what changed."),
+    ] = None,
+    model: Annotated[
+        list[str] | None, typer.Option(help="Repeat for several. By default all; with --like, those that are new.")
+    ] = None,
+    baseline: Annotated[str | None, typer.Option(help="The model that the others are compared with.")] = None,
     level: Annotated[str | None, typer.Option(help="bronze, silver or gold, where the preset has it.")] = None,
     settings: SettingsFile = None,
     fit: Annotated[bool, typer.Option("--fit", help="Take the nearest design, if this one does not fit.")] = False,
@@ -52,15 +61,23 @@ def create(
 
     named, changes = settings_file.read(settings.read_bytes()) if settings else (None, {})
     chosen = preset or named
-    if not chosen:
-        raise InvalidInput("Choose a preset with --preset. `evalcore presets` lists them.")
+    _require_a_design(like, preset, chosen, has_data_and_people=bool(dataset and evaluators))
+    if model and not like:
+        changes["models"] = list(dict.fromkeys([*filter(None, [baseline]), *model]))
+    if baseline:
+        changes["baseline"] = baseline
+    team = None if evaluators is None else named_people(evaluators)
     if level:
         changes["level"] = level.lower()
     with open_project(db) as project:
-        say_who_is_known(project, evaluators)
+        if evaluators:
+            say_who_is_known(project, evaluators)
 
         def start(changes: dict[str, Any]) -> "Plan":
-            design = (dataset, chosen, named_people(evaluators), changes)
+            if like:
+                again = (like, model, baseline, team, changes, dataset)
+                return project.plan_next_round(*again) if dry_run else project.create_next_round(name, *again)
+            design = (dataset or [], chosen or "", team or 0, changes)
             return project.plan_campaign(*design) if dry_run else project.create_campaign(name, *design)
 
         try:
@@ -75,14 +92,30 @@ def create(
                 raise InvalidInput(f"{unmet} The nearest design that fits has {offer}; add --fit to take it.") from None
             say(f"Changed to fit: {offer}.")
             plan = start(changes | unmet.nearest)
-    for blank in plan.blanks:
-        say(blank)
-    for reason in plan.left_out:
-        say(f"Left out: {reason}")
-    say(f"{plan.segments:,} segments, {len(plan.models)} models, {plan.judgments:,} judgments.")
+    _describe(plan)
     show(plan.shares, as_json, as_csv)
     if not dry_run:
         say("Launched. `evalcore campaign links` prints each evaluator's link.")
+
+
+def _require_a_design(like: str | None, preset: str | None, chosen: str | None, *, has_data_and_people: bool) -> None:
+    if like and preset:
+        raise InvalidInput("--like takes the earlier campaign's preset, so leave out --preset.")
+    if not like and not has_data_and_people:
+        raise InvalidInput("Give --dataset and --evaluators, or take them from an earlier campaign with --like.")
+    if not like and not chosen:
+        raise InvalidInput("Choose a preset with --preset. `evalcore presets` lists them.")
+
+
+def _describe(plan: "Plan") -> None:
+    for sentence in (*plan.blanks, *(f"Left out: {reason}" for reason in plan.left_out)):
+        say(sentence)
+    if baseline := plan.settings["baseline"]:
+        say(f"Comparing {listing(model for model in plan.models if model != baseline)} with the baseline, {baseline}.")
+    counts = ((plan.segments, "segment"), (len(plan.models), "model"), (plan.judgments, "judgment"))
+    say(", ".join(counted(*count) for count in counts) + ".")
+    for sentence in plan.savings:
+        say(sentence)
 
 
 @campaign.command("list")

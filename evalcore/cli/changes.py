@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and change nothing.")]
-Evaluators = Annotated[str, typer.Option(help="How many, or their names with commas or semicolons between.")]
+EVALUATORS_HELP = "How many, or their names with commas or semicolons between."
+Evaluators = Annotated[str, typer.Option(help=EVALUATORS_HELP)]
 SettingsFile = Annotated[Path | None, typer.Option("--settings", help="A TOML file of settings.")]
 OfDataset = Annotated[str | None, typer.Option(help="The segment's, if its name is in several.")]
 

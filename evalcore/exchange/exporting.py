@@ -30,14 +30,15 @@ WITH places AS (
     SELECT id AS segment_id, row_number() OVER (PARTITION BY dataset_id, document ORDER BY id) AS place
     FROM segments WHERE dataset_id IN (SELECT dataset_id FROM campaign_datasets WHERE campaign_id = $id)
 )
-SELECT j.assignment_id, j.dataset, j.document, j.segment, j.segment_id, p.place, j.item_id, j.model, j.evaluator,
+SELECT hash(j.assignment_id, j.task_id), j.dataset, j.document, j.segment, j.segment_id, p.place, j.item_id, j.model,
+       j.evaluator,
        j.purpose, j.control, j.origin, j.seconds, j.submitted_at, j.answer
 FROM judgment_facts j
 LEFT JOIN places p USING (segment_id)
 WHERE j.campaign_id = $id AND NOT j.tester AND NOT j.excluded AND (j.counted OR NOT $counted_only)
 {whole_screens}
-ORDER BY j.dataset_id, j.segment_id, j.evaluator_id, j.assignment_id, j.answer_id"""
-_BOTH_SIDES = "QUALIFY count(*) OVER (PARTITION BY j.assignment_id) > 1"  # half of a comparison says nothing
+ORDER BY j.dataset_id, j.segment_id, j.evaluator_id, j.assignment_id, j.task_id, j.answer_id, j.item_id"""
+_BOTH_SIDES = "QUALIFY count(*) OVER (PARTITION BY j.assignment_id, j.task_id) > 1"  # half of a comparison says nothing
 
 
 def export_formats(protocol: str) -> dict[str, str]:
@@ -123,8 +124,8 @@ def _records(
 ) -> Iterator[Record]:
     """A batch at a time, sharing the names and texts that come again."""
     progress(0, "Gathering the judgments")
-    items = load_items(db, db.column("SELECT DISTINCT item_id FROM answers WHERE campaign_id = ?", campaign.id))
-    total = db.value("SELECT count(*) FROM answers WHERE campaign_id = ? AND latest", campaign.id)
+    items = load_items(db, db.column("SELECT DISTINCT item_id FROM judgment_facts WHERE campaign_id = ?", campaign.id))
+    total = db.value("SELECT count(*) FROM judgment_facts WHERE campaign_id = ?", campaign.id)
     query = _RECORDS.format(whole_screens=_BOTH_SIDES if tables()[campaign.protocol.name].compares else "")
     rows, repeats, done = db.run(query, id=campaign.id, counted_only=counted_only), Repeats(), 0
     item, evaluator = Record._fields.index("item_id"), Record._fields.index("evaluator")

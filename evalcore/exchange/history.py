@@ -103,6 +103,11 @@ def _campaigns(db: Session, import_id: int) -> list[tuple[int, str, bool]]:
                 AND (settings ->> 'suggestions_from') IN (SELECT name FROM campaigns WHERE id IN {_OWN["campaigns"]})"""
     if suggested := db.column(query, id=import_id, gone=[row[0] for row in found]):
         raise InvalidInput(f"This import must stay, as it supplies the suggestions of {listing(suggested)}.")
+    query = """SELECT name FROM campaigns WHERE NOT list_contains($gone::BIGINT[], id) AND id IN (
+                    SELECT campaign_id FROM unasked_answers
+                    WHERE original_id IN (SELECT id FROM answers WHERE import_id = $id))"""
+    if carrying := db.column(query, id=import_id, gone=[row[0] for row in found]):
+        raise InvalidInput(f"This import must stay, as its judgments are carried over into {listing(carrying)}.")
     return [row[:3] for row in found]
 
 

@@ -12,7 +12,7 @@ from evalcore.formats.table import Cell, Table
 from evalcore.protocols.tables import tables
 
 # Only these say something that importing must not hide.
-KEPT_ORIGINS = ("simulated", "model-labelled")
+KEPT_ORIGINS = ("simulated", "model-labelled", "identical")
 # The segments that the dataset of these rows already has, by name.
 Stored = Callable[[Part], Mapping[str, Segment]]
 _SHARED = {

@@ -26,12 +26,15 @@ def section(subject: Subject) -> Iterator[Block]:
 
 
 def _design(db: Session, campaign: Campaign) -> Iterator[str]:
-    [(judgments, evaluators, models, segments, datasets, simulated, labelled, left_out)] = db.rows(
-        """SELECT count(*) FILTER (counted), count(DISTINCT evaluator_id) FILTER (counted),
+    [(judgments, evaluators, models, segments, datasets, simulated, labelled, left_out, shared, carried)] = db.rows(
+        """SELECT count(DISTINCT original_id) FILTER (counted AND evaluator_id IS NOT NULL),
+                  count(DISTINCT evaluator_id) FILTER (counted),
                   count(DISTINCT model) FILTER (counted), count(DISTINCT segment_id) FILTER (counted),
                   list(DISTINCT dataset || ' (' || language || ')') FILTER (counted),
-                  count(*) FILTER (counted AND origin = 'simulated'),
-                  count(*) FILTER (counted AND origin = 'model-labelled'), count(*) FILTER (excluded)
+                  count(DISTINCT original_id) FILTER (counted AND origin = 'simulated'),
+                  count(DISTINCT original_id) FILTER (counted AND origin = 'model-labelled'),
+                  count(*) FILTER (excluded), bool_or(unasked IN ('shared', 'tie')),
+                  count(DISTINCT original_id) FILTER (counted AND carried)
            FROM judgment_facts WHERE campaign_id = ? AND scorable""",
         campaign.id,
     )
@@ -47,6 +50,10 @@ def _design(db: Session, campaign: Campaign) -> Iterator[str]:
             yield f"Of these judgments, {share} were {origin}, not made by people."
     if left_out:
         yield f"Exclusions removed a further {counted(left_out, 'judgment')}."
+    if shared:
+        yield "Where models gave the same text for a segment, it was judged once, and counted for each of them."
+    if carried:
+        yield f"{carried:,} of the judgments were carried over from an earlier round, for texts that had not changed."
     yield campaign.protocol.method()
     if not has_plan(db, campaign):
         yield "The judgments were collected elsewhere and imported, so how they were shown is not recorded here."

@@ -144,6 +144,11 @@ class Protocol(ABC, Generic[S, A]):
     def __init__(self, settings: S) -> None:
         self.settings = settings
 
+    @property
+    def merges_identical(self) -> bool:
+        """Whether one judgment counts for all the models that gave a text."""
+        return self.settings.merge_identical and not self.once_per_segment
+
     def unfit(self, segment: Segment) -> str | None:
         """Why this segment cannot be used, as in "12 segments <reason>"; None if it can."""
         if not segment.source and not segment.references:

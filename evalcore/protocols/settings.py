@@ -73,6 +73,12 @@ class SampleSettings(Strict):
     segments: int | None = _setting(None, "Segments per dataset", "All if unset. The rest are the reserve", ge=1)
     min_documents: int = _setting(1, "Fewest documents", "A dataset with fewer is refused, where they are known", ge=1)
     models: list[str] | None = _setting(None, "Models", "All if unset", min_length=1)
+    baseline: str | None = _setting(
+        None, "Baseline model", "The model in use now. One person judges it beside the others in each segment"
+    )
+    merge_identical: bool = _setting(
+        True, "Judge identical outputs once", "The judgment then counts for every model that gave that text"
+    )
     judgments_per_item: int | None = _setting(
         None, "Evaluators per item", "If unset, the level's number, or two if there are the people", ge=1, le=1000
     )

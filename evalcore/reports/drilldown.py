@@ -87,7 +87,7 @@ def _page(
         f"""WITH facts AS MATERIALIZED (SELECT * EXCLUDE (answer, texts, expected) FROM ({facts})),
             page AS (SELECT output_id, count(*) OVER () AS outputs, row_number() OVER (ORDER BY {ranking}) AS place
                      FROM facts GROUP BY output_id ORDER BY place LIMIT {size:d} OFFSET {skip:d})
-            SELECT output_id, outputs, list(answer_id) FROM page JOIN facts USING (output_id)
+            SELECT output_id, outputs, list(judgment_id) FROM page JOIN facts USING (output_id)
             GROUP BY output_id, outputs, place ORDER BY place""",
         **values,
     )
@@ -97,20 +97,26 @@ def _details(db: Session, scope: Scope, outputs: list[int], matching: list[int])
     facts, values = _facts(replace(scope, filters=tuple(one for one in scope.filters if one[0] == "purpose")))
     table = db.frame(
         f"""WITH shown AS MATERIALIZED ({facts} AND {_OUTPUT} IN (SELECT unnest($outputs::UBIGINT[])))
-            SELECT list_position($outputs::UBIGINT[], output_id) AS position, answer_id AS judgment, item_id,
+            SELECT list_position($outputs::UBIGINT[], output_id) AS position, judgment_id AS judgment, item_id,
+                   answer_id,
                    {scope.column("campaign")} AS campaign, dataset, language, segment,
                    {scope.column("model")} AS model, {scope.column("evaluator")} AS evaluator,
                    purpose, control, counted, excluded, origin,
-                   {among("answer_id", matching)} AS matches,
+                   {among("judgment_id", matching)} AS matches,
                    (SELECT string_agg(i.model, ', ' ORDER BY i.model) FROM items i
-                    WHERE i.task_id = shown.task_id AND i.id <> item_id) AS beside
+                    WHERE i.task_id = shown.task_id AND i.id <> item_id) AS beside,
+                   carried,
+                   (SELECT string_agg(i.model, ', ' ORDER BY i.model) FROM items i
+                    WHERE i.{scope.within} AND coalesce(i.same_as, i.id) = judged_item_id AND i.model <> shown.model
+                      AND i.purpose <> 'removed') AS shared_with
             FROM shown ORDER BY position, matches DESC, evaluator_id, answer_id""",
         outputs=outputs,
         **values,
     )
     items = load_items(db, set(table["item_id"].tolist()))
     shown = [items[item_id] for item_id in table.pop("item_id")]
-    parts: dict[int, list[dict[str, object]]] = {answer: [] for answer in table["judgment"].tolist()}
+    answers = table.pop("answer_id").tolist()
+    parts: dict[int, list[dict[str, object]]] = {answer: [] for answer in answers}
     names = ("measure", "numerator", "denominator", "kind", "error_type", "severity")
     query = f"""SELECT answer_id, detail, {", ".join(names)} FROM measures
                 WHERE {scope.within} AND {among("answer_id", parts)} ORDER BY rowid"""
@@ -118,4 +124,4 @@ def _details(db: Session, scope: Scope, outputs: list[int], matching: list[int])
         parts[answer].append(dict(zip(names, fields, strict=True)) | {"detail": json.loads(detail or "{}")})
     texts = [(item.source, next(iter(item.references), None), item.output) for item in shown]
     table = table.join(pd.DataFrame(texts, columns=["source", "reference", "output"], dtype=object))
-    return table.assign(parts=pd.Series(list(parts.values()), dtype=object))
+    return table.assign(parts=pd.Series([parts[answer] for answer in answers], dtype=object))

@@ -16,6 +16,6 @@ def findings(store: Store, campaign: Names, where: Where = None, *, discards: bo
     condition, values = scope.conditions()
     with store.read() as db:
         query = f"""SELECT * REPLACE ({scope.column("evaluator")} AS evaluator) FROM measure_facts
-                    WHERE {condition} AND {scope.counted} ORDER BY answer_id"""
+                    WHERE {condition} AND {scope.counted} ORDER BY judgment_id"""
         parts = db.frame(query, **values)
     return scope.protocol.findings(parts) if len(parts) else []

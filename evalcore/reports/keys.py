@@ -10,6 +10,7 @@ ERROR_KEYS = ("error_type", "severity")
 KEYS = ("model", "dataset", "language", "evaluator", *ERROR_KEYS, "campaign", "document", "segment")
 NO_DOCUMENT = "(no document)"
 NO_VALUE = "(none)"
+NOBODY = "(identical outputs)"  # what `judgment_facts` calls the evaluator of a tie that nobody was asked about
 
 # Columns of the samples and tables, and parameters of the pages' URLs, which an attribute must not displace.
 _TAKEN = {
@@ -17,7 +18,7 @@ _TAKEN = {
     "numerator", "denominator", "seconds", "origin", "measure", "score", "low", "high", "adjusted", "adjusted_low",
     "adjusted_high", "segments", "judgments", "evaluators", "rank", "cluster", "wins", "note", "other", "difference",
     "with", "by", "and", "tab", "table", "page", "order", "search", "discards", "first", "second", "margin",
-    "attribute", "ranked", "candidate", "baseline", "reference", "metric",
+    "attribute", "ranked", "candidate", "baseline", "reference", "metric", "answer", "carried",
 }  # fmt: skip
 
 
@@ -61,11 +62,12 @@ def find_attributes(db: Session, within: str) -> tuple[Attribute, ...]:
 
 def evaluator_names(campaign_ids: Sequence[int]) -> str:
     """SQL for each evaluator's name in results. One person has one name, and strangers who share one are told apart."""
-    return f"""SELECT id AS owner,
+    return f"""SELECT DISTINCT id AS owner,
                       CASE WHEN count(DISTINCT person) OVER (PARTITION BY called) > 1
                            THEN called || ' (' || met_in || ')' ELSE called END AS value
                FROM (SELECT e.id, coalesce(e.person_id, e.id) AS person, first(e.name) OVER own AS called,
                             first(c.name) OVER own AS met_in
-                     FROM evaluators e JOIN campaigns c ON c.id = e.campaign_id
+                     FROM (SELECT evaluator_id AS id, evaluator AS name, * FROM evaluator_facts) e
+                     JOIN campaigns c ON c.id = e.campaign_id
                      WHERE c.id IN ({", ".join(map(str, campaign_ids))}) AND e.status NOT IN ('tester', 'key')
-                     WINDOW own AS (PARTITION BY coalesce(e.person_id, e.id) ORDER BY e.id))"""
+                     WINDOW own AS (PARTITION BY coalesce(e.person_id, e.id) ORDER BY e.id, c.id))"""

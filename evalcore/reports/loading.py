@@ -9,12 +9,12 @@ import pandas as pd
 
 from evalcore.errors import InvalidInput
 from evalcore.protocols.base import Measure
-from evalcore.reports.keys import ERROR_KEYS, NO_VALUE, Attribute
+from evalcore.reports.keys import ERROR_KEYS, NO_VALUE, NOBODY, Attribute
 from evalcore.reports.sample import Sample
 from evalcore.reports.scope import Scope, in_group
 from evalcore.store.cache import cached
 from evalcore.store.database import Store
-from evalcore.store.session import Session
+from evalcore.store.session import Session, among
 
 
 def load(store: Store, scope: Scope, measure: Measure, by: Sequence[str] = (), *, errors: bool = False) -> Sample:
@@ -84,34 +84,47 @@ def _fetch(
         # Names are looked up afterwards, which is far quicker than fetching them for every row.
         facts = _categorical(
             db,
-            f"""SELECT answer_id, segment_id, evaluator_id, {scope.column("model")} AS model, numerator, denominator,
+            f"""SELECT judgment_id, answer_id, original_id AS answer, carried OR evaluator_id IS NULL AS carried,
+                       segment_id, coalesce(evaluator_id, 0) AS evaluator_id, campaign_id,
+                       {scope.column("model")} AS model, numerator, denominator,
                        seconds, origin, {scope.counted} AS counts
                 FROM judgment_facts
                 JOIN (SELECT answer_id, sum(numerator) AS numerator, sum(denominator) AS denominator FROM measures
                       WHERE {scope.within} AND measure = ? GROUP BY answer_id) USING (answer_id)
-                WHERE {scope.within} AND ({wanted}) ORDER BY answer_id""",
+                WHERE {scope.within} AND ({wanted}) ORDER BY judgment_id""",
             parts,
         )
         complete = not db.value(f"SELECT 1 FROM coverage WHERE {scope.within} AND done < total LIMIT 1")
         query = f"""SELECT answer_id, coalesce(error_type, '(no type)') AS error_type, severity, numerator FROM measures
                     WHERE {scope.within} AND measure = ? AND severity IS NOT NULL"""
         errors = _categorical(db, query, parts) if with_errors else None
-    judgments = _named(store, scope, facts).set_index("answer_id")
+    if errors is not None:
+        errors = _for_each_model(errors, facts)
+    judgments = _named(store, scope, facts.drop(columns="answer_id")).set_index("judgment_id").rename_axis("answer_id")
     if standardised:
         judgments = _standardise(judgments)
         judgments = judgments[judgments["counts"]]
     return judgments.drop(columns="counts"), errors, complete
 
 
+def _for_each_model(errors: pd.DataFrame, facts: pd.DataFrame) -> pd.DataFrame:
+    """A shared text's errors again for each further model, under the id of that model's row."""
+    further = facts.loc[facts["judgment_id"] != facts["answer_id"], ["judgment_id", "answer_id"]]
+    if further.empty:
+        return errors
+    again = errors.merge(further).drop(columns="answer_id").rename(columns={"judgment_id": "answer_id"})
+    return pd.concat([errors, again], ignore_index=True)
+
+
 def _named(store: Store, scope: Scope, facts: pd.DataFrame) -> pd.DataFrame:
     looked_up = (
         table.drop(columns="id").take(pd.Index(table["id"]).get_indexer(pd.Index(facts[key]))).reset_index(drop=True)
-        for table, key in zip(_names(store, scope), ("segment_id", "evaluator_id"), strict=True)
+        for table, key in zip(_names(store, scope), ("segment_id", "evaluator_id", "campaign_id"), strict=True)
     )
-    return pd.concat([facts, *looked_up], axis=1)
+    return pd.concat([facts.drop(columns="campaign_id"), *looked_up], axis=1)
 
 
-def _names(store: Store, scope: Scope) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _names(store: Store, scope: Scope) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     planned = f"SELECT segment_id FROM item_facts WHERE {scope.within}"
     with store.read() as db:
         segments = _categorical(
@@ -125,18 +138,20 @@ def _names(store: Store, scope: Scope) -> tuple[pd.DataFrame, pd.DataFrame]:
         )
         evaluators = _categorical(
             db,
-            f"""SELECT evaluator_id AS id, {scope.column("evaluator")} AS evaluator,
-                       {scope.column("campaign")} AS campaign
-                FROM (SELECT id AS evaluator_id, name AS evaluator, campaign_id FROM evaluators WHERE {scope.within})
-                ORDER BY id""",
+            f"""SELECT evaluator_id AS id, {scope.column("evaluator")} AS evaluator
+                FROM (SELECT evaluator_id, evaluator FROM evaluator_facts WHERE {scope.within}
+                      UNION SELECT 0, '{NOBODY}' FROM unasked_answers WHERE {scope.within} AND evaluator_id IS NULL)
+                ORDER BY id = 0, id""",
         )
+        query = f"SELECT id, name AS campaign FROM campaigns WHERE {among('id', scope.ids)} ORDER BY id"
+        campaigns = _categorical(db, query)
     # Numbered by position, so that the figures do not depend on what else is in the database.
     first = segments["document_place"]
     places: dict[str, Any] = {
         "place": segments.index,
         "document_place": np.where(first < 0, -1, np.searchsorted(segments["id"], first)),
     }
-    return segments.assign(**places), evaluators
+    return segments.assign(**places), evaluators, campaigns
 
 
 def _categorical(db: Session, query: str, *values: object) -> pd.DataFrame:

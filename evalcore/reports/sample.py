@@ -28,7 +28,8 @@ class Sample:
 
     `judgments` has a row a judgment, indexed by its id: a categorical column for each key, `place` (a number for the
     segment), `document_place` (one for its document, or -1), `planned_documents` (in its dataset), `numerator`,
-    `denominator`, `seconds` and `origin`.
+    `denominator`, `seconds` and `origin`. A shared text's judgment has a row for each model, all with one `answer`.
+    `carried` marks what took no work in its round: judgments carried over, and ties between equal texts.
     `errors` has `answer_id`, `error_type`, `severity` and each error's share of that judgment's `numerator`.
     """
 

@@ -5,7 +5,16 @@ from dataclasses import dataclass, replace
 
 from evalcore.errors import InvalidInput, NotFound, listing
 from evalcore.protocols.base import AnyProtocol, Measure
-from evalcore.reports.keys import ERROR_KEYS, KEYS, NO_DOCUMENT, Attribute, evaluator_names, find_attributes, literal
+from evalcore.reports.keys import (
+    ERROR_KEYS,
+    KEYS,
+    NO_DOCUMENT,
+    NOBODY,
+    Attribute,
+    evaluator_names,
+    find_attributes,
+    literal,
+)
 from evalcore.reports.query import Names, Query, as_key, as_names
 from evalcore.store.cache import cached
 from evalcore.store.database import Store
@@ -91,7 +100,8 @@ class Scope:
             "campaign": "(SELECT name FROM campaigns c WHERE c.id = campaign_id)",
         }
         if len(self.campaigns) > 1:
-            columns["evaluator"] = f"(SELECT value FROM ({evaluator_names(self.ids)}) WHERE owner = evaluator_id)"
+            named = f"SELECT value FROM ({evaluator_names(self.ids)}) WHERE owner = evaluator_id"
+            columns["evaluator"] = f"coalesce(({named}), evaluator)"
         return columns.get(key, key)
 
 
@@ -168,8 +178,11 @@ def _choices(store: Store, scope: Scope, key: str) -> list[str]:
         query = f"""SELECT {scope.column(key)} AS name FROM item_facts WHERE {scope.within} AND segment_id IS NOT NULL
                     GROUP BY name ORDER BY {order}"""
     else:
-        query = f"""SELECT {scope.column(key)} FROM (SELECT id AS evaluator_id, name AS evaluator FROM evaluators
-                    WHERE {scope.within} AND status NOT IN ('tester', 'key')) ORDER BY evaluator_id"""
+        query = f"""SELECT {scope.column(key)} FROM (
+                        SELECT evaluator_id, evaluator FROM evaluator_facts
+                        WHERE {scope.within} AND status NOT IN ('tester', 'key')
+                        UNION SELECT NULL, '{NOBODY}' FROM unasked_answers WHERE {scope.within} AND evaluator_id IS NULL
+                    ) ORDER BY evaluator_id"""
     scheme = {"error_type": scope.protocol.error_types(), "severity": list(scope.protocol.weights())}
     with store.read() as db:
         return list(dict.fromkeys([*scheme.get(key, []), *db.column(query)]))

@@ -23,7 +23,9 @@ def rescore(db: Session, campaign: Campaign) -> None:
     """Rebuild a campaign's measures from its untouched answers, under `campaign.protocol`'s settings."""
     db.run("DELETE FROM measures WHERE campaign_id = ?", campaign.id)
     protocol, last = campaign.protocol, 0
-    query = "SELECT id, item_id, answer FROM answers WHERE campaign_id = ? AND latest AND id > ? ORDER BY id LIMIT ?"
+    query = """FROM (SELECT id, item_id, answer FROM answers WHERE campaign_id = $1 AND latest
+                     UNION ALL SELECT id, item_id, answer FROM unasked_answers WHERE campaign_id = $1)
+               WHERE id > $2 ORDER BY id LIMIT $3"""
     while answers := db.rows(query, campaign.id, last, _BATCH):
         items = load_items(db, {item_id for _, item_id, _ in answers})
         read = protocol.answer_type.model_validate_json

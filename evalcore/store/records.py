@@ -21,6 +21,7 @@ class Campaign:
     state: str
     protocol: AnyProtocol
     created_at: datetime
+    follows: int | None = None  # the id of the earlier round that it was made like
 
 
 @lru_cache(maxsize=256)
@@ -34,13 +35,14 @@ def load_campaign(db: Session, key: str | int) -> Campaign:
         raise InvalidInput("This takes the name of one campaign, and not a list of them.")
     column = "name" if isinstance(key, str) else "id"
     found = db.rows(
-        f"SELECT id, name, preset, state, protocol, settings, created_at FROM campaigns WHERE {column} = ?", key
+        f"SELECT id, name, preset, state, protocol, settings, created_at, follows FROM campaigns WHERE {column} = ?",
+        key,
     )
     if not found:
         names = listing(db.column("SELECT name FROM campaigns ORDER BY id"))
         raise NotFound(f"There is no campaign '{key}'. Campaigns: {names}.")
-    campaign_id, name, preset, state, protocol, settings, created_at = found[0]
-    return Campaign(campaign_id, name, preset, state, _bound(protocol, settings), created_at)
+    campaign_id, name, preset, state, protocol, settings, *rest = found[0]
+    return Campaign(campaign_id, name, preset, state, _bound(protocol, settings), *rest)
 
 
 def store_settings(db: Session, campaign: Campaign, changes: Mapping[str, Any]) -> Campaign:

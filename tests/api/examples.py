@@ -17,7 +17,7 @@ VISIBLE = {
     "campaign": "pilot", "dataset": "news", "datasets": ["news"], "model": "alpha", "candidate": "alpha",
     "other": "beta", "baseline": "beta", "evaluator": "Bo", "evaluators": ["Cy"], "person": "Bo", "preset": "da",
     "attribute": "size", "key": "model", "segment": "s1", "segments": 50,
-    "metrics": ["chrf"],
+    "metrics": ["chrf"], "like": "pilot",
 }  # fmt: skip
 # Further visible values, each tried by itself.
 VARIED = {

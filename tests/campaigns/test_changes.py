@@ -216,7 +216,7 @@ def test_candidates_can_be_turned_down_and_the_key_says_when_it_is_complete(proj
 
 
 def test_a_design_that_is_too_large_is_counted_before_it_is_built(project):
-    texts = [(f"s{s}", "Quelle", f"m{m}", "Text") for s in range(600) for m in range(100)]
+    texts = [(f"s{s}", "Quelle", f"m{m}", f"Text {m}") for s in range(600) for m in range(100)]
     project.import_frame(pd.DataFrame(texts, columns=["segment", "source", "model", "output"]), "news", "de-en")
     project.create_campaign("c", ["news"], "pairwise", 1, {"segments": 1})
     tracemalloc.start()

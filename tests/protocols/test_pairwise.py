@@ -24,7 +24,8 @@ def segment(models):
 def findings(screens, sides=("first", "second"), **changes):
     """From (first model, second model, the first's points, evaluator), one segment each, five to a document."""
     parts = [
-        {"assignment_id": n, "dataset_id": 1, "segment_id": n, "document": f"d{n // 5}", "evaluator": evaluator}
+        {"assignment_id": n, "task_id": n, "dataset_id": 1, "segment_id": n, "document": f"d{n // 5}"}
+        | {"evaluator": evaluator}
         | {"model": model, "measure": "win_rate", "numerator": taken, "detail": json.dumps({"side": side})}
         for n, (first, second, points, evaluator) in enumerate(screens)
         for model, taken, side in zip((first, second), (points, 1 - points), sides, strict=True)

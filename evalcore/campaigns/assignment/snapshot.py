@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from evalcore.campaigns.assignment import ledger
+from evalcore.campaigns.assignment import ledger, unasked
 from evalcore.campaigns.assignment.workload import Member, PlannedItem, Task, Workload
 from evalcore.campaigns.design.samples import load_segments
 from evalcore.people import enrolment
@@ -16,18 +16,25 @@ def load_tasks(db: Session, campaign: Campaign, segments: Collection[int] | None
         f"""SELECT i.task_id, t.wanted, d.language, i.dataset_id, i.segment_id, i.model, i.purpose, i.setup, i.id,
                    i.id IN (SELECT id FROM live_items WHERE campaign_id = $id AND purpose <> 'control')
             FROM items i JOIN tasks t ON t.id = i.task_id JOIN datasets d ON d.id = i.dataset_id
-            WHERE i.campaign_id = $id AND (i.purpose IN ('practice', 'calibration', 'qualification')
+            WHERE i.campaign_id = $id AND i.unasked IS NULL
+              AND (i.purpose IN ('practice', 'calibration', 'qualification')
                   OR (i.purpose = 'test' OR i.control = 'companion')
                      AND {"i.segment_id IS NOT NULL" if segments is None else among("i.segment_id", segments)})
             ORDER BY i.purpose = 'control', i.id""",
         id=campaign.id,
     )
     found = {segment.id: segment for segment in load_segments(db, "id", {row[4] for row in rows} - {None}, None)}
+    sharers = f"""SELECT same_as, list(DISTINCT model ORDER BY model) FROM items
+                  WHERE campaign_id = ? AND purpose = 'test' AND same_as IS NOT NULL
+                  AND {"true" if segments is None else among("segment_id", segments)}
+                  AND id NOT IN {unasked.STANDING} GROUP BY ALL"""
+    also = dict(db.rows(sharers, campaign.id)) if campaign.protocol.merges_identical else {}
     tasks: dict[int, Task] = {}
     for task_id, wanted, language, dataset_id, segment_id, model, purpose, setup, item_id, _ in rows:
         if task_id not in tasks:
             tasks[task_id] = Task([], language, found.get(segment_id), wanted=wanted, id=task_id)
         item = PlannedItem(dataset_id, segment_id, model, purpose, setup=from_json(setup), id=item_id)
+        item.also = tuple(other for other in also.get(item_id, ()) if other != model)
         tasks[task_id].items.append(item)
     live = [tasks[task_id] for task_id in dict.fromkeys(row[0] for row in rows if row[-1])]
     tests, extras = ([task for task in live if (task.purpose == "test") == kind] for kind in (True, False))
@@ -61,7 +68,8 @@ def load_workload(
         tests[task_id].holders[members[evaluator_id]] = hold
     own = f"""FROM (FROM assignments WHERE campaign_id = $id AND {whose}) a JOIN (
                   SELECT task_id, segment_id, model, 1 / count(*) OVER (PARTITION BY task_id) AS part
-                  FROM items WHERE campaign_id = $id AND purpose IN ('test', 'removed')) i USING (task_id)"""
+                  FROM items WHERE campaign_id = $id AND purpose IN ('test', 'removed') AND unasked IS NULL
+              ) i USING (task_id)"""
     held = "FILTER (state IN ('open', 'done'))"
     query = f"SELECT evaluator_id, model, count(*) {held}, coalesce(sum(part) {held}, 0) {own} GROUP BY ALL"
     screens = dict.fromkeys(members, 0.0)
@@ -80,10 +88,11 @@ def load_workload(
     return work
 
 
-def save_tasks(db: Session, campaign_id: int, tasks: Iterable[Task]) -> None:
+def save_tasks(db: Session, campaign: Campaign, tasks: Iterable[Task]) -> None:
     """Store those of these tasks, and of their items, that have no id yet."""
-    tasks = list(dict.fromkeys(tasks))
-    fresh, items = [t for t in tasks if t.id is None], [(t, i) for t in tasks for i in t.items if i.id is None]
+    tasks, campaign_id = list(dict.fromkeys(tasks)), campaign.id
+    fresh = [task for task in tasks if task.id is None]
+    items = [(task, item) for task in tasks for item in (*task.items, *task.unasked) if item.id is None]
     new: list[Task | PlannedItem] = [*fresh, *(item for _, item in items)]
     for one, id_ in zip(new, db.new_ids(len(new)), strict=True):
         one.id = id_
@@ -95,11 +104,19 @@ def save_tasks(db: Session, campaign_id: int, tasks: Iterable[Task]) -> None:
                 "id": item.id, "campaign_id": campaign_id, "task_id": task.id, "dataset_id": item.dataset_id,
                 "segment_id": item.segment_id, "model": item.model, "purpose": item.purpose,
                 "control": item.control, "texts": to_json(item.texts), "setup": to_json(item.setup),
-                "expected": to_json(item.expected),
+                "expected": to_json(item.expected), "unasked": item.unasked,
+                "same_as": item.same_as and item.same_as.id,
             }
             for task, item in items
         ],
     )  # fmt: skip
+    if shared := [item.id for _, item in items if item.id and item.same_as]:
+        unasked.show_alike(db, shared)
+    if ties := {task.id for task, item in items if task.id and item.unasked == "tie"}:
+        unasked.answer_ties(db, campaign, ties)
+    if campaign.protocol.merges_identical and campaign.protocol.settings.repeat_share:
+        touched = {i.segment_id for _, i in items if i.segment_id and (i.same_as or i.control == "repeat")}
+        unasked.share_repeats(db, campaign_id, touched)
 
 
 def save_workload(db: Session, campaign: Campaign, work: Workload) -> None:
@@ -112,5 +129,5 @@ def save_workload(db: Session, campaign: Campaign, work: Workload) -> None:
         db.insert("evaluators", [row | {"campaign_id": campaign.id} for row in rows])
         enrolment.enrol(db, [member.id for member in newcomers if member.id])
     queued = (screen.task for member in work.people for screen in member.screens)
-    save_tasks(db, campaign.id, (*work.extras, *work.tests, *queued))
+    save_tasks(db, campaign, (*work.extras, *work.tests, *work.unasked, *queued))
     ledger.give(db, campaign, work.people)

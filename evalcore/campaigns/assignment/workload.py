@@ -25,17 +25,31 @@ class PlannedItem:
     setup: Json | None = None
     expected: Json | None = None
     id: int | None = None
+    unasked: str | None = None  # why it is not shown: shared, carried or tie
+    same_as: "PlannedItem | None" = None  # the item whose judgments it shares
+    also: tuple[str, ...] = ()  # the other models that gave this text
 
 
 @dataclass(slots=True, eq=False)
 class Task:
-    items: list[PlannedItem]
+    items: list[PlannedItem]  # those that are shown
     language: str = ""
     segment: Segment | None = None
     kind: str = "judge"
     wanted: int = 0  # evaluators
     holders: dict["Member", Hold] = field(default_factory=dict)
     id: int | None = None
+    unasked: tuple[PlannedItem, ...] = ()  # to be stored with it. A task that is loaded comes without them
+
+    def set_aside(self) -> None:
+        """Take the items that have been marked as unasked off the screen."""
+        self.unasked += tuple(item for item in self.items if item.unasked)
+        self.items = [item for item in self.items if not item.unasked]
+
+    @property
+    def models(self) -> list[str]:
+        """All those that its judgments count for."""
+        return [model for item in self.items for model in (item.model, *item.also) if model]
 
     @property
     def purpose(self) -> str | None:
@@ -76,6 +90,7 @@ class Workload:
     people: list[Member]
     tests: list[Task] = field(default_factory=list)
     extras: list[Task] = field(default_factory=list)  # practice, calibration and qualification
+    unasked: list[Task] = field(default_factory=list)  # a new plan's tasks that have nothing left to show
 
     def speaks(self, member: Member, language: str) -> bool:
         spoken = self.protocol.settings.evaluator_languages.get(member.name)
@@ -84,6 +99,11 @@ class Workload:
     def may_judge(self, member: Member, task: Task) -> bool:
         translator = self.protocol.settings.bar_translators and task.segment and task.segment.translator
         return self.speaks(member, task.language) and not (translator and fold(translator) == fold(member.name))
+
+    @property
+    def keeps_units_whole(self) -> bool:
+        """Even at the cost of uneven loads: a document is read whole, and a baseline beside its rivals."""
+        return bool(self.protocol.settings.context or self.protocol.settings.baseline)
 
     def unit(self, task: Task) -> Hashable:
         """What stays with one evaluator: a document where context is shown, else a segment."""

@@ -35,8 +35,9 @@ class Standing(NamedTuple):
 def standing(db: Session, campaign: str | int) -> Standing:
     found = load_campaign(db, campaign)
     total, left, languages, models = db.rows(
-        """SELECT coalesce(sum(total), 0), coalesce(sum(total - done), 0), list(DISTINCT language), list(DISTINCT model)
-           FROM coverage WHERE campaign_id = ?""",
+        """SELECT coalesce(sum(total), 0), coalesce(sum(total - done), 0), list(DISTINCT language),
+                  (SELECT list(DISTINCT model) FROM items WHERE campaign_id = $1 AND purpose = 'test')
+           FROM coverage WHERE campaign_id = $1""",
         found.id,
     )[0]
     due = db.rows(

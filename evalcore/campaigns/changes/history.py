@@ -80,7 +80,8 @@ def _reverse(db: Session, campaign: Campaign, kind: str, subject: Json) -> Scope
             team.reinstate(db, campaign, subject["evaluators"])
         case _:
             chosen = among("evaluator_id", subject["evaluators"])
-            if begun := db.column(f"SELECT DISTINCT evaluator FROM judgment_facts WHERE {chosen} AND purpose = 'test'"):
+            query = f"SELECT DISTINCT evaluator FROM judgment_facts WHERE {chosen} AND own AND purpose = 'test'"
+            if begun := db.column(query):
                 raise InvalidInput(
                     f"It is too late, as they have begun: {listing(sorted(begun))}. Reassign their work."
                 )

@@ -9,6 +9,7 @@ from evalcore.campaigns.changes.edits import make, refuse, remember, require_pla
 from evalcore.campaigns.changes.effects import Effect
 from evalcore.campaigns.changes.segments import drop_items, planned
 from evalcore.campaigns.changes.shared_screens import regroup
+from evalcore.campaigns.changes.shared_texts import hand_over, merge_latecomers
 from evalcore.campaigns.design import feasibility, samples
 from evalcore.campaigns.design.suggestions import attach_suggestions
 from evalcore.campaigns.review.exclusions import extend_exclusions
@@ -83,14 +84,16 @@ def want_models(db: Session, campaign: Campaign, models: Sequence[str]) -> Scope
         raise InvalidInput(f"Import their outputs for this campaign's segments first: {listing(sorted(missing))}.")
     for task in tasks if protocol.once_per_segment else ():
         task.items[0].setup = setups[task.items[0].segment_id] or None  # the same gaps in every condition
-    suggested = [task for task in tasks if "suggested" in setups[task.items[0].segment_id]]
+    merge_latecomers(db, campaign, tasks)
+    suggested = [task for task in tasks if task.items and "suggested" in setups[task.items[0].segment_id]]
     if bare := attach_suggestions(db, protocol, suggested):
         raise InvalidInput(
             f"The other models' outputs start from errors suggested by '{protocol.settings.suggestions_from}', so "
             f"outputs without any would stand out. Import suggestions there first for: {listing(sorted(bare))}."
         )
-    save_tasks(db, campaign.id, tasks)
+    save_tasks(db, campaign, tasks)
     extend_exclusions(db, campaign)
+    hand_over(db, campaign)
     regroup(db, campaign)
     return Scope(rebalance=protocol.once_per_segment)
 
@@ -100,6 +103,8 @@ def drop_models(db: Session, campaign: Campaign, models: Sequence[str]) -> Scope
     present, settings = models_of(db, campaign), campaign.protocol.settings
     if not models or (unknown := set(models) - set(present)):
         raise InvalidInput(f"Not in this campaign: {listing(sorted(unknown))}." if models else "Name a model.")
+    if settings.baseline in models:
+        raise InvalidInput(f"'{settings.baseline}' is this round's baseline, so it must stay.")
     kept = [model for model in present if model not in models]
     if kept and settings.level and len(kept) < (needed := settings.levels[settings.level].models):
         raise InvalidInput(f"The {settings.level} level compares {needed} models, and {len(kept)} would be left.")
@@ -110,7 +115,7 @@ def drop_models(db: Session, campaign: Campaign, models: Sequence[str]) -> Scope
         campaign.id, list(models), not campaign.protocol.rates_outputs_singly,
     )  # fmt: skip
     instead = "You can leave a model out of the results with their filters."
-    drop_items(db, campaign, item_ids, f"the outputs of {listing(models)}", instead)
+    drop_items(db, campaign, hand_over(db, campaign, item_ids), f"the outputs of {listing(models)}", instead)
     regroup(db, store_settings(db, campaign, {"models": kept}))
     return EVERYTHING
 

@@ -24,7 +24,8 @@ _FUNCTIONS: tuple[Callable[..., object], ...] = (
 CHANGES = {function.__name__: function for function in _FUNCTIONS} | {"update_settings": settings.update_plan}
 # The tables that a change writes. Of the large ones, only the campaign's own rows are read.
 _WRITTEN = ("campaigns", "campaign_datasets", "evaluators", "people", "links", "items", "exclusions", "changes")
-_LARGE = ("assignments", "tasks")
+_LARGE = ("assignments", "tasks", "unasked_answers")
+_UNREAD = ("measures",)
 
 
 class _Copy(Store):
@@ -34,9 +35,9 @@ class _Copy(Store):
         self.db = db
         query = """SELECT table_name, sql, database_name FROM duckdb_tables()
                    WHERE database_name = current_database() AND list_contains(?, table_name)"""
-        for table, definition, database in db.rows(query, [*_WRITTEN, *_LARGE]):
+        for table, definition, database in db.rows(query, [*_WRITTEN, *_LARGE, *_UNREAD]):
             db.run(definition.replace("CREATE TABLE", "CREATE TEMP TABLE", 1))
-            own = f"campaign_id = {campaign_id:d}" if table in _LARGE else "true"
+            own = f"campaign_id = {campaign_id:d}" if table in _LARGE else str(table not in _UNREAD)
             real = '"{}".main.{}'.format(database.replace('"', '""'), table)
             db.run(f"INSERT INTO temp.main.{table} FROM {real} WHERE {own}")
         db.run(f"CREATE TEMP SEQUENCE ids START {2**52}")

@@ -88,8 +88,8 @@ def drop_segments(db: Session, campaign: Campaign, segment_ids: Collection[int])
 
 def drop_items(db: Session, campaign: Campaign, item_ids: Collection[int], what: str, instead: str) -> None:
     """Their rows stay, marked as removed, so that an answer which is on its way can still be stored and paid for."""
-    query = f"SELECT count(*) FROM judgment_facts WHERE campaign_id = ? AND NOT tester AND {among('item_id', item_ids)}"
-    if answered := db.value(query, campaign.id):
+    query = "SELECT count(*) FROM judgment_facts WHERE campaign_id = ? AND own AND NOT tester AND "
+    if answered := db.value(query + among("item_id", item_ids), campaign.id):
         raise InvalidInput(
             f"People have judged {what} ({answered:,} so far), so it is too late to remove them. {instead}"
         )

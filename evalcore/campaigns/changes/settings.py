@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from evalcore.campaigns.assignment import ledger
+from evalcore.campaigns.assignment import ledger, unasked
 from evalcore.campaigns.assignment.policies import policy_of
 from evalcore.campaigns.assignment.reconcile import EVERYTHING, Scope, reconcile_aside
 from evalcore.campaigns.assignment.snapshot import load_tasks
@@ -114,6 +114,7 @@ def _judge_again(db: Session, before: Campaign, after: Campaign) -> None:
     tasks = "SELECT task_id FROM items WHERE campaign_id = $1 AND purpose = 'test'"
     db.run(f"UPDATE tasks SET wanted = $2 WHERE campaign_id = $1 AND id IN ({tasks})", after.id, new)
     keep_twice(db, after, None)
+    unasked.answer_ties(db, after)
 
 
 def _check_limit(db: Session, campaign: Campaign) -> None:

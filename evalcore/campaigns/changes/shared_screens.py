@@ -44,7 +44,7 @@ def regroup(db: Session, campaign: Campaign) -> None:
         f"""SELECT id, task_id, dataset_id, segment_id, model, setup,
                    id IN (SELECT item_id FROM exclusions WHERE item_id IS NOT NULL AND lifted_at IS NULL),
                    task_id IN ({_SHOWN})
-            FROM items WHERE campaign_id = $id AND purpose = 'test' ORDER BY id""",
+            FROM items WHERE campaign_id = $id AND purpose = 'test' AND unasked IS NULL ORDER BY id""",
         id=campaign.id,
     )
     by_segment = defaultdict(list)
@@ -65,7 +65,7 @@ def regroup(db: Session, campaign: Campaign) -> None:
             twin = rng.choice(earlier)
             place = (twin.dataset_id, twin.segment_id, twin.model)
             home.items.append(PlannedItem(*place, "control", "companion", setup=from_json(twin.setup)))
-    save_tasks(db, campaign.id, homes.values())
+    save_tasks(db, campaign, homes.values())
     moved = {item.id: task.id for item, task in homes.items() if task.id != item.task_id}
     db.run(
         """UPDATE items SET task_id = new.task_id
@@ -75,7 +75,7 @@ def regroup(db: Session, campaign: Campaign) -> None:
     outdated = db.rows(
         """SELECT a.id, items FROM assignments a
            JOIN (SELECT task_id, list(id ORDER BY id) AS items FROM items
-                 WHERE campaign_id = $id AND purpose <> 'removed' GROUP BY ALL) USING (task_id)
+                 WHERE campaign_id = $id AND purpose <> 'removed' AND unasked IS NULL GROUP BY ALL) USING (task_id)
            WHERE NOT sent AND revisions = 0 AND list_sort(a.item_ids) <> items ORDER BY a.id""",
         id=campaign.id,
     )

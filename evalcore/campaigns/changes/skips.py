@@ -5,7 +5,7 @@ from datetime import datetime
 from evalcore.campaigns.assignment.ledger import EXCLUDED_EVALUATORS
 from evalcore.campaigns.assignment.reconcile import Scope, reconcile
 from evalcore.campaigns.assignment.snapshot import save_tasks
-from evalcore.campaigns.design import samples
+from evalcore.campaigns.design import samples, sharing
 from evalcore.campaigns.design.double_judging import keep_twice
 from evalcore.campaigns.design.suggestions import attach_suggestions
 from evalcore.protocols.base import Segment
@@ -36,8 +36,9 @@ def discard(db: Session, campaign: Campaign, segment_id: int, reason: str) -> li
 def want_segments(db: Session, campaign: Campaign, segments: list[Segment]) -> list[int]:
     """Make these segments part of a campaign, and return their ids."""
     tasks = [task for segment in segments for task in samples.tasks_of(campaign.protocol, segment)]
+    sharing.merge(db, campaign.protocol, tasks)
     attach_suggestions(db, campaign.protocol, tasks)
-    save_tasks(db, campaign.id, tasks)
+    save_tasks(db, campaign, tasks)
     return [segment.id for segment in segments]
 
 

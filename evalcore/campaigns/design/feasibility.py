@@ -154,8 +154,8 @@ def needed_evaluators(protocol: AnyProtocol, conditions: int, judgments: int) ->
 def usual_judgments(work: Workload) -> int:
     """Judgments per item where the settings leave it open: the level's, else two if there are the people."""
     settings = work.protocol.settings
-    able = settings.join_limit + min(_able(work, tasks) for tasks in _by_language(work).values())
-    conditions = conditions_of(work.tests)
+    able = settings.join_limit + min((_able(work, tasks) for tasks in _by_language(work).values()), default=1)
+    conditions = conditions_of(work.tests) or 1
     lowest = next(iter(settings.levels), None)
     if not settings.level:
         usual = 1 if settings.double_share else settings.levels[lowest].judgments if lowest else 2
@@ -201,7 +201,7 @@ def in_team(work: Workload, chosen: int | None) -> Iterator[Obstacle]:
     wanted = max(chosen or 0, level.judgments if level else 0)
     by_language = _by_language(work)
     for language, tasks in by_language.items():
-        models = sorted({item.model for task in tasks for item in task.items if item.model})
+        models = sorted({model for task in tasks for model in task.models})
         if level and len(models) < level.models:
             yield Obstacle(
                 f"The {settings.level} level compares {level.models} models, and {language} has {len(models)}.",

@@ -82,8 +82,11 @@ def _balance_sides(tasks: list[Task], rng: Random) -> dict[Task, Screen]:
 
 
 def _runs(work: Workload, screens: dict[Task, Screen], rng: Random) -> list[list[Screen]]:
-    """Shuffled stretches that are not interrupted: one screen, or one model's document from start to end."""
-    if not work.protocol.settings.context:
+    """Shuffled stretches that are not interrupted: one screen or segment, or one model's document in order."""
+    if work.protocol.settings.baseline and not work.protocol.settings.context:
+        # Together, so that someone who stops halfway leaves no segment to be finished by another.
+        runs = [[screens[task] for task in rng.sample(unit, len(unit))] for unit in work.units(screens)]
+    elif not work.protocol.settings.context:
         runs = [[placed] for placed in screens.values()]
     else:
         runs = []

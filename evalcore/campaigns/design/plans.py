@@ -1,9 +1,9 @@
 """Plans a campaign, and launches the plan."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
@@ -12,7 +12,7 @@ from evalcore.campaigns import people
 from evalcore.campaigns.assignment.policies import Deal, Request, policy_of
 from evalcore.campaigns.assignment.snapshot import save_workload
 from evalcore.campaigns.assignment.workload import Member, Task, Workload
-from evalcore.campaigns.design import feasibility, samples
+from evalcore.campaigns.design import feasibility, samples, sharing
 from evalcore.campaigns.design.double_judging import plan_twice
 from evalcore.campaigns.design.feasibility import Obstacle, Unmet
 from evalcore.campaigns.design.order import hand_out, queue_test, trim_to_team
@@ -27,6 +27,7 @@ from evalcore.store.database import Store
 from evalcore.store.records import Campaign, dataset_ids, load_campaign
 from evalcore.store.session import Session, now
 
+D = TypeVar("D", bound="Draft")
 _PREVIEWS = 100
 
 
@@ -42,6 +43,8 @@ class Plan:
     examples: list[list[Item]]
     left_out: list[str]
     blanks: list[str]  # sentences on the empty outputs and missing references in the sample
+    saved: int  # the judgments that identical outputs and an earlier round spare
+    savings: list[str]  # the same in sentences
 
 
 @cached
@@ -127,7 +130,12 @@ def dataset_example(store: Store, dataset: str, preset: str) -> list[Item]:
 
 
 def fit(db: Session, datasets: Sequence[str], preset: str, evaluators: int | Sequence[str], changes: Json) -> "Draft":
-    draft = Draft(db, datasets, protocols.from_preset(preset, changes), evaluators)
+    return fitting(lambda mends: Draft(db, datasets, protocols.from_preset(preset, changes | mends), evaluators))
+
+
+def fitting(make: Callable[[Json], D]) -> D:
+    """The draft that `make` gives with nothing changed. If it has obstacles, `Unmet` says which changes would do."""
+    draft = make({})
     if not draft.obstacles:
         return draft
     message = " ".join(obstacle.message for obstacle in draft.obstacles)
@@ -139,7 +147,7 @@ def fit(db: Session, datasets: Sequence[str], preset: str, evaluators: int | Seq
         if draft.obstacles[0].mend is None:
             break
         nearest |= draft.obstacles[0].mend
-        draft = Draft(db, datasets, protocols.from_preset(preset, changes | nearest), evaluators)
+        draft = make(nearest)
     raise Unmet(message)
 
 
@@ -170,9 +178,9 @@ class Draft:
             name, language = db.rows("SELECT name, language FROM datasets WHERE id = ?", id_)[0]
             segments = load_segments(db, "dataset_id", [id_], settings.models)
             models.update(*(segment.outputs for segment in segments))
-            usable = samples.draw(protocol, segments)
             # The first dataset of each language also supplies the segments to practise on.
             aside = 0 if language in spoken else settings.practice + settings.qualification
+            usable = self._draw(db, name, segments, aside)
             obstacles += feasibility.in_dataset(protocol, name, segments, usable, aside)
             if len(usable) < len(segments):
                 self.left_out += feasibility.reasons_left_out(protocol, name, segments)
@@ -184,12 +192,17 @@ class Draft:
             drawn += tests[: settings.segments]
             self.blanks += feasibility.blanks(name, tests[: settings.segments])
             spoken.add(language)
-        if missing := [model for model in settings.models or () if model not in models]:
+        if settings.baseline and settings.baseline not in (settings.models or [settings.baseline]):
+            raise InvalidInput(f"The baseline, {settings.baseline}, must be among the models.")
+        if missing := [model for model in settings.models or [settings.baseline] if model and model not in models]:
             raise InvalidInput(f"These datasets have no outputs from: {listing(missing)}.")
         # Counted first, as a design that is too large may not even fit in memory.
         each = 1 if protocol.once_per_segment else min(2, len(self.work.people) + settings.join_limit) or 1
         self._check_size(feasibility.count_items(protocol, drawn), each)
-        self.work.tests = [task for segment in drawn for task in samples.tasks_of(protocol, segment)]
+        tasks = [task for segment in drawn for task in samples.tasks_of(protocol, segment)]
+        self._spare_work(db, tasks)
+        self.work.tests = [task for task in tasks if task.items]
+        self.work.unasked = [task for task in tasks if not task.items]
         obstacles += feasibility.in_languages(protocol, spoken)
         obstacles += feasibility.in_calibration(protocol, drawn[0]) if drawn else ()
         bare = attach_suggestions(db, protocol, self.work.tests)
@@ -200,6 +213,13 @@ class Draft:
             )
             obstacles.append(Obstacle(message, {"suggestions_from": None}))
         return obstacles
+
+    def _draw(self, db: Session, dataset: str, segments: list[Segment], aside: int) -> list[Segment]:
+        """In the order in which they are taken. The last `aside` are for practice."""
+        return samples.draw(self.work.protocol, segments)
+
+    def _spare_work(self, db: Session, tasks: list[Task]) -> None:
+        sharing.merge(db, self.work.protocol, tasks)
 
     def _check_size(self, items: int, each: int) -> None:
         for obstacle in feasibility.in_size(items, self.work.protocol, each=each):
@@ -221,7 +241,7 @@ class Draft:
         for person in work.people:
             if person.status == "candidate":
                 queue_test(work, person)
-        for task in work.tests:
+        for task in (*work.tests, *work.unasked):
             task.wanted = judgments
         plan_twice(work.protocol.settings, work.tests)
         team = [] if policy_of(settings).on_demand else [one for one in work.people if one.status == "active"]
@@ -235,15 +255,21 @@ class Draft:
     def summary(self) -> Plan:
         work = self.work
         by_segment = {task.items[0].segment_id: task for task in work.tests}
+        tasks = (*work.tests, *work.unasked)
+        items = [item for task in tasks for item in (*task.items, *task.unasked)]
+        judgments = sum(max(task.wanted, len(self.deal.holders[task])) * len(task.items) for task in work.tests)
+        saved = sum(task.wanted * len(task.unasked) for task in tasks)
         return Plan(
             settings=work.protocol.settings.model_dump(),
             shares=pd.DataFrame(map(_share, work.people), columns=["evaluator", "screens", "judgments", "other"]),
-            segments=len(by_segment),
-            models=sorted({item.model for task in work.tests for item in task.items if item.model}),
-            judgments=sum(max(task.wanted, len(self.deal.holders[task])) * len(task.items) for task in work.tests),
+            segments=len({item.segment_id for item in items}),
+            models=sorted({item.model for item in items if item.model}),
+            judgments=judgments,
             examples=[_example(task) for task in list(by_segment.values())[:_PREVIEWS]],
             left_out=self.left_out,
             blanks=self.blanks,
+            saved=saved,
+            savings=sharing.savings(items, saved, judgments),
         )
 
 

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from random import Random
+from unicodedata import normalize
 
 from evalcore.campaigns.assignment.workload import PlannedItem, Task
 from evalcore.protocols.base import AnyProtocol, Segment
@@ -103,8 +105,14 @@ def tasks_of(protocol: AnyProtocol, segment: Segment, purpose: str = "test") -> 
 
 def set_aside(protocol: AnyProtocol, segments: list[Segment], purpose: str) -> list[Task]:
     """One screen for each segment, taking the conditions in turn."""
-    offered = [tasks_of(protocol, segment, purpose) for segment in segments]
+    offered = [tasks_of(protocol, _without_repeats(protocol, segment), purpose) for segment in segments]
     return [tasks[index % len(tasks)] for index, tasks in enumerate(offered)]
+
+
+def _without_repeats(protocol: AnyProtocol, segment: Segment) -> Segment:
+    first = {normalize("NFC", text): model for model, text in reversed(list(segment.outputs.items()))}.values()
+    distinct = replace(segment, outputs={model: text for model, text in segment.outputs.items() if model in first})
+    return distinct if protocol.merges_identical and not unfit(protocol, distinct) else segment
 
 
 def calibration_tasks(settings: Settings, dataset_id: int, language: str) -> list[Task]:

@@ -41,7 +41,7 @@ def example(store: Store, campaign: str) -> list[Item]:
     """The items of one of a campaign's screens."""
     with store.read() as db:
         query = """SELECT list(id ORDER BY id) FROM items WHERE campaign_id = ? AND purpose = 'test'
-                   GROUP BY task_id ORDER BY bool_or(model IS NULL), task_id LIMIT 1"""
+                   AND same_as IS NULL GROUP BY task_id ORDER BY bool_or(model IS NULL), task_id LIMIT 1"""
         return list(load_items(db, db.value(query, load_campaign(db, campaign).id) or []).values())
 
 

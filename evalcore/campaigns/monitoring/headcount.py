@@ -24,7 +24,7 @@ WITH known AS (
     WHERE {within} AND attribute = $attribute GROUP BY person_id
 )
 SELECT DISTINCT language, coalesce(value, $unknown) AS value, person_id
-FROM (SELECT DISTINCT language, evaluator_id FROM judgment_facts WHERE {within} AND counted)
+FROM (SELECT DISTINCT language, evaluator_id FROM judgment_facts WHERE {within} AND counted AND evaluator_id NOTNULL)
 JOIN (SELECT id AS evaluator_id, person_id FROM evaluators WHERE {within}) USING (evaluator_id)
 LEFT JOIN known USING (person_id)
 """

@@ -15,8 +15,10 @@ def levels(store: Store) -> pd.DataFrame:
         for name in db.column("SELECT name FROM campaigns WHERE state <> 'archived' ORDER BY id"):
             campaign = load_campaign(db, name)
             ladder = campaign.protocol.settings.levels
-            query = """SELECT language, count(DISTINCT model), histogram(done) FROM coverage
-                       WHERE campaign_id = ? GROUP BY ALL ORDER BY 1"""
+            query = """SELECT language, any_value(models), histogram(done) FROM coverage
+                       JOIN (SELECT language, count(DISTINCT model) AS models FROM item_facts
+                             WHERE campaign_id = $1 AND purpose = 'test' GROUP BY ALL) USING (language)
+                       WHERE campaign_id = $1 GROUP BY ALL ORDER BY 1"""
             for language, models, items_by_done in db.rows(query, campaign.id) if ladder else ():
                 reached, following, missing = None, None, None
                 for label, level in ladder.items():

@@ -6,6 +6,7 @@ from evalcore.campaigns.assignment.reconcile import EVERYTHING, Scope
 from evalcore.campaigns.changes.edits import make
 from evalcore.campaigns.changes.effects import Effect
 from evalcore.campaigns.changes.shared_screens import regroup
+from evalcore.campaigns.changes.shared_texts import hand_over
 from evalcore.campaigns.changes.skips import are_excluded, record_exclusion
 from evalcore.errors import InvalidInput, NotFound, listing
 from evalcore.store.database import Store
@@ -45,6 +46,7 @@ def exclude(
         refuse_excluded(db, found, column, targets)
         record_exclusion(db, found.id, reason, column, targets)
         if column == "item_id":
+            hand_over(db, found)
             regroup(db, found)
         return Scope(targets) if column == "segment_id" else EVERYTHING
 
@@ -64,6 +66,7 @@ def lift_exclusion(store: Store, campaign: str, exclusion: int) -> Effect:
         if not lifted[0][0]:
             raise NotFound(f"'{campaign}' has no standing exclusion {exclusion}.")
         if db.value("SELECT item_id FROM exclusions WHERE id = ?", exclusion):
+            hand_over(db, found)
             regroup(db, found)
         return EVERYTHING
 

@@ -29,10 +29,12 @@ def implied_pairs(parts: pd.DataFrame) -> pd.DataFrame:
         weight=parts["detail"].map({key: 1 / (one.get("among", 2) - 1) for key, one in details.items()}),
         code=parts["model"].factorize(sort=True)[0],
     )
-    own["last"] = own.groupby("assignment_id")["position"].transform("max")
-    rivals = own[["assignment_id", "model", "numerator", "position", "code"]]
-    pairs = own.merge(rivals, on="assignment_id", suffixes=("", "_rival")).rename(columns={"model_rival": "opponent"})
-    pairs = pairs[pairs["code"] < pairs["code_rival"]].sort_values(["assignment_id", "code", "code_rival"])
+    # One answer counts for every pair of models that gave those texts, each of which has a task of its own.
+    own["screen"] = parts.groupby(["assignment_id", "task_id"]).ngroup()
+    own["last"] = own.groupby("screen")["position"].transform("max")
+    rivals = own[["screen", "model", "numerator", "position", "code"]]
+    pairs = own.merge(rivals, on="screen", suffixes=("", "_rival")).rename(columns={"model_rival": "opponent"})
+    pairs = pairs[pairs["code"] < pairs["code_rival"]].sort_values(["screen", "code", "code_rival"])
     return pairs.assign(points=(1 + np.sign(pairs["numerator"] - pairs["numerator_rival"])) / 2)
 
 

@@ -37,7 +37,7 @@ def _lighten(deal: Deal, tasks: list[Task], team: list[Member]) -> None:
         excess = len(held[member]) - share
         for unit in reversed(deal.work.units(held[member])):
             free = [task for task in unit if task.holders[member] != "done" and deal.missing(task) < takers]
-            if not deal.work.protocol.settings.context or len(unit) == len(free) <= excess:  # a document stays whole
+            if not deal.work.keeps_units_whole or len(unit) == len(free) <= excess:
                 deal.take(member, free[: max(0, excess)])
                 excess -= len(free)
 
@@ -57,7 +57,7 @@ def _fill(deal: Deal, tasks: list[Task], team: list[Member], rng: Random) -> Non
         cost = load + noise.random(len(team))
         if len(block) == 1:
             cost += 1e9 * sum(shares[model] for model in block[0].condition)
-        if work.protocol.settings.context or not block[0].holders:
+        if work.keeps_units_whole or not block[0].holders:
             cost[readers[work.unit(block[0])]] -= 1e14  # the rest of a segment or document goes to whoever began it
         for index in map(int, np.argsort(cost)):
             if deal.missing(block[0]) <= 0:
@@ -79,13 +79,14 @@ def _blocks(deal: Deal, tasks: list[Task], people: int) -> list[list[Task]]:
     """
     work, short = deal.work, [task for task in tasks if deal.missing(task) > 0]
     alike = grouped(short, lambda task: (work.unit(task), task.wanted, frozenset(deal.holders[task]))).values()
-    if work.protocol.settings.context:
+    if work.keeps_units_whole:
         return sorted(alike, key=len, reverse=True)
     sizes = {unit: len(own) for unit, own in grouped(tasks, work.unit).items()}
     entire = [block for block in alike if len(block) == sizes[work.unit(block[0])] > 1]
     # Mid-round, keeping a segment whole matters more than loads that are uneven already.
     count = len(entire) if any(member.held for member in work.people) else len(entire) // people * people
     whole = [] if work.protocol.settings.work_limit else entire[:count]
+    whole.sort(key=len, reverse=True)  # shared texts leave segments of many sizes, and the small ones even the loads
     dealt = {task for block in whole for task in block}
     rest = grouped((task for task in short if task not in dealt), lambda task: task.condition)
     return whole + [[task] for same in rest.values() for task in same]

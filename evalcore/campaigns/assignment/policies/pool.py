@@ -22,6 +22,8 @@ def _lease(deal: Deal, member: Member, unit: list[Task]) -> None:
     free.sort(key=lambda task: (deal.models[member][task.condition[0]], -deal.missing(task) - len(idle[task])))
     if deal.work.protocol.once_per_segment:
         free = [task for task in free if task.condition == free[0].condition]
+    elif deal.work.protocol.settings.baseline and len(free) > deal.room(member):
+        return
     for task in free[: int(min(len(free), deal.room(member)))]:
         for holder in idle[task][: max(0, 1 - deal.missing(task))]:
             deal.take(holder, [task])

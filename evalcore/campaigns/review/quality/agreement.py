@@ -23,7 +23,8 @@ _COLUMNS = ["measure", "statistic", "value", "low", "high", "items"]
 # Over every pair of evaluators of an item: twice the characters that both marked, and the characters that each did.
 _SPAN_OVERLAP = """
 WITH judged AS (
-    SELECT answer_id, item_id, evaluator_id FROM judgment_facts WHERE campaign_id = $id AND counted AND purpose = 'test'
+    SELECT answer_id, item_id, evaluator_id FROM judgment_facts
+    WHERE campaign_id = $id AND own AND counted AND purpose = 'test'
 ), teams AS (
     SELECT item_id, count(DISTINCT evaluator_id) AS size FROM judged GROUP BY item_id HAVING size > 1
 ), marked AS (

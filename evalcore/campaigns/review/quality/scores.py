@@ -28,7 +28,7 @@ def judgment_scores(db: Session, campaign: Campaign, measure: Measure) -> pd.Dat
                   counted, numerator, denominator,
                   CASE WHEN purpose = 'calibration' THEN try_cast(expected ->> $pointer AS DOUBLE) END AS expected
            FROM judgment_facts JOIN sums USING (answer_id)
-           WHERE campaign_id = $id AND NOT tester AND denominator > 0 ORDER BY assignment_id, answer_id""",
+           WHERE campaign_id = $id AND own AND NOT tester AND denominator > 0 ORDER BY assignment_id, answer_id""",
         id=campaign.id,
         parts=measure.parts,
         pointer="/" + measure.name.replace("~", "~0").replace("/", "~1"),

@@ -1,0 +1,56 @@
+"""Keeps each text judged once, and for every model that gave it, as models and exclusions change."""
+
+from collections.abc import Collection
+
+from evalcore.campaigns.assignment import unasked
+from evalcore.campaigns.assignment.workload import PlannedItem, Task
+from evalcore.campaigns.design import sharing
+from evalcore.store.records import Campaign
+from evalcore.store.session import Session, among
+
+
+def merge_latecomers(db: Session, campaign: Campaign, tasks: list[Task]) -> None:
+    """A new model's text shares an equal one's judgments. Where it differs, a carried text is judged again."""
+    if not campaign.protocol.merges_identical:
+        return
+    planned: dict[int, Task] = {}
+    query = """SELECT task_id, dataset_id, segment_id, model, unasked, id FROM items WHERE campaign_id = ?
+               AND purpose = 'test' AND coalesce(unasked, 'carried') = 'carried' AND segment_id NOTNULL ORDER BY id"""
+    for task_id, dataset_id, segment_id, model, why, id_ in db.rows(query, campaign.id):
+        item = PlannedItem(dataset_id, segment_id, model, "test", unasked=why, id=id_)
+        planned.setdefault(task_id, Task([])).items.append(item)
+    sharing.merge(db, campaign.protocol, tasks, planned.values())
+    differing = {item.segment_id for task in tasks for item in task.items}
+    items = (item for task in planned.values() for item in task.items)
+    if again := [item.id for item in items if item.id and item.unasked and item.segment_id in differing]:
+        unasked.forget_answers(db, campaign, again)
+        db.run(f"UPDATE items SET unasked = NULL WHERE {among('id', again)}")
+
+
+def hand_over(db: Session, campaign: Campaign, leaving: Collection[int] = ()) -> list[int]:
+    """Where a shown item is excluded or `leaving`, and one that shares its text stays, the two swap models.
+
+    The text then stays on people's screens and keeps its answers. Returns the ids that the leaving items now have.
+    """
+    if not campaign.protocol.merges_identical:
+        return list(leaving)
+    # All the sides of a comparison must pass to one other comparison.
+    order = "twin.model" if campaign.protocol.rates_outputs_singly else "twin.task_id, twin.id"
+    heirs = dict(
+        db.rows(
+            f"""WITH own AS (SELECT *, if({among("id", leaving)}, 2, (id IN {unasked.STANDING})::INTEGER) AS gone
+                             FROM items WHERE campaign_id = ? AND purpose <> 'removed')
+                SELECT shown.id, first(twin.id ORDER BY twin.gone, {order})
+                FROM own shown JOIN own twin ON twin.same_as = shown.id AND twin.gone < shown.gone GROUP BY ALL""",
+            campaign.id,
+        )
+    )
+    swaps = heirs | {heir: shown for shown, heir in heirs.items()}
+    pairs, values = "(SELECT unnest(?::BIGINT[]) AS one, unnest(?::BIGINT[]) AS other)", ([*swaps], [*swaps.values()])
+    if swaps:
+        query = f"SELECT one, model, texts FROM {pairs} JOIN items ON id = other"
+        db.run(f"UPDATE items SET model = new.model, texts = new.texts FROM ({query}) new WHERE id = one", *values)
+        db.run(f"UPDATE exclusions SET item_id = other FROM {pairs} WHERE item_id = one", *values)
+    if campaign.protocol.settings.repeat_share and not leaving:
+        unasked.share_repeats(db, campaign.id)
+    return [swaps.get(id_, id_) for id_ in leaving]
