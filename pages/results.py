@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from evalcore.web import auth, url
+from evalcore.web import auth, pinned, url
 from evalcore.web.downloads.report import report_button
 from evalcore.web.results import comparing, overview, scores, studies
 from evalcore.web.results.view import choose
@@ -27,6 +27,8 @@ def show() -> None:
         if len(view.ranking.table) > 1:
             sections |= {"Head to head": comparing.show_pairs, "Can we stop?": comparing.show_stopping}
         sections["Tables for a paper"] = studies.show_tables
+        if view.project.pinned_names():
+            sections["Pinned"] = pinned.show
         if title := view.protocol.findings_title:
             more[title] = studies.show_findings
         more["Model size"] = studies.show_attributes

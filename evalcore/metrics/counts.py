@@ -119,8 +119,13 @@ class Counts:
         return Counts(self.metric, segments, datasets, documents, references, models, sums, self.remarks)
 
 
-def load(store: Store, part: Slice, names: Sequence[str] | None, progress: Progress) -> tuple[list[Counts], list[str]]:
-    """The counts of the named metrics, or of all that fit; and a sentence on each thing that was left out."""
+def load(
+    store: Store, part: Slice, names: Sequence[str] | None, progress: Progress | None
+) -> tuple[list[Counts], list[str]]:
+    """The counts of the named metrics, or of all that fit; and a sentence on each thing that was left out.
+
+    With no `progress` to report to, nothing is computed: a metric that is not stored whole is left out.
+    """
     with store.read() as db:
         metrics, notes = _choose(db, part, names)
         remarks = _remarks(db, part) if any(isinstance(metric, Scorer) for metric in metrics) else {}
@@ -133,8 +138,9 @@ def load(store: Store, part: Slice, names: Sequence[str] | None, progress: Progr
             for metric, table in zip(metrics, tables, strict=True)
             if isinstance(metric, Scorer) and table["counts"].null_count
         ]
-        if not lacking:
-            return [_arrange(m, table, remarks) for m, table in zip(metrics, tables, strict=True) if len(table)], notes
+        if not lacking or progress is None:
+            whole = ((m, table) for m, table in zip(metrics, tables, strict=True) if len(table) and m not in lacking)
+            return [_arrange(metric, table, remarks) for metric, table in whole], notes
         with computing.turn((store.path, *part.datasets, *(scorer.key for scorer in lacking)), progress):
             with store.read() as db:
                 missing = {scorer.key: _missing(db, part, scorer) for scorer in lacking}

@@ -46,6 +46,11 @@ def save_query(store: Store, name: str, query: str, *, overwrite: bool = False) 
 
 
 def delete_query(store: Store, name: str) -> None:
-    """Forget a saved query."""
+    """Delete a saved query for every manager, and take it off the dashboard."""
     saved_query(store, name)
-    store.write(lambda db: db.rows("DELETE FROM saved_queries WHERE name = ?", name))
+
+    def delete(db: Session) -> None:
+        for table in ("saved_queries", "pinned_queries"):
+            db.run(f"DELETE FROM {table} WHERE name = ?", name)
+
+    store.write(delete)

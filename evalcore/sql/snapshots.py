@@ -40,7 +40,7 @@ def snapshot_bytes(store: Store) -> bytes:
 
 def _build(store: Store, folder: Path, progress: Progress) -> Path:
     progress(0, "Copying the data")
-    files, built = export(store, VIEWS, folder), folder / "snapshot.duckdb"
+    files, built = export(store, VIEWS, folder, progress), folder / "snapshot.duckdb"
     with duckdb.connect(built, config={**duckdb_settings(), **_CONFIG}) as target:
         for done, (view, file) in enumerate(files.items(), 1):
             progress(done / (len(files) + 1), f"Writing {view}")

@@ -3,6 +3,7 @@ import pytest
 from playwright.sync_api import expect
 
 from evalcore import Project
+from tests.browser.managing import choose
 from tests.serving import Server
 from tests.support import add_dataset, finish
 
@@ -36,7 +37,7 @@ def download(page, button):
     return started.value.path()
 
 
-def test_a_manager_queries_charts_saves_and_downloads(server, open_page):
+def test_a_manager_queries_charts_saves_pins_and_deletes(server, open_page):
     page = open_page("sql")
     query = page.get_by_role("textbox", name="Query")
     query.fill("select modle from outputs")
@@ -50,13 +51,27 @@ def test_a_manager_queries_charts_saves_and_downloads(server, open_page):
 
     page.get_by_role("button", name="Save").click()
     page.get_by_role("textbox", name="Name").fill("Outputs")
-    page.get_by_role("button", name="Save query").click()
+    page.keyboard.press("Enter")
     expect(page.get_by_text("Every manager finds it")).to_be_visible()
     with server.project() as project:
         assert project.saved_query("Outputs").startswith("select model")
-    page.keyboard.press("Escape")
     with duckdb.connect(download(page, "Download a snapshot"), read_only=True) as copy:
         assert copy.sql("SELECT count(*) FROM judgments").fetchall() == [(72,)]
+
+    page.get_by_role("button", name="Pin this chart").click()
+    page.get_by_role("button", name="Save and pin").click()
+    expect(page.get_by_text("Pinned. It is on")).to_be_visible()
+    dashboard = open_page("results?tab=Pinned")
+    expect(dashboard.locator("[class*=st-key-pin-] .ytick", has_text=MARKUP)).to_be_visible()
+
+    choose(page, "Start from", "Saved: Outputs")
+    page.get_by_role("button", name="Delete").click()
+    expect(page.get_by_text("and taken off the dashboard")).to_be_visible()
+    with server.project() as project:
+        assert project.pinned_names() == ["Outputs"]
+        page.get_by_role("button", name="Delete it").click()
+        expect(page.get_by_text("Deleted.")).to_be_visible()
+        assert project.saved_queries() == {}
 
 
 def test_the_metrics_page_shows_the_apis_figures(server, open_page):

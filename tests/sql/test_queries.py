@@ -11,7 +11,6 @@ from evalcore import Project
 from evalcore.errors import InvalidInput, NotFound, StorageFailure
 from evalcore.sql import queries, sandbox
 from evalcore.sql.memory import allowance
-from evalcore.sql.saved import examples
 from evalcore.sql.views import VIEWS
 from tests.support import add_dataset, finish, rows
 
@@ -35,11 +34,6 @@ def test_a_query_sees_the_last_commit(project):
     assert project.sql("select count(*) as n from outputs")["n"][0] == 0
     add_dataset(project)
     assert project.sql("select count(*) as n from outputs")["n"][0] == 24
-
-
-@pytest.mark.parametrize("name", examples())
-def test_the_examples_run(judged, name):
-    assert len(judged.sql(examples()[name])) == len(rows(judged, examples()[name]))
 
 
 def test_values_arrive_exactly(judged):

@@ -14,7 +14,7 @@ def test_a_snapshot_holds_the_views_and_no_credential(project, tmp_path):
         assert {name for (name,) in copy.sql("SHOW TABLES").fetchall()} == set(VIEWS)
         held = {view: copy.sql(f"FROM {view} ORDER BY ALL").fetchall() for view in VIEWS}
         tags = copy.sql("SELECT tags FROM duckdb_databases() WHERE NOT internal").fetchall()[0][0]
-    for view in VIEWS.keys() - {"progress", "people"}:  # whose sums of seconds depend on the order of adding
+    for view in ("judgments", "workload", "outputs", "errors", "parts"):
         assert held[view] == rows(project, f"FROM {view} ORDER BY ALL")
     assert held["errors"] and not any(token in str(held) for token in tokens)
     assert tags["storage_version"].startswith("v1.0.0")
