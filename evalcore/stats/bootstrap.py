@@ -1,6 +1,6 @@
 """95% BCa intervals (Efron 1987) for every cell of a table, from one set of stratified resamples."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from statistics import NormalDist
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from evalcore.stats.sums import (
     ALPHA,
+    RESAMPLES,
     SEED,
     Floats,
     Integers,
@@ -25,6 +26,7 @@ FEWEST_UNITS = 10  # for an interval at all
 APPROXIMATE_BELOW = 30
 
 _MOST_KEPT_UNITS = 2000  # whose resamples are kept between calls: 20 MB
+_ORDERS = 8  # of more units than that. Drawing is then the greater part of the work, so each draw serves them all
 _DRAWN_AT_ONCE = 2**15  # stays in the processor's cache
 _NORMAL = NormalDist()
 
@@ -50,7 +52,7 @@ def bca(sums: Floats, statistic: Statistic = ratio, strata: ArrayLike | None = N
     counts = np.repeat(sizes, sizes)
     scale = np.sqrt(counts / np.maximum(1, counts - 1) * (len(counts) - 1) / max(1, len(counts)))[:, None, None]
     for block in cell_blocks(sums):
-        totals, resampled = sums[:, block].sum(axis=0), weighted_totals(sums[:, block] * scale, _surplus(sizes))
+        totals, resampled = sums[:, block].sum(axis=0), _resampled(sums[:, block] * scale, sizes)
         resampled += totals[:, None]
         jackknife = statistic(totals - sums[:, block])
         bounds[:, cells[block]] = _bounds(score[cells[block]], jackknife, statistic(resampled), sizes)
@@ -64,7 +66,7 @@ def bca_joint(sums: Floats, statistic: Statistic, strata: ArrayLike) -> Estimate
     if len(sums) < FEWEST_UNITS:
         return Estimate(score, *np.full((2, len(score)), np.nan))
     order, sizes = _stratify(strata)
-    resampled = statistic(totals + weighted_totals(sums[order, None], _surplus(sizes))[0]).T
+    resampled = statistic(totals + _resampled(sums[order, None], sizes)[0]).T
     return Estimate(score, *_bounds(score, statistic(totals - sums[order]), resampled, sizes))
 
 
@@ -109,23 +111,30 @@ def _percentiles(ordered: Floats, score: float, acceleration: float) -> tuple[fl
     return bound(ALPHA / 2), bound(1 - ALPHA / 2)
 
 
-def _surplus(sizes: tuple[int, ...]) -> Iterable[NDArray[np.int8]]:
-    """How often each resample holds each unit, less one."""
-    return _kept(sizes) if sum(sizes) <= _MOST_KEPT_UNITS else _draw(sizes)
+def _resampled(sums: Floats, sizes: tuple[int, ...]) -> Floats:
+    """How far each resample's totals are from the data's, of the shape (cells, RESAMPLES, k).
+
+    A draw is as likely in one order of a stratum's units as in any other, so shuffling them gives another resample.
+    """
+    if len(sums) <= _MOST_KEPT_UNITS:
+        return weighted_totals(sums, _kept(sizes), np.arange(len(sums))[None])
+    keys = np.random.default_rng(SEED + 1).random((_ORDERS, len(sums))) / 2 + np.repeat(np.arange(len(sizes)), sizes)
+    return weighted_totals(sums, _draw(sizes, RESAMPLES // _ORDERS), np.argsort(keys))
 
 
 @lru_cache(maxsize=3)
 def _kept(sizes: tuple[int, ...]) -> list[NDArray[np.int8]]:
-    return list(_draw(sizes))
+    return list(_draw(sizes, RESAMPLES))
 
 
-def _draw(sizes: tuple[int, ...]) -> Iterator[NDArray[np.int8]]:
+def _draw(sizes: tuple[int, ...], resamples: int) -> Iterator[NDArray[np.int8]]:
+    """How often each resample holds each unit, less one."""
     units, bits = sum(sizes), np.random.PCG64(SEED)
     height = max(1, _DRAWN_AT_ONCE // units)
     offsets = np.repeat(np.cumsum(sizes) - sizes, sizes) + units * np.arange(height)[:, None]
     # Broadcasting the sizes, or allocating for each block, would each slow the loop.
     size, scratch = np.tile(np.repeat(sizes, sizes), (height, 1)), np.empty_like(offsets)
-    for batch in resample_batches(units):
+    for batch in resample_batches(units, resamples):
         surplus = np.full((batch, units), -1, np.int8)
         for rows in blocks(batch, height):
             part = surplus[rows]

@@ -116,14 +116,15 @@ def cell_blocks(sums: Floats) -> Iterator[slice]:
     return blocks(sums.shape[1], _MOST_COLUMNS // sums.shape[2])
 
 
-def resample_batches(units: int) -> Iterator[int]:
+def resample_batches(units: int, resamples: int = RESAMPLES) -> Iterator[int]:
     """Batch sizes that keep a matrix of weights in the processor's cache, yet are worth a matrix product."""
-    return (batch.stop - batch.start for batch in blocks(RESAMPLES, max(32, 2**18 // units)))
+    return (batch.stop - batch.start for batch in blocks(resamples, max(32, 2**18 // units)))
 
 
-def weighted_totals(sums: Floats, weights: Iterable[NDArray[np.int8]]) -> Floats:
+def weighted_totals(sums: Floats, weights: Iterable[NDArray[np.int8]], orders: Integers) -> Floats:
     """Totals of the shape (cells, RESAMPLES, k), under batches of weights of the shape (resamples, units).
 
+    Each row of weights is used once for each of the `orders` of the units.
     The product is in single precision, so weights should be small and centred on zero.
     """
     units, cells, k = sums.shape
@@ -132,7 +133,7 @@ def weighted_totals(sums: Floats, weights: Iterable[NDArray[np.int8]]) -> Floats
     seen: dict[bytes, int] = {}
     firsts = [seen.setdefault(column.tobytes(), index) for index, column in enumerate(columns)]
     distinct, places = np.unique(firsts, return_inverse=True)
-    columns = columns[distinct]
+    columns = columns[distinct].take(orders, axis=1).reshape(-1, units)
     with one_thread():
         totals = np.hstack([columns @ batch.astype(np.float32).T for batch in weights], dtype=np.float64)
-    return totals[places].reshape(cells, k, RESAMPLES).transpose(0, 2, 1)
+    return totals.reshape(len(distinct), -1)[places].reshape(cells, k, RESAMPLES).transpose(0, 2, 1)
