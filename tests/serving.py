@@ -27,6 +27,8 @@ def token_of(link):
 class Server:
     """Serves the database at `path`. Close any `Project` that has used the file before this starts."""
 
+    program = EVALCORE
+
     def __init__(self, path, *arguments, env=None):
         self.path, self.arguments, self.env = Path(path), arguments, env or {}
         self.port = free_port()
@@ -34,7 +36,7 @@ class Server:
         self.log = self.path.with_suffix(".log")
 
     def start(self):
-        command = [EVALCORE, "serve", "--db", self.path, "--port", str(self.port), *self.arguments]
+        command = [self.program, "serve", "--db", self.path, "--port", str(self.port), *self.arguments]
         with self.log.open("a") as log:
             self.process = subprocess.Popen(command, stdout=log, stderr=log, env=os.environ | self.env)
         deadline = time.monotonic() + 120

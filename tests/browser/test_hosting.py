@@ -31,6 +31,9 @@ OPTIONS = """{{
     http_port {http}
     https_port {https}
 }}
+:{http} {{
+    respond "Debian's Caddyfile has a page here, which must not stop the redirect to https"
+}}
 """
 
 
