@@ -1,4 +1,4 @@
-"""Generated rounds. Their judgments are simulated, and stored through the ordinary submission path."""
+"""Generated rounds with simulated judgments. Ratings are stored in bulk, and the rest as any submission is."""
 
 import json
 import shutil
@@ -75,6 +75,8 @@ def built(options, shape, judgments, *, answered=True):
         with Project(draft) as project:
             _fill(project, shape, judgments, answered)
         shutil.move(draft, path)
+    with Project(path) as project:  # one that was kept is upgraded once, and not in each copy
+        project.datasets()
     return shutil.copy(path, options.scratch / f"{uuid4()}.duckdb")
 
 
@@ -86,9 +88,38 @@ def _fill(project, shape, judgments, answered):
         project.import_frame(texts(segments, shape.models, shape.document, seed), name, "de-en")
     plan = project.create_campaign(CAMPAIGN, names, shape.preset, shape.evaluators, design(shape))
     share, dealt = judgments / plan.judgments, 0
+    if answered and shape.preset == "da":
+        project.store.write(lambda db: _rate(db, judgments, shape.models))
+        return
     for name, screens in plan.shares[["evaluator", "screens"]].to_numpy() if answered else ():
         before, dealt = dealt, dealt + screens * share
         simulate(project.store, CAMPAIGN, name, _opinion(name, shape), screens=round(dealt) - round(before))
+
+
+def _rate(db, judgments, models):
+    """The rows that the ordinary path would write, which takes minutes for a million."""
+    even = "(hash({}) % 1000 / 1000 - 0.5)".format
+    quality = f"""85 - 30 * split_part(model, '-', 2)::INT / {models} + 14 * {even("evaluator_id")}
+                  + 35 * {even("segment_id")} + 30 * {even("i.id")} + 25 * {even("a.id")}"""
+    db.run(
+        f"""CREATE TEMP TABLE made AS
+            SELECT {db.new_ids(judgments).start} + row_number() OVER (ORDER BY position, a.id) - 1 AS id, a.campaign_id,
+                   a.id AS assignment_id, i.id AS item_id, evaluator_id, 1 AS revision,
+                   'simulated-' || a.id AS submission_id, least(100, greatest(0, round({quality}))) AS score,
+                   25 * exp({even("-a.id")}) AS seconds,
+                   now()::TIMESTAMP - INTERVAL 3 DAY + to_seconds(30 * position + {even("a.id")}) AS submitted_at
+            FROM assignments a JOIN items i ON i.id = a.item_ids[1] ORDER BY id LIMIT {judgments};
+            INSERT INTO submissions BY NAME
+            SELECT submission_id AS id, false AS abandoned, * EXCLUDE (id, submission_id, item_id, score) FROM made;
+            INSERT INTO answers BY NAME
+            SELECT * EXCLUDE (score), true AS latest, 'simulated' AS origin,
+                   '{{"scores":{{"da":' || score || '}}}}' AS answer
+            FROM made;
+            INSERT INTO measures BY NAME
+            SELECT campaign_id, id AS answer_id, 'da' AS measure, score AS numerator, 1 AS denominator, 'rating' AS kind
+            FROM made;
+            UPDATE assignments SET state = 'done', revisions = 1 WHERE id IN (SELECT assignment_id FROM made)"""
+    )
 
 
 def _opinion(evaluator, shape):
