@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from icu4py.breakers import CharacterBreaker, WordBreaker
@@ -44,6 +45,7 @@ def words(text: str) -> list[Span]:
     return [(start, end) for start, end in tokens(text) if _is_word(text[start:end])]
 
 
+@lru_cache(maxsize=1024)  # each judgment of a text asks again
 def word_count(text: str) -> int:
     return sum(map(_is_word, WordBreaker(text, "und")))
 

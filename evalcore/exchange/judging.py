@@ -4,12 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Any
 
+from pydantic import BaseModel
+
 from evalcore import protocols
 from evalcore.campaigns.assignment.ledger import has_plan
 from evalcore.errors import InvalidInput
 from evalcore.exchange.merging import Merge
 from evalcore.formats.bundle import Bundle, Judgment
-from evalcore.protocols.base import AnyProtocol, Item
+from evalcore.protocols.base import AnyProtocol, Item, Json
 from evalcore.protocols.settings import parse
 from evalcore.protocols.tables import Judged, tables
 from evalcore.store.records import Campaign, load_campaign
@@ -19,6 +21,7 @@ MODEL_LABELLED = "model-labelled"
 ORIGINS = ("imported", MODEL_LABELLED)
 # Dataset, segment, model, purpose, control, texts and set-up: the columns of `items` that tell two apart.
 _ItemKey = tuple[Any, ...]
+_REMEMBERED = 20_000
 
 
 def protocol_of(preset: str | None) -> str | None:
@@ -69,7 +72,13 @@ class Judging:
         for id_ in dict.fromkeys(dataset.id for dataset in merge.datasets.values() if dataset.id not in used):
             self.staging.add("campaign_datasets", campaign.id, id_)
         numbered, bundle.judgments = [(j.row or 0, j) for j in bundle.judgments], []
+        # Outputs are judged again and again, and ratings have few different answers.
+        self._screens: dict[object, tuple[int, list[int], list[Item]]] = {}
+        self._answers: dict[str, tuple[BaseModel, str]] = {}
         for judgment in bundle.file.drain(numbered, "Scoring"):
+            for remembered in (self._screens, self._answers):
+                if len(remembered) > _REMEMBERED:
+                    remembered.clear()
             self._add(judgment)
         self._describe_evaluators(db)
 
@@ -113,21 +122,21 @@ class Judging:
     def _add(self, judgment: Judgment) -> None:
         add, new_id, protocol = self.staging.add, self.staging.new_id, self.campaign.protocol
         campaign_id, evaluator_id = self.campaign.id, self._evaluator(judgment.evaluator)
-        task_id, item_ids = self._task(judgment)
-        answers = [parse(protocol.answer_type, j.answer, "This answer cannot be used") for j in judgment.judged]
-        stored = {id_: answer.model_dump_json() for id_, answer in zip(item_ids, answers, strict=True)}
+        task_id, item_ids, items = self._shown(judgment)
+        answers = [self._checked(judged.answer) for judged in judgment.judged]
+        stored = {id_: text for id_, (_, text) in zip(item_ids, answers, strict=True)}
         if self._is_known(judgment, self.earlier.get((evaluator_id, task_id)), stored):
             return
         assignment_id, origin = new_id(), judgment.origin or self.origin
         position = self.positions[evaluator_id] = self.positions[evaluator_id] + 1
         add("assignments", assignment_id, campaign_id, task_id, evaluator_id, position, item_ids, "done")
-        for item_id, judged, answer in zip(item_ids, judgment.judged, answers, strict=True):
+        for item_id, item, (answer, text) in zip(item_ids, items, answers, strict=True):
             id_ = new_id()
             add(
                 "answers", id_, campaign_id, assignment_id, item_id, evaluator_id, 1, True, origin,
-                stored[item_id], judgment.seconds, judgment.submitted_at,
+                text, judgment.seconds, judgment.submitted_at,
             )  # fmt: skip
-            for part in protocol.score(self._item(judgment, judged), answer):
+            for part in protocol.score(item, answer):
                 add("measures", campaign_id, id_, *part[:-1], to_json(part.detail))
 
     def _is_known(self, judgment: Judgment, earlier: list[dict[int, str]] | None, stored: dict[int, str]) -> bool:
@@ -148,6 +157,21 @@ class Judging:
             self.evaluators[name] = self.staging.new_id()
             self.staging.add("evaluators", self.evaluators[name], self.campaign.id, name)
         return self.evaluators[name]
+
+    def _checked(self, answer: Json) -> tuple[BaseModel, str]:
+        """And as it is stored."""
+        if not (found := self._answers.get(key := repr(answer))):
+            checked = parse(self.campaign.protocol.answer_type, answer, "This answer cannot be used")
+            found = self._answers[key] = checked, checked.model_dump_json()
+        return found
+
+    def _shown(self, j: Judgment) -> tuple[int, list[int], list[Item]]:
+        """The task, its items' ids and their texts."""
+        is_usual = j.texts is None and len(j.judged) == 1 and j.judged[0].setup is j.judged[0].control is None
+        key = (j.part, j.segment, j.purpose, j.control, j.judged[0].model) if is_usual else None
+        if not (found := key and self._screens.get(key)):
+            found = self._screens[key] = *self._task(j), [self._item(j, one) for one in j.judged]
+        return found
 
     def _task(self, j: Judgment) -> tuple[int, list[int]]:
         place = self.merge.datasets[j.part].id, j.segment.id if j.segment else None

@@ -44,7 +44,7 @@ def _separator(top: list[str]) -> str:
 
 
 def _literal(lines: Iterable[str], separator: str) -> Grid:
-    return list(enumerate(map(Repeats().shared, (line.rstrip("\r").split(separator) for line in lines)), 1))
+    return list(enumerate(map(Repeats().texts, (line.rstrip("\r").split(separator) for line in lines)), 1))
 
 
 def _quoted(lines: Lines, separator: str) -> Grid:
@@ -52,7 +52,7 @@ def _quoted(lines: Lines, separator: str) -> Grid:
     reader = csv.reader((line + "\n" for line in lines), delimiter=separator, strict=True, skipinitialspace=spaced)
     grid: Grid = []
     try:
-        grid.extend(enumerate(map(Repeats().shared, reader), 1))
+        grid.extend(enumerate(map(Repeats().texts, reader), 1))
     except csv.Error:
         raise InvalidInput(
             f"Row {len(grid) + 1} has a quote that is not closed where its cell ends, or a stray line break. "

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
+from typing import NamedTuple
 
 from evalcore import protocols
 from evalcore.errors import InvalidInput, listing
@@ -23,7 +24,11 @@ from evalcore.text import fold
 PURPOSES = ("test", "practice", "calibration", "control", "qualification")
 CONTROLS = ("repeat", "damaged", "reference", "companion", "intact")
 _ATTRIBUTES = (attributes.OF_SEGMENT, attributes.OF_EVALUATOR)
-_IDENTITY = ("dataset", "language", "source_language", "target_language", "segment", "model", "evaluator")
+_OUTPUT = ("dataset", "language", "source_language", "target_language", "segment", "model")
+_IDENTITY = (*_OUTPUT, "evaluator")
+# Every role that `_Screens._subject` reads.
+_SUBJECT = (*_OUTPUT, "purpose", "control", "document", "translator", "source", "reference", "output")
+_REMEMBERED = 100_000
 
 
 def read(file: Source, protocol: str | None, evaluator: str | None, stored: Stored) -> Bundle:
@@ -133,11 +138,26 @@ def _rows(bundle: Bundle, table: JudgmentTable, roles: dict[str, str]) -> Iterat
     several = (*spread, *(name for name, role in roles.items() if role in _ATTRIBUTES))
     roles = roles | {name: f"={name}" for name in several}
     guarded = bundle.preset is not None and file.container not in ("xlsx", "json", "parquet")
-    for cells in file.named_rows(roles):
-        row = {role: _text(cell, role, guarded) for role, cell in cells.items() if cell is not None}
-        row |= {role: "" for role in table.required if role not in row}
-        each = [row | {str(table.row_key): name, str(table.spread): row.get(f"={name}", "")} for name in spread]
-        yield from [one for one in each if not table.is_blank(one)] or [row]
+    lacking = {role: "" for role in table.required if role not in roles.values()}
+    for row in file.named_rows(roles):
+        if not _is_plain(row, guarded):
+            row = {role: _text(cell, role, guarded) for role, cell in row.items() if cell is not None}
+            row |= {role: "" for role in table.required if role not in row}
+        row |= lacking
+        if spread:
+            each = [row | {str(table.row_key): name, str(table.spread): row.get(f"={name}", "")} for name in spread]
+            yield from [one for one in each if not table.is_blank(one)] or [row]
+        else:
+            yield row
+
+
+def _is_plain(row: Row, guarded: bool) -> bool:
+    """Whether `_text` would leave every cell as it is, which is far quicker to tell of a whole row."""
+    try:
+        cells = "\0".join(("", *row.values()))
+    except TypeError:
+        return False
+    return len(cells) <= limits.TEXT and not (guarded and "\0'" in cells)
 
 
 def _text(cell: object, role: str, guarded: bool) -> str:
@@ -205,6 +225,18 @@ def _unmarked(file: Source, table: JudgmentTable, screens: list[tuple[int, list[
     return [f"Rows that name no error, and count as faultless ({len(empty):,}): {listing(empty, 5)}."] if empty else []
 
 
+class _Subject(NamedTuple):
+    """What a screen shows. It is worked out once for all the evaluators who judged it."""
+
+    part: Part
+    segment: Segment | None
+    purpose: str
+    control: str | None
+    texts: Json | None
+    model: str | None
+    output: str | None
+
+
 class _Screens:
     """Makes a judgment of each screen's rows."""
 
@@ -214,8 +246,34 @@ class _Screens:
         self.of_segment, self.of_evaluator = (attributes.names(roles, role) for role in _ATTRIBUTES)
         times = (name for name, role in roles.items() if role == "submitted_at")
         self.dates = Dates(cell for name in times for cell in bundle.file.table.column(name))
+        self._about = [role for role in _SUBJECT if role in (*roles.values(), "source", "output")]
+        self._subjects: dict[Hashable, _Subject] = {}
 
     def judgment(self, rows: list[Row]) -> Judgment:
+        bundle, table, row = self.bundle, self.table, rows[0]
+        if len(self._subjects) > _REMEMBERED:
+            self._subjects.clear()
+        key = tuple([tuple(map(each.get, self._about)) for each in rows])
+        subject = self._subjects.get(key) or self._subjects.setdefault(key, self._subject(rows))
+        part, segment, purpose, control, texts, model, output = subject
+        evaluator = as_name(row.get("evaluator") or self.evaluator, "evaluator")
+        if self.of_segment or self.of_evaluator:
+            self._describe(rows, segment, evaluator)
+        return Judgment(
+            bundle.file.row,
+            part,
+            segment,
+            evaluator,
+            table.read(rows, model, output),
+            purpose,
+            control,
+            texts,
+            amount(row.get("seconds"), "time"),
+            self.dates.read(row.get("submitted_at")),
+            row["origin"] if row.get("origin") in KEPT_ORIGINS else None,
+        )
+
+    def _subject(self, rows: list[Row]) -> _Subject:
         bundle, table, row = self.bundle, self.table, rows[0]
         purpose, control = _choice(row, "purpose", PURPOSES) or "test", _choice(row, "control", CONTROLS)
         purpose = "control" if control else purpose
@@ -239,22 +297,7 @@ class _Screens:
         if segment and model and not texts and not table.compares:
             for each in rows[1:]:
                 segment.add_output(model, each.get("output") or None)
-        evaluator = as_name(row.get("evaluator") or self.evaluator, "evaluator")
-        if self.of_segment or self.of_evaluator:
-            self._describe(rows, segment, evaluator)
-        return Judgment(
-            bundle.file.row,
-            part,
-            segment,
-            evaluator,
-            table.read(rows, model, output),
-            purpose,
-            control,
-            texts,
-            amount(row.get("seconds"), "time"),
-            self.dates.read(row.get("submitted_at")),
-            row["origin"] if row.get("origin") in KEPT_ORIGINS else None,
-        )
+        return _Subject(part, segment, purpose, control, texts, model, output)
 
     def _describe(self, rows: list[Row], segment: Segment | None, evaluator: str) -> None:
         known = self.bundle.evaluator_attributes.setdefault(evaluator, {})

@@ -21,8 +21,15 @@ class Names(NamedTuple):
 
 def _keys(table: Table, roles: Mapping[str, str], *wanted: str) -> Iterator[tuple[str, ...]]:
     """For each row, its cells in these roles, in the form in which they are compared."""
-    found = [map(_comparable, table.column(name)) for name, role in roles.items() if role in wanted]
+    found = [_all_comparable(table.column(name)) for name, role in roles.items() if role in wanted]
     return zip(*found, strict=True) if found else repeat((), len(table.rows))
+
+
+def _all_comparable(cells: list[Cell]) -> Iterator[str]:
+    try:
+        return map({cell: _comparable(cell) for cell in set(cells)}.__getitem__, cells)
+    except TypeError:  # a list or an object
+        return map(_comparable, cells)
 
 
 def _comparable(cell: Cell) -> str:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
 from io import BytesIO
+from operator import itemgetter
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar
 
@@ -156,8 +157,9 @@ class Source:
 
     def named_rows(self, roles: Mapping[str, str]) -> Iterator[dict[str, Cell]]:
         """The table's rows, by role. They can be read only once."""
-        places = {role: self.table.header.index(name) for name, role in roles.items()}.items()
-        return ({role: cells[index] for role, index in places} for cells in self.drain(self.table.rows))
+        places = {role: self.table.header.index(name) for name, role in roles.items()}
+        names, chosen = tuple(places), itemgetter(*places.values(), 0, 0)  # it gives a tuple only for two or more
+        return (dict(zip(names, chosen(cells), strict=False)) for cells in self.drain(self.table.rows))
 
     @property
     def stem(self) -> str:

@@ -3,7 +3,7 @@
 import datetime as dt
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
@@ -60,10 +60,18 @@ class Repeats:
         self._seen: dict[str, str] = {}
 
     def shared(self, cells: Iterable[Cell]) -> list[Cell]:
-        if len(self._seen) > 500_000:
-            self._seen.clear()
-        first = self._seen.setdefault
+        first = self._first()
         return [first(cell, cell) if type(cell) is str else cell for cell in cells]
+
+    def texts(self, cells: list[str]) -> list[Cell]:
+        """The same in place, where every cell is text."""
+        cells[:] = map(self._first(), cells, cells)
+        return cells
+
+    def _first(self) -> Callable[[str, str], str]:
+        if len(self._seen) > 100_000:  # a larger table no longer fits the processor's cache
+            self._seen.clear()
+        return self._seen.setdefault
 
 
 def trimmed(name: str) -> str:

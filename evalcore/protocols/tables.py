@@ -18,6 +18,7 @@ from evalcore.text import Span, words
 # By column name. A column that the file lacks is absent.
 Row = Mapping[str, str]
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_PLAIN = re.compile(r"[0-9]{1,15}(?:\.[0-9]+)?").fullmatch  # as nearly all numbers are
 _BLANK = ("", "na", "n/a", "#n/a", "nan", "none", "null", "-", "–")
 
 
@@ -120,6 +121,8 @@ def is_blank(cell: str | None) -> bool:
 
 def number(cell: str, what: str) -> float:
     """A comma is a decimal one: nothing that is rated or scored here runs into thousands."""
+    if isinstance(cell, str) and _PLAIN(cell):
+        return float(cell)
     typed = unicodedata.normalize("NFKC", cell).strip().replace("−", "-") if isinstance(cell, str) else ""
     if not NUMBER.fullmatch(typed) or not math.isfinite(value := float(typed.replace(",", "."))):
         raise InvalidInput(f"The {what} '{str(cell)[:40]}' is not a number. Write it in digits alone, such as 85.5.")
@@ -128,6 +131,8 @@ def number(cell: str, what: str) -> float:
 
 def amount(cell: str | None, what: str) -> float | None:
     """A count or a duration, which may be missing, and may run into thousands."""
+    if cell and _PLAIN(cell):
+        return float(cell)
     if cell is None or is_blank(cell):
         return None
     cell = re.sub(r"(?<=\d)\s(?=\d{3})", "", cell)

@@ -14,9 +14,12 @@ _UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U0
 
 def ter_words(passage: str) -> list[str]:
     """TER splits on white space, which would make a Chinese sentence one word. ICU splits such runs further."""
+    passage = unicodedata.normalize("NFC", passage).lower()
+    if passage.isascii() and passage.isprintable():
+        return passage.split()
     return [
         word
-        for run in unicodedata.normalize("NFC", passage).lower().split()
+        for run in passage.split()
         if not text.is_blank(run)
         for word in ([run[start:end] for start, end in text.tokens(run)] if _UNSPACED.search(run) else [run])
     ]
