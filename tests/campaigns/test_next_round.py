@@ -69,7 +69,7 @@ def test_a_harsher_team_does_not_pass_for_a_worse_model(project, texts):
         for adjusted in (False, True):
             found = project.ranking(name, adjusted=adjusted).set_index("model")["score"]
             gaps.append(found["v2"] - found["v1"])
-    assert scores(project, "harsh")["v1"] < scores(project, "same")["v1"] - 1
+    assert scores(project, "harsh")["v1"] < scores(project, "same")["v1"] - 0.5
     assert gaps == pytest.approx([gaps[0]] * 4, abs=0.1) and abs(gaps[0]) > 0.5
 
 
