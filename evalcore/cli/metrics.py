@@ -12,12 +12,12 @@ from evalcore.errors import InvalidInput
 
 app = typer.Typer()
 
-Campaign = Annotated[str, typer.Argument(help="The campaign whose judgments are the yardstick.")]
+Campaign = Annotated[str, typer.Argument(help="The campaign with whose human scores the metrics are compared.")]
 Metrics = Annotated[
     list[str] | None,
-    typer.Option("--metric", help="bleu, chrf, ter or an imported metric. All, but TER only on little text."),
+    typer.Option("--metric", help="bleu, chrf, ter or an imported metric. The default is all, less TER on much text."),
 ]
-Lowercase = Annotated[bool, typer.Option("--lowercase", help="Ignore case in BLEU and chrF. TER always does.")]
+Lowercase = Annotated[bool, typer.Option("--lowercase", help="Ignore case in BLEU and chrF. TER always ignores it.")]
 References = Annotated[
     list[str] | None, typer.Option("--reference-model", help="Use this model's outputs as the references.")
 ]
@@ -64,22 +64,49 @@ def metrics(
 
 
 @app.command()
+def metric_table(
+    dataset: Annotated[list[str], typer.Argument(help="One dataset or several.")],
+    metric: Annotated[str, typer.Option(help="bleu, chrf, ter or an imported metric.")] = "bleu",
+    lowercase: Lowercase = False,
+    reference_model: References = None,
+    campaign: Annotated[str | None, typer.Option(help="Only the outputs that this campaign judges.")] = None,
+    as_json: AsJson = False,
+    as_csv: AsCsv = False,
+    to: To = None,
+    db: Db = None,
+) -> None:
+    """Print one metric with a row for each model and a column for each dataset."""
+    with open_project(db) as project, progress_bar() as progress:
+        table = project.metric_table(
+            dataset,
+            metric,
+            lowercase=lowercase,
+            campaign=campaign,
+            reference_models=reference_model or (),
+            progress=progress,
+        )
+    for note in [*table.attrs["notes"], *(f"{name}: {own}" for name, own in table.attrs["signatures"].items())]:
+        say(note)
+    show(table, as_json, as_csv, to)
+
+
+@app.command()
 def correlate(
     campaign: Campaign,
-    measure: Annotated[list[str] | None, typer.Option(help="A human measure; else the campaign's main one.")] = None,
+    measure: Annotated[list[str] | None, typer.Option(help="A human measure. The default is the main one.")] = None,
     metric: Metrics = None,
     lowercase: Lowercase = False,
     reference_model: References = None,
     points: Annotated[bool, typer.Option("--points", help="Print the pairs of scores instead.")] = False,
     side_by_side: Annotated[
-        bool, typer.Option("--side-by-side", help="Print each model's scores here, by metrics and in other campaigns.")
+        bool, typer.Option("--side-by-side", help="Print each model's scores from every metric and campaign.")
     ] = False,
     as_json: AsJson = False,
     as_csv: AsCsv = False,
     to: To = None,
     db: Db = None,
 ) -> None:
-    """Measure how well automatic metrics agree with a campaign's judgments, by model and by segment."""
+    """Measure how well automatic metrics agree with a campaign's judgments, at system and segment level."""
     if side_by_side and (points or len(measure or ()) > 1):
         raise InvalidInput("--side-by-side takes one --measure, and not --points.")
     with open_project(db) as project, progress_bar() as progress:
@@ -105,7 +132,7 @@ def metric_direction(metric: str, better: Literal["higher", "lower"], db: Db = N
 def html_report(
     campaign: Annotated[list[str], typer.Argument(help="A campaign, or several that are scored alike.")],
     to: Annotated[Path, typer.Option("--to", help="The HTML file to write.")],
-    measure: Annotated[str | None, typer.Option(help="What to rank by; else the campaign's main measure.")] = None,
+    measure: Annotated[str | None, typer.Option(help="What to rank by. The default is the main measure.")] = None,
     where: Where = None,
     discards: Discards = False,
     lowercase: Lowercase = False,

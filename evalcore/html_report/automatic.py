@@ -20,7 +20,11 @@ from evalcore.reports.scope import resolve
 from evalcore.stats.correlation import FEWEST_MODELS_FOR_INTERVAL
 from evalcore.store.operation import quietly
 
-_LEVELS = {"model": "on the order of the models", "segment": "on single outputs"}
+_LEVELS = {
+    "model": "on the order of the models",
+    human.BY_DATASET: "by model and dataset",
+    "segment": "on single outputs",
+}
 
 
 def section(subject: Subject) -> Iterator[Block]:
@@ -44,9 +48,9 @@ def section(subject: Subject) -> Iterator[Block]:
             loaded, notes = counts.load(store, part, rows["metric"].tolist(), quietly)
             yield from (Text(note, "note") for note in notes)
             yield from (block for counted in loaded for block in _scores(counted))
-            for level, about in _LEVELS.items():
-                yield Text(f"Agreement with the evaluators {about}", "heading")
-                yield blocks.table(tables.agreement_table(rows[rows["level"] == level], labels))
+            for level, own in rows.groupby("level", sort=False):
+                yield Text(f"Agreement with the evaluators {_LEVELS[str(level)]}", "heading")
+                yield blocks.table(tables.agreement_table(own, labels))
             yield from explanation  # which the first use empties
             yield from _scatter(points[points["language"] == part.language], loaded[0].metric, measure)
 

@@ -1,6 +1,6 @@
 """This package's part of `Project`."""
 
-from evalcore.metrics import human, imported, scores, side_by_side
+from evalcore.metrics import by_dataset, human, imported, scores, side_by_side
 from evalcore.metrics.visibility import (
     COMPARISON_VIEWERS,
     DATASET_VIEWERS,
@@ -18,6 +18,7 @@ class MetricOperations(Operations):
 
     metric_filters = operation(scores.metric_filters, FILTER_VIEWERS)
     metric_scores = operation(scores.metric_scores, DATASET_VIEWERS)
+    metric_table = operation(by_dataset.metric_table, by_dataset.TABLE_VIEWERS)
     metric_tests = operation(scores.metric_tests, DATASET_VIEWERS)
 
     metric_correlations = operation(human.metric_correlations, COMPARISON_VIEWERS)

@@ -19,9 +19,11 @@ from evalcore.reports.query import Names, Query
 from evalcore.reports.result import once
 from evalcore.reports.scope import Scope, resolve
 from evalcore.stats import correlation
-from evalcore.stats.sums import Floats, ratio, tally
+from evalcore.stats.sums import Floats, pool, ratio, tally
 from evalcore.store.database import Store
 from evalcore.store.operation import Progress, quietly
+
+BY_DATASET = "model and dataset"
 
 
 @dataclass(frozen=True)
@@ -34,11 +36,19 @@ class _Match:
     human: Floats  # (segments, models, 2)
     names: pd.DataFrame  # the dataset and name of each segment, by id
 
+    @property
+    def levels(self) -> list[str]:
+        return ["model", *[BY_DATASET] * (len(np.unique(self.found.datasets)) > 1), "segment"]
+
     def scores(self, level: str) -> tuple[Floats, Floats]:
-        """The automatic and the human scores by model, or by segment and model with NaN for what is absent."""
+        """The automatic and the human scores by model; or by dataset or segment and model, with NaN where absent."""
         metric, sums = self.found.metric, self.found.sums
         if level == "model":
             return np.array([metric.score(totals) for totals in sums.sum(axis=0)]), ratio(self.human.sum(axis=0))
+        if level == BY_DATASET:
+            dataset = np.unique(self.found.datasets, return_inverse=True)[1]
+            scores = [[metric.score(own) if own.any() else np.nan for own in row] for row in pool(sums, dataset)]
+            return np.array(scores), np.round(ratio(pool(self.human, dataset)), 10)
         # Rounded, so that equal scores tie in whatever order their errors were added up.
         return metric.segment_scores(sums), np.round(ratio(self.human), 10)
 
@@ -59,19 +69,20 @@ def metric_correlations(
 ) -> pd.DataFrame:
     """Pearson, Spearman, Kendall and pairwise accuracy (a percentage), by model and by segment, in each language.
 
+    A language with several datasets also gets a point for each model and dataset.
     Both sides are turned so that higher is better: a positive value always means agreement.
     """
     matches, remarks = _matches(store, campaign, measure, metrics, lowercase, reference_models, progress)
     rows = []
     for done, match in enumerate(matches):
         progress(done / len(matches), f"Comparing {match.found.metric.label} with the judgments")
-        for level in ("model", "segment"):
+        for level in match.levels:
             x, y = match.scores(level)
             x = x if match.found.metric.higher_is_better == match.measure.higher_is_better else -x
             if level == "model":
                 found = correlation.across_models(x, y)
             else:
-                found = correlation.across_segments(x, y, match.found.unit)
+                found = correlation.across_segments(x, y, match.found.unit if level == "segment" else None)
             points = {"points": np.count_nonzero(~np.isnan(y))}
             rows += [match.keys(level) | {"statistic": name} | c._asdict() | points for name, c in found.items()]
     table = pd.DataFrame(rows)
@@ -104,10 +115,15 @@ def metric_points(
         models = np.array(match.found.models, dtype=object)
         x, y = match.scores("model")
         tables.append(pd.DataFrame({**match.keys("model"), "model": models, "automatic": x, "human": y}))
-        (x, y), (row, column) = match.scores("segment"), np.nonzero(match.found.present)
-        outputs = match.names.loc[match.found.segments[row]]
-        figures = {"model": models[column], "automatic": x[row, column], "human": y[row, column]}
-        tables.append(outputs.assign(**match.keys("segment"), **figures))
+        segments = match.names.loc[match.found.segments]
+        datasets = segments[["dataset"]].iloc[np.unique(match.found.datasets, return_index=True)[1]]
+        for level in match.levels[1:]:
+            x, y = match.scores(level)
+            row, column = np.nonzero(match.found.present if level == "segment" else ~np.isnan(x))
+            figures = {"model": models[column], "automatic": x[row, column], "human": y[row, column]}
+            tables.append(
+                (segments if level == "segment" else datasets).iloc[row].assign(**match.keys(level), **figures)
+            )
     columns = ["language", "measure", "metric", "level", "dataset", "segment", "model", "automatic", "human"]
     return pd.concat(tables, ignore_index=True)[columns]
 

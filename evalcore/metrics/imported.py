@@ -41,7 +41,7 @@ def metric_list(store: Store) -> pd.DataFrame:
 
 
 def set_metric_direction(store: Store, metric: str, *, higher_is_better: bool) -> None:
-    """Say which way an imported metric is better. Until then its file's format decides, or else its name."""
+    """Say which way an imported metric is better. Until then its file's format decides, or its name and sign."""
 
     def change(db: Session) -> None:
         if metric.lower() not in (known := load(db)):

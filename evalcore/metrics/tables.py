@@ -7,16 +7,13 @@ import pandas as pd
 from evalcore.numbers import fixed
 
 ABOUT_AGREEMENT = (
-    "Same order is how often the metric puts two models in the order that people do; a coin would manage 50%. "
-    "Pearson, Spearman and Kendall are correlations: 1 is full agreement, 0 none and -1 the opposite, whichever way "
-    "each score runs. Brackets hold 95% intervals. A correlation takes three models, and its interval five."
+    "Pairwise accuracy is how often the metric puts two models in the same order as people do, where chance gives 50%. "
+    "Pearson, Spearman and Kendall are correlations: 1 is full agreement, 0 is none and -1 is the opposite order, "
+    "whichever way each score runs. Brackets hold 95% confidence intervals. A correlation needs at least three models, "
+    "and its interval at least five."
 )
-_STATISTICS = {
-    "pairwise_accuracy": "Same order (%)",
-    "pearson": "Pearson",
-    "spearman": "Spearman",
-    "kendall": "Kendall",
-}
+ACCURACY = "Pairwise accuracy (%)"
+_STATISTICS = {"pairwise_accuracy": ACCURACY, "pearson": "Pearson", "spearman": "Spearman", "kendall": "Kendall"}
 
 
 def places(scores: pd.DataFrame) -> int:
@@ -29,7 +26,7 @@ def agreement_table(correlations: pd.DataFrame, labels: "pd.Series[str]") -> pd.
     rows = []
     for metric, found in correlations.groupby("metric", sort=False):
         cells = {row["statistic"]: _with_interval(row) for row in found.to_dict("records")}
-        counted = "Models" if found["level"].iloc[0] == "model" else "Outputs"
+        counted = {"model": "Models", "segment": "Outputs"}.get(found["level"].iloc[0], "Points")
         figures = {title: cells[name] for name, title in _STATISTICS.items()}
         rows.append({"Metric": labels[str(metric)], **figures, counted: found["points"].iloc[0]})
     return pd.DataFrame(rows)

@@ -5,6 +5,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from evalcore.api.project import Project
+from evalcore.metrics.human import BY_DATASET
 from evalcore.metrics.tables import ABOUT_AGREEMENT, agreement_table
 from evalcore.numbers import fixed
 from evalcore.protocols.base import Measure
@@ -16,8 +17,13 @@ from evalcore.web.downloads.report import report_button
 
 _MOST_DOTS = 3_000
 _LEVELS = {
-    "model": ("By model", "Does the metric put the models in the order that people do?"),
-    "segment": ("By segment", "Does it tell a good output from a bad one? This is much harder."),
+    "model": ("By model (system level)", "Does the metric put the models in the same order as people do?"),
+    BY_DATASET: (
+        "By model and dataset",
+        "There is one point for each model on each dataset, so the correlations also reflect which datasets are "
+        "hard. Pairwise accuracy compares models within a dataset. An interval needs at least ten datasets.",
+    ),
+    "segment": ("By output (segment level)", "Does the metric tell a good output from a bad one? This is much harder."),
 }
 
 
@@ -36,40 +42,43 @@ def _figures(found: pd.DataFrame, points: pd.DataFrame, measure: Measure, campai
     """A fragment, so that choosing another metric to plot resamples nothing."""
     project = auth.require("manager", "viewer")
     metrics, shown = controls.known(project), controls.one_language(found)
-    for level, (title, question) in _LEVELS.items():
+    levels = [level for level in _LEVELS if level in set(shown["level"])]
+    for level in levels:
+        title, question = _LEVELS[level]
         st.subheader(title, anchor=False)
         st.caption(question)
         grid.show(agreement_table(shown[shown["level"] == level], metrics["label"]), f"agreement-{level}")
     st.caption(ABOUT_AGREEMENT)
     download_table(found, f"{campaign} correlations")
 
-    st.subheader("The scores behind these", anchor=False)
+    st.subheader("Metric scores against human scores", anchor=False)
     with controls.row():
         name = url.one("Metric", "plot", shown["metric"].unique().tolist(), lambda n: metrics["label"][n], width=200)
-        level = "model" if url.one("A dot for each", "dots", ["model", "output"], width=200) == "model" else "segment"
+        dots = {"output" if level == "segment" else level: level for level in levels}
+        level = dots[url.one("One point for each", "dots", list(dots), width=200)]
     language = shown["language"].iloc[0]
     rows = points[(points["metric"] == name) & (points["language"] == language) & (points["level"] == level)]
     drawn = rows.sample(min(len(rows), _MOST_DOTS), random_state=1)
-    figure = _scatter(drawn, charts.Palette(project.filter_choices(campaign, "model")), level == "model")
+    figure = _scatter(drawn, charts.Palette(project.filter_choices(campaign, "model")), level)
     figure.update_xaxes(title=charts.direction(str(metrics["label"][name]), bool(metrics["higher_is_better"][name])))
     figure.update_yaxes(title=charts.direction(measure.label, measure.higher_is_better))
     charts.show(figure, "points")
     if len(drawn) < len(rows):
-        st.caption(f"A random {len(drawn):,} of the {len(rows):,} outputs are drawn. The tables use them all.")
+        st.caption(f"The chart shows a random {len(drawn):,} of the {len(rows):,} outputs. The tables use them all.")
     download_table(points, f"{campaign} metric and human scores")
 
 
-def _scatter(points: pd.DataFrame, palette: charts.Palette, by_model: bool) -> go.Figure:
+def _scatter(points: pd.DataFrame, palette: charts.Palette, level: str) -> go.Figure:
     figure = go.Figure(layout={"height": 460 + 6 * points["model"].nunique()})
     for model, rows in points.groupby("model"):
-        names = rows["model"] if by_model else rows["model"] + ", segment " + rows["segment"]
+        names = rows["model"] + (", " + rows["dataset"]).fillna("") + (", segment " + rows["segment"]).fillna("")
         look = {"color": palette.colour(str(model)), "symbol": palette.symbol(str(model))}
         figure.add_scatter(
             x=rows["automatic"].tolist(),
             y=rows["human"].tolist(),
             name=charts.label(model),
             mode="markers",
-            marker=look | ({"size": 13} if by_model else {"size": 6, "opacity": 0.6}),
+            marker=look | ({"size": 13} if level != "segment" else {"size": 6, "opacity": 0.6}),
             hovertext=[
                 f"<b>{charts.label(name)}</b><br>Metric: {fixed(x, 2)}<br>People: {fixed(y, 2)}"
                 for name, x, y in zip(names, rows["automatic"], rows["human"], strict=True)

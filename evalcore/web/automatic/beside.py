@@ -3,7 +3,7 @@
 import streamlit as st
 
 from evalcore.api.project import Project
-from evalcore.metrics.tables import prediction_table, side_by_side_table
+from evalcore.metrics.tables import ACCURACY, prediction_table, side_by_side_table
 from evalcore.web import grid, widgets
 from evalcore.web.automatic import controls
 from evalcore.web.downloads import download_table
@@ -18,8 +18,8 @@ def show(project: Project) -> None:
     shown = controls.one_language(found)
     st.subheader("Each model, by every measure", anchor=False)
     st.caption(
-        "This campaign first, then the metrics, then other campaigns in the same language that have a model of the "
-        "same name. ↑ means that higher is better, ↓ that lower is."
+        "This campaign comes first, then the metrics, then other campaigns in the same language that have a model of "
+        "the same name. ↑ means that higher is better, and ↓ that lower is."
     )
     wide = side_by_side_table(shown)
     grid.show(wide, "side_by_side")
@@ -27,7 +27,7 @@ def show(project: Project) -> None:
 
     st.subheader("Would another measure have told you the same?", anchor=False)
     st.caption(
-        "How often each puts two models in the same order as this campaign does, and Pearson's correlation, which is 1 "
-        "for full agreement and takes three models. With few models, take both as a hint."
+        "Pairwise accuracy is how often a measure puts two models in the same order as this campaign does. Pearson's "
+        "correlation is 1 for full agreement, and needs at least three models. With few models, both are only a hint."
     )
-    grid.show(prediction_table(shown), "prediction", decimals={"Same order (%)": 0})
+    grid.show(prediction_table(shown), "prediction", decimals={ACCURACY: 0})

@@ -1,6 +1,6 @@
 """The choices that every view of the metrics offers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,8 +14,8 @@ from evalcore.web import auth, url, widgets
 from evalcore.web.downloads.report import remember_scoring
 
 _ABOUT = (
-    "**BLEU** counts the runs of words that an output shares with its reference, and **chrF** the runs of letters. "
-    "**TER** counts the edits that would turn one into the other, and is much slower the first time."
+    "**BLEU** counts the word n-grams that an output shares with its reference, and **chrF** the character n-grams. "
+    "**TER** counts the edits that would turn one into the other, and is slower the first time."
 )
 
 
@@ -35,14 +35,21 @@ def pick_metrics(project: Project, models: Sequence[str]) -> dict[str, Any]:
         format_func=lambda name: widgets.plain(metrics.loc[name, "label"]),
         help=_ABOUT,
     )
+    return {"metrics": names} | pick_options(project, models)
+
+
+def pick_options(project: Project, models: Sequence[str]) -> dict[str, Any]:
+    metrics = known(project)
     with st.popover("Options", icon=":material/tune:"):
-        lowercase = url.switch("Ignore upper and lower case", "lowercase", "In BLEU and chrF. TER always does.")
-        meaning = "For data in which a human translation is listed as one of the models."
+        lowercase = url.switch(
+            "Ignore upper and lower case", "lowercase", "This affects BLEU and chrF. TER always ignores case."
+        )
+        meaning = "Use this where a human translation is listed as one of the models."
         references = url.several(
-            "Use as the references", "reference", models, "The dataset's own references", help=meaning
+            "Models to use as references", "reference", models, "The dataset's own references", help=meaning
         )
         _directions(project, metrics[metrics["imported"]])
-    return {"metrics": names, "lowercase": lowercase, "reference_models": references}
+    return {"lowercase": lowercase, "reference_models": references}
 
 
 def _directions(project: Project, imported: pd.DataFrame) -> None:
@@ -87,8 +94,23 @@ def or_advice() -> Iterator[None]:
         yield
     except InvalidInput as reason:
         st.info(widgets.plain(reason))
-        st.caption("A manager imports under **Data**. A model that is a human translation is chosen under **Options**.")
+        st.caption(
+            "A manager can import references on the **Data** page. If one of the models is a human translation, "
+            "choose it as the reference under **Options**."
+        )
         st.stop()
+
+
+def nothing_to_score() -> None:
+    st.info(
+        "There are no outputs to score yet. A manager can import them, with their references, on the **Data** page."
+    )
+
+
+def signatures(lines: Iterable[str]) -> None:
+    with st.popover("Signatures", icon=":material/format_quote:"):
+        st.caption("Quote these with the scores, so that others can get the same figures from sacreBLEU.")
+        st.code("\n".join(lines), language=None, wrap_lines=True)
 
 
 def notes(table: pd.DataFrame) -> None:

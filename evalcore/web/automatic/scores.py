@@ -19,7 +19,7 @@ from evalcore.web.printing import printed
 def show(project: Project) -> None:
     datasets = project.datasets()["dataset"].tolist()
     if not datasets:
-        st.info("There are no outputs to score yet. A manager imports them, with their references, under **Data**.")
+        controls.nothing_to_score()
         return
     with controls.row():
         dataset = url.one("Dataset", "dataset", datasets, width=250)
@@ -31,7 +31,13 @@ def show(project: Project) -> None:
         if choices["campaign"]:
             options = ["", *choices["campaign"]]
             campaign = (
-                url.one("Only what is judged in", "judged_in", options, lambda name: name or "Everything", width=250)
+                url.one(
+                    "Only the outputs of a campaign",
+                    "judged_in",
+                    options,
+                    lambda name: name or "All outputs",
+                    width=250,
+                )
                 or None
             )
     with controls.row():
@@ -69,22 +75,20 @@ def _table(table: pd.DataFrame, metrics: pd.DataFrame, dataset: str) -> None:
     grid.show(scores, "metric_scores", labels=LABELS, decimals=places(table))
     with controls.row():
         download_table(table, f"{dataset} metrics", printed=printed(scores, LABELS, places(table)))
-        with st.popover("Signatures", icon=":material/format_quote:"):
-            st.caption("Quote these with the scores. They let others get the same figures from sacreBLEU.")
-            st.code("\n".join((shown["metric"] + "|" + shown["signature"]).unique()), language=None, wrap_lines=True)
+        controls.signatures((shown["metric"] + "|" + shown["signature"]).unique())
 
 
 @st.fragment
 def _tests(table: pd.DataFrame, metrics: pd.DataFrame, dataset: str, options: dict[str, Any]) -> None:
     """A fragment, so that choosing another model does not resample the scores above."""
     project = auth.require("manager", "viewer")
-    st.subheader("Is a difference more than chance?", anchor=False)
-    baseline = url.one("Compare every model with", "baseline", table["model"].unique().tolist(), width=250)
+    st.subheader("Are the differences significant?", anchor=False)
+    baseline = url.one("Baseline model", "baseline", table["model"].unique().tolist(), width=250)
     options = options | {"metrics": table.loc[table["model"] == baseline, "metric"].tolist()}
     with controls.or_advice(), widgets.progress_bar() as progress:
         tests = _own(project.metric_tests(dataset, baseline=baseline, **options, progress=progress), dataset)
     better = (tests["difference"] > 0) == tests["metric"].map(metrics["higher_is_better"])
-    verdict = better.map({True: "Better", False: "Worse"}).where(tests["p"] < ALPHA, "Too close to call")
+    verdict = better.map({True: "Better", False: "Worse"}).where(tests["p_holm"] < ALPHA, "No significant difference")
     shown = tests.assign(
         metric=tests["metric"].map(metrics["label"]), other=verdict.where(tests["p"].notna(), "Not comparable")
     )
@@ -93,7 +97,8 @@ def _tests(table: pd.DataFrame, metrics: pd.DataFrame, dataset: str, options: di
     labels = LABELS | {"other": "Verdict"}
     grid.show(shown[columns], "metric_tests", labels=labels, decimals=decimals)
     st.caption(
-        "Two models are compared on the segments that they share. p is how often chance alone would give so large a "
-        "difference; the verdict needs it below 0.05. The adjusted p allows for making several comparisons."
+        "Each model is compared with the baseline on the segments that they share. The p-value is how often chance "
+        "alone would give so large a difference. The verdict needs the Holm-adjusted p-value, which allows for making "
+        "several comparisons, to be below 0.05."
     )
     download_table(tests, f"{dataset} metric tests", printed=printed(shown[columns], labels, decimals))
