@@ -36,5 +36,10 @@ def duration(hours: float) -> str:
     return "1 hour" if amount == "1" else f"{amount} hours"
 
 
+def about(hours: float) -> str:
+    """An estimate of working time."""
+    return f"about {said}" if (said := duration(hours))[0].isdigit() else said
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

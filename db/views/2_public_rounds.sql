@@ -12,8 +12,9 @@ WITH texts AS (
     SELECT campaign_id, sum(done) AS done, sum(total) AS total FROM coverage GROUP BY campaign_id
 )
 SELECT name AS campaign, protocol, preset, state, created_at, deadline, datasets, languages, models,
+       settings ->> 'baseline' AS baseline, (SELECT name FROM campaigns e WHERE e.id = c.follows) AS follows,
        coalesce(done, 0)::BIGINT AS done, coalesce(total, 0)::BIGINT AS total
-FROM (SELECT id AS campaign_id, * FROM campaigns)
+FROM (SELECT id AS campaign_id, * FROM campaigns) c
 LEFT JOIN texts USING (campaign_id) LEFT JOIN judged USING (campaign_id) LEFT JOIN work USING (campaign_id);
 
 -- Notes on whole screens, and the answers to free-text questions. A screen with items has a note only if it was skipped.
@@ -43,13 +44,13 @@ WHERE x.lifted_at IS NULL;
 -- Two outputs of one screen, once from each side.
 CREATE OR REPLACE VIEW comparisons AS
 WITH placed AS (
-    SELECT campaign_id, coalesce(assignment_id, task_id) AS screen, task_id, item_id, dataset, language, segment, model,
-           evaluator, purpose, counted, measure, numerator
+    SELECT campaign_id, min(judgment_id) OVER (PARTITION BY assignment_id, task_id) AS screen, item_id, dataset,
+           language, segment, model, evaluator, purpose, counted, measure, numerator
     FROM measure_facts WHERE kind = 'rank'
 )
 SELECT c.name AS campaign, a.dataset, a.language, a.segment, a.model, b.model AS other, a.evaluator, a.purpose,
        a.counted AND b.counted AS counted, a.screen, a.measure,
        ['loss', 'tie', 'win'][2 + sign(a.numerator - b.numerator)] AS result
 FROM placed a
-JOIN placed b ON b.screen = a.screen AND b.task_id = a.task_id AND b.measure = a.measure AND b.item_id <> a.item_id
+JOIN placed b ON b.screen = a.screen AND b.measure = a.measure AND b.item_id <> a.item_id
 JOIN campaigns c ON c.id = a.campaign_id;

@@ -114,7 +114,7 @@ def _describe(plan: "Plan") -> None:
         say(f"Comparing {listing(model for model in plan.models if model != baseline)} with the baseline, {baseline}.")
     counts = ((plan.segments, "segment"), (len(plan.models), "model"), (plan.judgments, "judgment"))
     say(", ".join(counted(*count) for count in counts) + ".")
-    for sentence in plan.savings:
+    for sentence in (*plan.savings, plan.effort.forecast):
         say(sentence)
 
 

@@ -12,6 +12,7 @@ from evalcore.html_report.blocks import Block, Text
 from evalcore.html_report.page import render
 from evalcore.html_report.subject import Subject
 from evalcore.numbers import counted, duration, fixed
+from evalcore.reports.keys import NOBODY
 from evalcore.reports.loading import load
 from evalcore.reports.query import Query
 from evalcore.reports.scope import is_model_labelled, resolve
@@ -88,7 +89,7 @@ def _main_errors(subject: Subject) -> Iterator[Block]:
 def _work(subject: Subject, one: Round, cost: bool) -> Iterator[str]:
     judged, effort = load(subject.store, subject.scope, subject.measure).judgments, one.effort
     if len(judged):
-        people, segments = counted(judged["evaluator"].nunique(), "evaluator"), judged["place"].nunique()
+        people, segments = counted(len({*judged["evaluator"]} - {NOBODY}), "evaluator"), judged["place"].nunique()
         languages = sorted(map(language_names.label, judged["language"].unique()))
         where = ", ".join(languages) if len(languages) <= 6 else f"{len(languages)} languages"
         models = counted(judged["model"][judged["model"] != subject.scope.protocol.baseline].nunique(), "model")

@@ -35,15 +35,18 @@ def test_a_preview_gives_judgments_hours_and_people_and_changes_nothing(project)
     launch(project)
     before = rows(project, PLAN), len(project.audit_log())
     assert project.preview_change("c", "add_segments", {"dataset": "news"}).summary == (
-        "Adds 16 judgments, about 8 minutes of work if each takes 30 seconds. Hands 16 judgments to 2 evaluators."
+        "Adds 16 judgments, about 5 minutes of work if each takes 18 seconds. Hands 16 judgments to 2 evaluators."
     )
     assert project.preview_change("c", "reassign", {"evaluator": "Ana"}).summary == (
         "Takes back 8 unfinished judgments. 8 judgments have nobody, so 1 more person is needed."
     )
     assert (rows(project, PLAN), len(project.audit_log())) == before
-    work(project, "Ana", seconds=3600)
     effect = project.preview_change("c", "add_models", {"models": ["gamma"]})
-    assert (effect.judgments, effect.hours) == (8, pytest.approx(8, rel=0.4))
+    assert (effect.judgments, effect.hours) == (8, pytest.approx(8 * 18 / 3600))
+    project.add_segments("c", "news")
+    finish(project, "c", seconds=3600)
+    effect = project.preview_change("c", "add_models", {"models": ["gamma"]})
+    assert (effect.judgments, effect.hours) == (16, pytest.approx(16, rel=0.2))
     for change, arguments in [("drop_tables", {}), ("add_segments", {"dataset": 5}), ("reassign", {"who": "Ana"})]:
         with pytest.raises(InvalidInput, match=change):
             project.preview_change("c", change, arguments)

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from evalcore.campaigns.monitoring.shortfall import Shortfall, shortfall
 from evalcore.errors import listing
+from evalcore.numbers import about, counted
+from evalcore.reports.pace import pace
 from evalcore.store.records import Campaign, load_campaign
 from evalcore.store.session import Session
-
-ASSUMED_SECONDS = 30  # for one judgment, until some have been timed
 
 
 @dataclass(frozen=True)
@@ -52,13 +52,13 @@ def effect_since(db: Session, before: Standing) -> Effect:
     after = standing(db, before.campaign.id)
     campaign, added = after.campaign, after.left - before.left
     gains = [gain for who, count in after.due.items() if (gain := count - before.due.get(who, 0)) > 0]
-    seconds, short = _pace(db, campaign) if added else None, shortfall(db, campaign)
-    hours = added * (seconds or ASSUMED_SECONDS) / 3600
-    said = []
+    short, hours, said = shortfall(db, campaign), 0.0, []
     if added:
-        basis = "at the pace so far" if seconds else f"if each takes {ASSUMED_SECONDS} seconds"
+        usual = pace(db, campaign)
+        hours, each = usual.hours(added), counted(round(usual.seconds), "second")
+        basis = "at the pace so far" if usual.basis == "measured" else f"if each takes {each}"
         verb = "Adds" if added > 0 else "Saves"
-        said.append(f"{verb} {counted(abs(added), 'judgment')}, {_duration(abs(hours))} of work {basis}.")
+        said.append(f"{verb} {counted(abs(added), 'judgment')}, {about(abs(hours))} of work {basis}.")
     if gains:
         said.append(f"Hands {counted(sum(gains), 'judgment')} to {counted(len(gains), 'evaluator')}.")
     elif freed := sum(before.due.values()) - sum(after.due.values()):
@@ -80,21 +80,3 @@ def wanting(short: Shortfall) -> str:
     people = "1 more person is" if short.people == 1 else f"{short.people:,} more people are"
     work = "1 judgment has" if short.judgments == 1 else f"{short.judgments:,} judgments have"
     return f"{work} nobody, so {people} needed."
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def _pace(db: Session, campaign: Campaign) -> float | None:
-    query = """SELECT median(seconds) FROM answers a JOIN evaluators e ON e.id = a.evaluator_id
-               WHERE a.campaign_id = ? AND latest AND seconds > 0 AND status NOT IN ('tester', 'key')
-               HAVING count(*) >= 5"""
-    seconds: float | None = db.value(query, campaign.id)
-    return seconds
-
-
-def _duration(hours: float) -> str:
-    if hours >= 1.5:
-        return f"about {round(hours):,} hours"
-    return f"about {counted(round(hours * 60), 'minute')}" if hours * 60 >= 1 else "under a minute"

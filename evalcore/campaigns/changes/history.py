@@ -5,8 +5,9 @@ import pandas as pd
 from evalcore.campaigns.assignment.reconcile import EVERYTHING, Scope
 from evalcore.campaigns.changes import models, segments, settings, team
 from evalcore.campaigns.changes.edits import make
-from evalcore.campaigns.changes.effects import Effect, counted
+from evalcore.campaigns.changes.effects import Effect
 from evalcore.errors import InvalidInput, NotFound, listing
+from evalcore.numbers import counted
 from evalcore.protocols.base import Json
 from evalcore.protocols.settings import Settings
 from evalcore.store.database import Store

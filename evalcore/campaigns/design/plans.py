@@ -18,9 +18,11 @@ from evalcore.campaigns.design.feasibility import Obstacle, Unmet
 from evalcore.campaigns.design.order import hand_out, queue_test, trim_to_team
 from evalcore.campaigns.design.samples import load_segments
 from evalcore.campaigns.design.suggestions import attach_suggestions
+from evalcore.campaigns.monitoring.effort import Effort, pay_rates, planned_effort
 from evalcore.errors import InvalidInput, listing
 from evalcore.people.records import clean_name
 from evalcore.protocols.base import AnyProtocol, Item, Json, Segment
+from evalcore.reports.pace import expected_pace
 from evalcore.store.bulk import in_bulk
 from evalcore.store.cache import cached
 from evalcore.store.database import Store
@@ -45,6 +47,7 @@ class Plan:
     blanks: list[str]  # sentences on the empty outputs and missing references in the sample
     saved: int  # the judgments that identical outputs and an earlier round spare
     savings: list[str]  # the same in sentences
+    effort: Effort  # hours and cost
 
 
 @cached
@@ -167,6 +170,9 @@ class Draft:
         self.left_out: list[str] = []
         self.blanks: list[str] = []
         self.obstacles = list(feasibility.in_settings(protocol)) or self._sample(db) or self._staff(db) or self._deal()
+        spread = self.work.tests[:: max(1, len(self.work.tests) // _PREVIEWS)]
+        self.pace = expected_pace(db, protocol, [item for task in spread for item in _example(task)])
+        self.rates = pay_rates(db, members)
 
     def _sample(self, db: Session) -> list[Obstacle]:
         protocol, settings = self.work.protocol, self.work.protocol.settings
@@ -268,6 +274,7 @@ class Draft:
             examples=[_example(task) for task in list(by_segment.values())[:_PREVIEWS]],
             left_out=self.left_out,
             blanks=self.blanks,
+            effort=planned_effort(work, judgments, self.pace, self.rates),
             saved=saved,
             savings=sharing.savings(items, saved, judgments),
         )

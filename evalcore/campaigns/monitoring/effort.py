@@ -1,15 +1,14 @@
 """Hours and cost, so far and to come. Cost is active time at each person's present pay rate."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import NamedTuple
 
-from evalcore.campaigns.assignment.workload import Workload
-from evalcore.numbers import counted, duration, fixed
-from evalcore.protocols.base import Item
+from evalcore.campaigns.assignment.workload import Member, Workload
+from evalcore.numbers import about, counted, fixed
 from evalcore.protocols.settings import Settings
-from evalcore.reports.pace import FEWEST_TIMED, Pace, expected_pace, pace
+from evalcore.reports.pace import FEWEST_TIMED, Pace, pace
 from evalcore.store.records import Campaign
 from evalcore.store.session import Session, among
 
@@ -56,8 +55,7 @@ class Effort:
     def forecast(self) -> str:
         """The sentences of a plan."""
         cost = "" if self.cost_left is None else f" and cost about {money(self.cost_left)}"
-        hours = duration(self.hours_left)
-        work = f"The work should take {'about ' * hours[0].isdigit()}{hours} in all{cost}."
+        work = f"The work should take {about(self.hours_left)} in all{cost}."
         return " ".join(filter(None, [work, self.pace.sentence, self.caveat]))
 
 
@@ -84,11 +82,14 @@ def effort(db: Session, campaign: Campaign, visible: Collection[int] | None = No
     return _added_up(usual, shares, is_running * _with_checks(missing, campaign.protocol.settings))
 
 
-def planned_effort(db: Session, work: Workload, judgments: int, examples: Iterable[Item]) -> Effort:
+def pay_rates(db: Session, people: Iterable[Member]) -> dict[int | None, float | None]:
+    """By person's id, for the newcomers who are already known."""
+    known = among("id", [person.person_id for person in people if person.person_id])
+    return dict(db.rows(f"SELECT id, pay_rate FROM people WHERE {known}"))
+
+
+def planned_effort(work: Workload, judgments: int, usual: Pace, rates: Mapping[int | None, float | None]) -> Effort:
     """Of a plan for so many judgments that count, some of which may not have been dealt."""
-    usual = expected_pace(db, work.protocol, examples)
-    known = among("id", [person.person_id for person in work.people if person.person_id])
-    rates = dict(db.rows(f"SELECT id, pay_rate FROM people WHERE {known}"))
     shares = [
         _Share(rates.get(person.person_id), 0, usual.hours(sum(len(screen.items) for screen in person.screens)), True)
         for person in work.people

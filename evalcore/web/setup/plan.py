@@ -9,6 +9,8 @@ from evalcore import text
 from evalcore.api.project import Project
 from evalcore.campaigns.design.feasibility import Unmet
 from evalcore.campaigns.design.plans import Plan
+from evalcore.campaigns.monitoring.effort import money
+from evalcore.numbers import duration
 from evalcore.protocols.base import Item, Json
 from evalcore.protocols.settings import Settings
 from evalcore.web.setup.design import UNSET
@@ -41,6 +43,10 @@ def show_plan(project: Project, plan: Plan, adopt: Adopt) -> None:
         st.metric("Models", len(plan.models), width="content")
         st.metric("Evaluators", len(plan.shares), width="content")
         st.metric("Judgments", f"{plan.judgments:,}", width="content", help="One person's answer for one text")
+        st.metric("Work in all", duration(plan.effort.hours_left), width="content", help="Everyone's active time")
+        if (cost := plan.effort.cost_left) is not None:
+            st.metric("Cost", money(cost), width="content", help="At the pay rates under Team and backups → People")
+    st.caption(f"{plan.effort.pace.sentence} {plan.effort.caveat}")
     st.caption(
         plain(project.detectable_difference(plan.segments, plan.settings["judgments_per_item"]).iloc[0]["sentence"])
     )
