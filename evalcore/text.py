@@ -45,6 +45,10 @@ def words(text: str) -> list[Span]:
     return [(start, end) for start, end in tokens(text) if _is_word(text[start:end])]
 
 
+# Each of a long text's many spans asks for the same boundaries.
+_kept_words = lru_cache(maxsize=4)(words)
+
+
 @lru_cache(maxsize=1024)  # each judgment of a text asks again
 def word_count(text: str) -> int:
     return sum(map(_is_word, WordBreaker(text, "und")))
@@ -52,17 +56,21 @@ def word_count(text: str) -> int:
 
 def words_touched(text: str, start: int, end: int) -> int:
     """How many words a span covers, counting a partly covered word whole."""
-    return sum(first < end and start < last for first, last in words(text)) if start < end else 0
+    return sum(first < end and start < last for first, last in _kept_words(text)) if start < end else 0
 
 
 def graphemes(text: str) -> list[Span]:
     return list(_spans(CharacterBreaker(text, "und")))
 
 
+@lru_cache(maxsize=4)
+def _edges(text: str) -> frozenset[int]:
+    return frozenset({0, *(last for _, last in graphemes(text))})
+
+
 def is_whole(text: str, start: int, end: int) -> bool:
     """Whether a span lies inside the text and splits no grapheme."""
-    edges = {0, *(last for _, last in graphemes(text))}
-    return start <= end and start in edges and end in edges
+    return start <= end and {start, end} <= _edges(text)
 
 
 def fold(text: str) -> str:

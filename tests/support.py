@@ -22,6 +22,17 @@ def sentence(rng):
     )
 
 
+def report(rng, words=300):
+    """A generated text in Markdown, of about so many words."""
+    sections = []
+    while sum(len(section.split()) for section in sections) < words:
+        noun = rng.choice(NOUNS)
+        listed = "\n".join(f"- **{rng.choice(NOUNS).title()}:** {sentence(rng)}" for _ in range(2))
+        prose = " ".join(sentence(rng) for _ in range(4))
+        sections.append(f"## The {noun}\n\n{prose}\n\n{listed}\n\n| Place | Year |\n|---|---|\n| {noun} | `1990` |")
+    return "\n\n".join(sections)
+
+
 def table(segments=12, models=("alpha", "beta"), documents=6, seed=0):
     """A long table. No text holds a model's name, so a test can look for leaks."""
     rng, rows = Random(seed), []

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from evalcore import languages, text
 from evalcore.errors import InvalidInput
+from evalcore.protocols import markdown
 from evalcore.protocols.settings import Settings
 
 if TYPE_CHECKING:
@@ -233,15 +234,22 @@ class Protocol(ABC, Generic[S, A]):
         if item.source and (self.settings.show_source or not (reference and item.references)):
             shown["source"] = self.source(item, selectable=selectable)
         if reference and item.references:
-            shown["reference"] = text.passage(item.references[0], languages.target(item.language))
+            shown["reference"] = self._passage(item, item.references[0], languages.target(item.language))
         return shown
 
     def source(self, item: Item, *, selectable: bool = False) -> Json:
-        shown = text.passage(item.source or "", languages.source(item.language), selectable=selectable)
-        return shown | {"layout": item.layout, "is_data": not languages.is_pair(item.language)}
+        shown = self._passage(item, item.source or "", languages.source(item.language), selectable, item.layout)
+        return shown | {"is_data": bool(item.layout) and not languages.is_pair(item.language)}
 
     def output(self, item: Item, *, selectable: bool = False) -> Json:
-        return text.passage(item.output or "", languages.target(item.language), selectable=selectable)
+        return self._passage(item, item.output or "", languages.target(item.language), selectable)
+
+    def _passage(self, item: Item, words: str, tag: str, selectable: bool = False, layout: Json | None = None) -> Json:
+        chosen = self.settings.text_format
+        is_guessed = chosen == "auto" and not languages.is_pair(item.language) and markdown.looks_formatted(words)
+        if not layout and (chosen == "markdown" or is_guessed):
+            layout = markdown.layout(words)
+        return text.passage(words, tag, selectable=selectable) | ({"layout": layout} if layout else {})
 
 
 AnyProtocol = Protocol[Any, Any]

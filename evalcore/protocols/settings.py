@@ -59,6 +59,9 @@ class ScreenSettings(Strict):
     wording: dict[str, str] = _setting({}, "Wording", "Translations of the evaluators' interface strings")
     show_source: bool = _setting(True, "Show the source", "The original text or data")
     show_reference: bool = _setting(False, "Show the reference", "The human translation or description")
+    text_format: Literal["auto", "plain", "markdown"] = _setting(
+        "auto", "Show texts as", "Auto draws the Markdown in generated texts, and shows translations as they are stored"
+    )
     together: bool = _setting(False, "All models on one screen", "Unnamed and shuffled")
     context: int = _setting(
         0, "Segments of context", "Shown on each side. A document then goes in order to one evaluator", ge=0, le=50

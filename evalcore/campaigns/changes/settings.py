@@ -24,9 +24,10 @@ STATES = ("open", "paused", "closed", "archived")
 
 # The shared settings that the plan does not rest on. A protocol names those of its own that it does rest on.
 ADJUSTABLE = {
-    "label", "title", "summary", "instructions", "wording", "show_source", "show_reference", "lease_minutes",
-    "can_abandon", "standardise_controls", "disagreement", "resample", "ranking_test", "join_limit", "work_limit",
-    "completion_code", "partial_code", "judgments_per_item", "double_share", "bar_protocols", "margin", "gate_by",
+    "label", "title", "summary", "instructions", "wording", "show_source", "show_reference", "text_format",
+    "lease_minutes", "can_abandon", "standardise_controls", "disagreement", "resample", "ranking_test", "join_limit",
+    "work_limit", "completion_code", "partial_code", "judgments_per_item", "double_share", "bar_protocols", "margin",
+    "gate_by",
 }  # fmt: skip
 # Those of them that change how much work there is, or who has it.
 WORKLOAD = ("judgments_per_item", "double_share", "work_limit")

@@ -17,6 +17,8 @@ from evalcore.store.session import Session, among, from_json
 AHEAD = 20
 # Screens with many outputs are large to send and slow to judge, so fewer of them are held ahead.
 _OUTPUTS_AHEAD, _FEWEST_AHEAD = 80, 6
+# So are long texts, and the browser's storage must keep room for the answers.
+_CHARACTERS_AHEAD, _FEWEST_LONG = 150_000, 2
 
 
 def next_tasks(store: Store, evaluator_id: int, after: int = 0, count: int = AHEAD) -> Json:
@@ -42,8 +44,7 @@ def next_tasks(store: Store, evaluator_id: int, after: int = 0, count: int = AHE
         state = end.state if end else "working"
         ahead = f"state = 'open' AND position > {after:d} ORDER BY position LIMIT {max(0, min(count, AHEAD)):d}"
         due = screens.load(db, campaign.protocol, evaluator_id, ahead) if count and state == "working" else []
-        widest = max([1, *(len(screen.items) for screen in due)])
-        due = due[: max(_FEWEST_AHEAD, _OUTPUTS_AHEAD // widest)]
+        due = due[: _held_ahead(due)]
         drafts = load_drafts(db, due) if due else {}
         standing: Json = {
             "evaluator": {
@@ -71,6 +72,13 @@ def next_tasks(store: Store, evaluator_id: int, after: int = 0, count: int = AHE
     screens.remember(store, edition, evaluator_id, due)
     ledger.record_sent(store, campaign, [screen.assignment for screen in due])
     return standing
+
+
+def _held_ahead(due: list[Screen]) -> int:
+    shown = [list(screen.items.values()) for screen in due if screen.items]
+    widest = max([1, *map(len, shown)])
+    longest = max([1, *(len(items[0].source or "") + sum(len(i.output or "") for i in items) for items in shown)])
+    return min(max(_FEWEST_AHEAD, _OUTPUTS_AHEAD // widest), max(_FEWEST_LONG, _CHARACTERS_AHEAD // longest))
 
 
 def earlier_tasks(store: Store, evaluator_id: int, before: int) -> list[Json]:

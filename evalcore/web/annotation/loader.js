@@ -15,7 +15,9 @@ export function starter({ scripts, styles }) {
    */
   function link(name) {
     if (addresses[name]) return addresses[name];
-    const resolve = (/** @type {string} */ path) => new URL(path, `http://scripts/${name}`).pathname.slice(1);
+    // A script is known by its folder and its file.
+    const resolve = (/** @type {string} */ path) =>
+      new URL(path, `http://scripts/${name}`).pathname.split("/").slice(-2).join("/");
     const code = scripts[name].replace(IMPORTED, (_, statement, path) => `${statement}"${link(resolve(path))}"`);
     const file = new Blob([`${code}\n//# sourceURL=${name}`], { type: "text/javascript" });
     addresses[name] = URL.createObjectURL(file);

@@ -13,6 +13,7 @@ from evalcore.protocols.base import AnyProtocol, Part
 Row = Mapping[Any, Any]
 Span = tuple[int, int, str]  # start, end and the error's number, if it is to be shown
 MOST_JUDGMENTS = 24  # of one output
+_LONG = 1500  # characters; a longer text scrolls in a box
 _MOST_COMPARED_TOKENS = 2000  # comparing is quadratic
 
 
@@ -40,7 +41,8 @@ def card(judgments: Sequence[Row], protocol: AnyProtocol) -> str:
 
 
 def passage(words: str, tag: str, html: str) -> str:
-    return f'<p class="passage" lang="{escape(tag)}" dir="{languages.direction(tag, words)}">{html}</p>'
+    kind = 'class="passage long" tabindex="0"' if len(words) > _LONG else 'class="passage"'
+    return f'<p {kind} lang="{escape(tag)}" dir="{languages.direction(tag, words)}">{html}</p>'
 
 
 def _errors(judgment: Row) -> list[Row]:

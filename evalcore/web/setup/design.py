@@ -15,7 +15,7 @@ from evalcore.web.widgets import plain
 
 GROUPS = {
     "Size": ("judgments_per_item", "double_share", "min_documents", "seed"),
-    "Screen": ("context", "show_source", "show_reference", "together", "can_abandon"),
+    "Screen": ("context", "show_source", "show_reference", "text_format", "together", "can_abandon"),
     "Session": ("practice", "series", "qualification", "feedback"),
     "Checks": ("damaged_share", "repeat_share", "disagreement", "bar_translators", "standardise_controls"),
     "Pool and crowd": ("assignment", "join_limit", "work_limit", "lease_minutes", "completion_code", "partial_code"),

@@ -6,6 +6,11 @@ export type Span = { start: number; end: number };
 export type Cell = Span & { header?: boolean; highlight?: boolean; colspan?: number; rowspan?: number };
 export type Layout = { kind: "attributes" | "triples" | "table"; captions?: Span[]; rows: Cell[][] };
 
+/** From `markdown.layout`. A pair of numbers is a range of the text. */
+export type Markdown = { kind: "markdown"; children: MarkdownChild[] };
+export type MarkdownChild =
+  string | [number, number] | { tag: keyof HTMLElementTagNameMap; start?: number; children: MarkdownChild[] };
+
 /** From `text.passage`. A text in which errors are marked has `tokens`, and `clusters` for its longer characters. */
 export interface Passage {
   text: string;
@@ -13,7 +18,7 @@ export interface Passage {
   dir: string;
   tokens?: [number, number][];
   clusters?: [number, number][];
-  layout?: Layout | null;
+  layout?: Layout | Markdown | null;
   is_data?: boolean;
 }
 

@@ -3,6 +3,7 @@
 
 import { el, fill, isBlank } from "./dom.js";
 import { drawLayout } from "./layout.js";
+import { drawMarkdown } from "./markdown.js";
 import { t } from "./words.js";
 
 /** @import { Child, Passage, Texts } from "./forms.js" */
@@ -14,8 +15,10 @@ import { t } from "./words.js";
 export function passage({ text, lang, dir, layout }, write) {
   const letters = Array.from(text);
   write ??= (element, { start, end }) => fill(element, letters.slice(start, end).join(""));
-  const element = el("div", { class: layout ? "data" : "text", lang, dir, translate: "no" });
-  if (layout) fill(element, drawLayout(layout, write));
+  const kind = layout?.kind === "markdown" ? "text markdown" : layout ? "data" : "text";
+  const element = el("div", { class: kind, lang, dir, translate: "no" });
+  if (layout?.kind === "markdown") fill(element, drawMarkdown(layout.children, write));
+  else if (layout) fill(element, drawLayout(layout, write));
   else write(element, { start: 0, end: letters.length });
   return element;
 }

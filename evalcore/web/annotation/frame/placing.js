@@ -50,9 +50,13 @@ export function place(root, picker, selected, text) {
   const onScreen = Boolean(root.closest(".screen"));
   const beside = onScreen && innerHeight <= 480 && innerWidth > innerHeight;
   const pinned = root.querySelector(".pinned");
-  const stuck = pinned && getComputedStyle(pinned).position === "sticky" ? pinned : null;
+  const sticks = pinned && getComputedStyle(pinned).position === "sticky";
+  // A long input stands in a column of its own, and scrolls there.
+  const column = sticks && root.classList.contains("input-beside") ? pinned : null;
+  const stuck = sticks && !column ? pinned : null;
+  const inColumn = Boolean(column?.contains(selected[0]));
   // Under a pinned source stand the outputs, which must stay in reach.
-  const docked = onScreen && (innerWidth <= 640 || Boolean(stuck?.contains(text)));
+  const docked = onScreen && (innerWidth <= 640 || inColumn || Boolean(stuck?.contains(text)));
   const measure = () => {
     const [first, last] = [selected[0], selected[selected.length - 1]].map((one) => one.getBoundingClientRect());
     const header = Number.parseFloat(getComputedStyle(page).scrollPaddingTop) || 0;
@@ -85,5 +89,7 @@ export function place(root, picker, selected, text) {
   const planned = plan(measure(), docked);
   root.dataset.picker = planned.docked ? "docked" : "under";
   px({ height: planned.height });
-  page.scrollBy(0, planned.scroll);
+  if (!inColumn) return page.scrollBy(0, planned.scroll);
+  const { top: first, bottom, ceiling, floor } = measure();
+  column?.scrollBy(0, clamp(bottom + 40 - (floor - planned.height), 0, Math.max(0, first - ceiling)));
 }

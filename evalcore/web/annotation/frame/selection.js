@@ -11,9 +11,22 @@ export const overlaps = (a, b) => a.start < b.end && b.start < a.end;
 export const covers = (outer, inner) => outer.start <= inner.start && inner.end <= outer.end;
 /** @type {(a: Span, b: Span) => Span} */
 const join = (a, b) => ({ start: Math.min(a.start, b.start), end: Math.max(a.end, b.end) });
+
+/** The index of the first span that ends after an offset. @param {Span[]} spans In order. @param {number} offset */
+export function firstAfter(spans, offset) {
+  let [low, high] = [0, spans.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (spans[middle].end > offset) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
 /** The parts of `spans` that lie in `range`. @type {(spans: Span[], range: Span) => Span[]} */
 const within = (spans, range) =>
   spans
+    .slice(firstAfter(spans, range.start), firstAfter(spans, range.end) + 1)
     .filter((span) => overlaps(span, range))
     .map(({ start, end }) => ({ start: Math.max(start, range.start), end: Math.min(end, range.end) }));
 
@@ -32,7 +45,7 @@ export class Selection {
   constructor({ text, tokens = [], clusters = [] }, stretches) {
     this.#letters = Array.from(text);
     this.#clusters = clusters;
-    this.#stretches = stretches.toSorted((a, b) => a.start - b.start);
+    this.#stretches = stretches.filter(({ start, end }) => start < end).sort((a, b) => a.start - b.start);
     const words = tokens.map(([start, end]) => ({ start, end }));
     // One word of the source may run across two cells.
     this.tokens = this.#stretches.flatMap((stretch) => within(words, stretch));

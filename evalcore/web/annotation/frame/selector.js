@@ -2,23 +2,22 @@
 // A text in which words are selected by mouse, touch or keyboard, and in which marks are drawn.
 // The boundaries are the server's. The pieces are plain inline spans, so right-to-left text keeps its order.
 
-import { arrowStep, commandLetter, el, fill, isEnter, set, target, withControl } from "./dom.js";
+import { arrowStep, commandLetter, el, isEnter, set, target, withControl } from "./dom.js";
 import { passage } from "./passage.js";
+import { Pieces } from "./pieces.js";
 import { draggable } from "./pointer.js";
 import { overlaps, Selection } from "./selection.js";
 
 /** @import { Passage, Span } from "./forms.js" */
-/** @typedef {Span & { element: HTMLElement, token?: number }} Piece */
+/** @import { Piece, Stretch } from "./pieces.js" */
 /** A level runs from 0, the mildest, to 2. @typedef {Span & { level: number }} Mark */
 
 export class Selector {
   // While the selection is an error being changed, a drag out of it extends it.
   holdsError = false;
-  /** @type {Piece[]} */
-  #stretches = [];
-  /** @type {Piece[]} */
-  #pieces = [];
-  #cuts = "";
+  #pieces;
+  /** Those that are marked or selected. @type {Piece[]} */
+  #painted = [];
   /** @type {Mark[]} */
   #marks = [];
   #selected;
@@ -30,11 +29,13 @@ export class Selector {
    */
   constructor(text, { label, selected, readOnly }) {
     this.#selected = selected;
-    this.element = passage(text, (element, { start, end }) => this.#stretches.push({ element, start, end }));
-    this.selection = new Selection(text, this.#stretches);
+    /** @type {Stretch[]} */
+    const stretches = [];
+    this.element = passage(text, (element, { start, end }) => stretches.push({ element, start, end }));
+    this.selection = new Selection(text, stretches);
+    this.#pieces = new Pieces(stretches, this.selection);
     this.spoken = el("span", { class: "spoken", "aria-live": "polite" });
     if (!readOnly && this.selection.tokens.length) this.#listen(label);
-    this.#paint();
   }
 
   get range() {
@@ -47,8 +48,7 @@ export class Selector {
 
   // The elements that hold the selection.
   get pieces() {
-    const { range } = this;
-    return this.#pieces.filter((piece) => range && overlaps(piece, range)).map((piece) => piece.element);
+    return this.range ? this.#pieces.within(this.range).map((piece) => piece.element) : [];
   }
 
   /** @param {Mark[]} marks */
@@ -102,7 +102,7 @@ export class Selector {
     if (touch)
       event.target?.addEventListener("touchend", (end) => end.cancelable && end.preventDefault(), { once: true });
     const { selection, range: before } = this;
-    const pressed = this.#nearest(event) ?? 0;
+    const pressed = this.#pieces.nearest(event) ?? 0;
     const inside = selection.has(pressed);
     // Shift, or a second tap, stretches the selection.
     const stretches = before && (touch ? !inside : event.shiftKey);
@@ -118,7 +118,7 @@ export class Selector {
     this.#paint();
     return {
       move: (/** @type {MouseEvent} */ moved) => {
-        const token = this.#nearest(moved) ?? pressed;
+        const token = this.#pieces.nearest(moved) ?? pressed;
         begin();
         if (held && !overlaps(selection.tokens[token], held)) selection.grow(token, held);
         else selection.reach(token);
@@ -152,7 +152,7 @@ export class Selector {
 
   /** @param {number | null} token */
   #pieceOf(token) {
-    return this.#pieces.find((piece) => piece.token === token)?.element;
+    return token === null ? undefined : this.#pieces.within(this.selection.tokens[token])[0].element;
   }
 
   /** @param {number} token @param {number} direction */
@@ -161,61 +161,30 @@ export class Selector {
     if (!box) return token;
     /** @param {DOMRect} other */
     const beyond = (other) => (direction > 0 ? other.top > box.bottom - 2 : other.bottom < box.top + 2);
-    return this.#nearest({ clientX: box.x + box.width / 2, clientY: box.y + box.height / 2 }, beyond) ?? token;
-  }
-
-  /**
-   * The word closest to a point, on the closest line: a fingertip need not land on it.
-   * @param {{ clientX: number, clientY: number }} point @param {(box: DOMRect) => boolean} allowed
-   */
-  #nearest({ clientX: x, clientY: y }, allowed = () => true) {
-    let best;
-    let least = Infinity;
-    for (const { element, token } of this.#pieces) {
-      for (const box of token === undefined ? [] : element.getClientRects()) {
-        const distance = Math.max(box.left - x, x - box.right, 0) + 100 * Math.max(box.top - y, y - box.bottom, 0);
-        if (distance < least && allowed(box)) [best, least] = [token, distance];
-      }
-    }
-    return best;
+    return this.#pieces.nearest({ clientX: box.x + box.width / 2, clientY: box.y + box.height / 2 }, beyond) ?? token;
   }
 
   #paint() {
-    this.#cut();
-    for (const piece of this.#pieces) {
-      const levels = this.#marks.filter((mark) => overlaps(mark, piece)).map((mark) => mark.level);
+    const ranges = this.range ? [...this.#marks, this.range] : this.#marks;
+    // One range may cut a piece of another, so all the cuts come first.
+    for (const range of ranges) this.#pieces.within(range);
+    /** The levels of the marks on each piece. @type {Map<Piece, number[]>} */
+    const found = new Map(this.#painted.map((piece) => [piece, []]));
+    for (const piece of this.range ? this.#pieces.within(this.range) : []) found.set(piece, []);
+    for (const mark of this.#marks)
+      for (const piece of this.#pieces.within(mark)) found.set(piece, [...(found.get(piece) ?? []), mark.level]);
+    this.#painted = [];
+    for (const [piece, levels] of found) {
+      const selected = this.range && overlaps(this.range, piece);
       const classes = [
         piece.token !== undefined && "word",
         levels.length && `marked level-${Math.max(...levels)}`,
         levels.length > 1 && "overlapped",
-        this.range && overlaps(this.range, piece) && "selected",
+        selected && "selected",
       ];
-      piece.element.className = classes.filter(Boolean).join(" ");
+      const className = classes.filter(Boolean).join(" ");
+      if (piece.element.className !== className) piece.element.className = className;
+      if (selected || levels.length) this.#painted.push(piece);
     }
-  }
-
-  // The text is cut again only when a mark or the selection begins or ends inside a word.
-  #cut() {
-    const { tokens } = this.selection;
-    const ranges = [...this.#stretches, ...tokens, ...this.#marks, this.range];
-    const cuts = new Set(ranges.flatMap((range) => (range ? [range.start, range.end] : [])));
-    const sorted = [...cuts].sort((a, b) => a - b).join();
-    if (this.#cuts === sorted) return;
-    this.#cuts = sorted;
-    /** @type {number[]} */
-    const tokenAt = [];
-    for (const [index, { start, end }] of tokens.entries()) for (let at = start; at < end; at += 1) tokenAt[at] = index;
-    this.#pieces = this.#stretches.flatMap(({ element, start, end }) => {
-      const pieces = [];
-      for (let from = start, to = start + 1; to <= end; to += 1) {
-        if (!cuts.has(to)) continue;
-        const span = document.createElement("span");
-        span.textContent = this.selection.letters({ start: from, end: to });
-        pieces.push({ start: from, end: to, token: tokenAt[from], element: span });
-        from = to;
-      }
-      fill(element, ...pieces.map((piece) => piece.element));
-      return pieces;
-    });
   }
 }

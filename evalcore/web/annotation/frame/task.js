@@ -1,6 +1,7 @@
 // @ts-check
 // One task's body: the protocol's form between its neighbours in the document, or a break, or a comment box.
 
+import { arrange } from "./arranging.js";
 import { el } from "./dom.js";
 import { revealHighlight } from "./layout.js";
 import { outputLabel, passage } from "./passage.js";
@@ -39,6 +40,7 @@ export function showTask(parent, campaign, task, options) {
     ...options,
     answers: options.answers ?? null,
   });
+  arrange(root, task.content ?? {});
   revealHighlight(root);
   return form;
 }
