@@ -8,11 +8,25 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import changes, devices, first_load, intervals, load, metrics, operations, pages, people, remote, versus
+from benchmarks import (
+    changes,
+    devices,
+    first_load,
+    intervals,
+    load,
+    long_texts,
+    metrics,
+    operations,
+    pages,
+    people,
+    remote,
+    versus,
+)
 
 PARTS = {
     "versus": versus.run,
     "first-load": first_load.run,
+    "long-texts": long_texts.run,
     "devices": devices.run,
     "intervals": intervals.run,
     "metrics": metrics.run,

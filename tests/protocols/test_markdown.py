@@ -80,8 +80,9 @@ def test_markdown_is_drawn_in_generated_texts(chosen, language, output, is_drawn
 def test_long_texts_are_imported_whole_and_few_are_held_ahead(project):
     rng = Random(0)
     texts = pd.DataFrame({name: [report(rng, 3000) for _ in range(4)] for name in ("source", "alpha", "beta", "gamma")})
+    long = texts.melt("source", var_name="model", value_name="output")
     for format in ("csv", "xlsx", "jsonl"):
-        project.import_dataset(Upload(f"t.{format}", table_writers.write(texts, format)), format, "en")
+        project.import_dataset(Upload(f"t.{format}", table_writers.write(long, format)), format, "en")
         query = "SELECT output FROM outputs WHERE dataset = ? AND model = 'beta' ORDER BY segment"
         assert [output for (output,) in rows(project, query, format)] == texts["beta"].tolist()
     project.create_campaign("c", ["csv"], "ranking", ["Ana"])

@@ -23,10 +23,10 @@ export default function mount(root, { form, content, answers, changed, submit, t
     const own = outputs.map((_, position) => answers?.[positions.indexOf(position)]);
     const ranks = own.map((answer) => (name === null ? answer?.rank : answer?.criteria?.[name]) ?? null);
     if (!own[0]?.among) return ranks;
-    const levels = [...new Set(ranks)].sort((a, b) => Number(a) - Number(b));
-    /** @param {number} level */
-    const choice = (level) => (picks && level ? (level === levels.length - 1 ? WORST : NEITHER) : level + 1);
-    return ranks.map((rank) => rank && choice(levels.indexOf(rank)));
+    return ranks.map((rank) => {
+      const [better, worse] = [-1, 1].map((sign) => ranks.filter((other) => sign * (Number(other) - Number(rank)) > 0));
+      return rank && (picks && better.length ? (worse.length ? NEITHER : WORST) : better.length + 1);
+    });
   }
 
   // By question, then by text.

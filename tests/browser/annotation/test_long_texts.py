@@ -36,8 +36,11 @@ def test_long_texts_are_ranked_by_keyboard_corrected_and_stacked_on_a_phone(star
     assert ranks == [(measure, *own) for measure, places in (("style", [1.5, 1.5, 3]), ("win_rate", [2.5, 1, 2.5]))
                      for own in zip(order, places, strict=True)]  # fmt: skip
 
+    page.reload()
     acting.button(page, "Back").click()
-    expect(page.locator("label:has(:checked)")).to_have_text(["2", "1 (best)", "1 (best)", "1 (best)", "2", "2"])
+    expect(page.locator("label:has(:checked)")).to_have_text(
+        ["2", "1 (best)", "1 (best)", "1 (best)", "2", "3 (worst)"]
+    )
     acting.button(page, "Highlight differences").click()
     expect(page.locator(".highlighting mark")).to_have_text(order)
     assert serious_findings(page) == []
