@@ -47,12 +47,6 @@ def mean_places(ranks: Sequence[float]) -> list[float]:
     return [sum(other < own for other in ranks) + (ranks.count(own) + 1) / 2 for own in ranks]
 
 
-def _positions(items: Sequence[Item]) -> list[int]:
-    """Where each item's output stands on the screen, from 0. Equal outputs stand there once."""
-    shown: dict[str, int] = {}
-    return [shown.setdefault(unicodedata.normalize("NFC", item.output or ""), len(shown)) for item in items]
-
-
 def _once_each(positions: list[int]) -> list[int]:
     """For each position, the first item that stands there."""
     return [positions.index(position) for position in range(max(positions) + 1)]
@@ -73,16 +67,23 @@ class Ranking(Comparison[RankingSettings, RankingAnswer]):
         screens = ceil(len(models) / self.settings.outputs_per_screen)
         return [[Slot(model) for model in sorted(models[first::screens])] for first in range(screens)]
 
+    def _positions(self, items: Sequence[Item]) -> list[int]:
+        """Where each output stands on the screen, from 0. Equal ones stand there once, unless their contexts show."""
+        if self.settings.context or not self.merges_identical:
+            return list(range(len(items)))
+        shown: dict[str, int] = {}
+        return [shown.setdefault(unicodedata.normalize("NFC", item.output or ""), len(shown)) for item in items]
+
     def form(self) -> Json:
         return super().form() | {"best_and_worst": self.settings.best_and_worst}
 
     def show(self, items: Sequence[Item]) -> Json:
-        positions = _positions(items)
+        positions = self._positions(items)
         return self.texts([items[index] for index in _once_each(positions)]) | {"positions": positions}
 
     def check(self, items: Sequence[Item], answers: Sequence[RankingAnswer]) -> list[RankingAnswer]:
         self.require_every_criterion(answer.criteria for answer in answers)
-        positions = _positions(items)
+        positions = self._positions(items)
         shown = [answers[index] for index in _once_each(positions)]
 
         def places(ranks: list[float]) -> list[float]:
@@ -141,7 +142,7 @@ class Ranking(Comparison[RankingSettings, RankingAnswer]):
         )
 
     def simulate(self, items: Sequence[Item], qualities: Sequence[float], rng: Random) -> list[RankingAnswer]:
-        positions = _positions(items)
+        positions = self._positions(items)
 
         def ranks() -> list[float]:
             faults = [-rng.gauss(qualities[index], 0.14) for index in _once_each(positions)]

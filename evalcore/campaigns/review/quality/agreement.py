@@ -47,7 +47,7 @@ FROM measure_facts WHERE campaign_id = $id AND counted AND purpose = 'test' AND 
 _CHOICES = """
 SELECT measure, item_id, dataset_id, document, segment_id, evaluator,
        (dense_rank() OVER (ORDER BY detail ->> 'answer'))::DOUBLE AS score
-FROM measure_facts WHERE campaign_id = $id AND counted AND purpose = 'test' AND kind = 'choice' ORDER BY ALL
+FROM measure_facts WHERE campaign_id = $id AND own AND counted AND purpose = 'test' AND kind = 'choice' ORDER BY ALL
 """
 
 
