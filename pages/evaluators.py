@@ -7,7 +7,8 @@ from evalcore.web.widgets import heading, live, pick_campaign
 project = auth.require("manager", "viewer")
 heading(
     "Evaluators",
-    "Who is strict, who is careless, and how far they agree. Only a manager excludes anyone, under Review.",
+    "See how far the evaluators agree, and who is strict or careless. A flag excludes nobody: a manager decides that "
+    "on the Review page.",
 )
 campaign = pick_campaign(project)
 live(lambda: show_evaluators(auth.require("manager", "viewer"), campaign), every=10)

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import streamlit as st
 
+from evalcore.reports.scorecard.figures import has_scorecard, leads_with_scorecard
 from evalcore.web import auth, pinned, url
 from evalcore.web.downloads.report import report_button
-from evalcore.web.results import comparing, overview, scores, studies
+from evalcore.web.results import comparing, overview, scorecard, scores, studies
 from evalcore.web.results.view import choose
 from evalcore.web.widgets import explained, heading, live
 
@@ -32,6 +33,11 @@ def show() -> None:
         if title := view.protocol.findings_title:
             more[title] = studies.show_findings
         more["Model size"] = studies.show_attributes
+        if leads_with_scorecard(view.protocol):
+            sections = {"Scorecard": scorecard.show} | sections
+            more["Tables for a paper"] = sections.pop("Tables for a paper")
+        elif has_scorecard(view.protocol):
+            more["Scorecard"] = scorecard.show
         url.tabs(sections, view, more=more, default="Breakdown" if {"by", "and"} & {*st.query_params} else None)
 
 

@@ -1,12 +1,14 @@
 """The decisions that only a manager can make."""
 
+from evalcore.store.adjudications import decidable
 from evalcore.web import auth
 from evalcore.web.oversight import queues
+from evalcore.web.oversight.adjudication import adjudicate
 from evalcore.web.oversight.exclusions import show_exclusions
 from evalcore.web.widgets import heading, open_tab, pick_campaign
 
 project = auth.require("manager")
-heading("Review", "What waits for your decision, and what evaluators have told you.")
+heading("Review", "Decide what only a manager can, and read what the evaluators have told you.")
 campaign = pick_campaign(project)
 protocol = project.protocol(campaign)
 
@@ -14,7 +16,7 @@ tabs = {
     "Qualification test": protocol.settings.qualification and queues.review_candidates,
     "Synonyms and misspellings": protocol.review == "synonyms" and queues.review_gap_answers,
     "Rating the post-edits": protocol.review == "post_edits" and queues.review_post_edits,
-    "Disagreements": protocol.rates_outputs_singly and queues.review_disagreements,
+    "Adjudication": decidable(protocol) and adjudicate,
     "Comments": queues.read_comments,
     "Exclusions": show_exclusions,
 }

@@ -26,8 +26,8 @@ JOIN datasets d ON d.id = s.dataset_id;
 CREATE OR REPLACE VIEW parts AS
 SELECT m.judgment_id AS judgment, c.name AS campaign, m.dataset, m.language, m.segment, m.model,
        m.evaluator, m.purpose, m.counted, m.measure, m.numerator, m.denominator, m.kind, m.error_type,
-       m.severity, m.detail, m.own
-FROM measure_facts m
+       m.severity, m.detail, m.own, m.adjudicated
+FROM (FROM judgment_facts JOIN final_measures USING (campaign_id, answer_id)) m
 JOIN campaigns c ON c.id = m.campaign_id;
 
 CREATE OR REPLACE VIEW errors AS

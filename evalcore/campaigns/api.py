@@ -5,9 +5,10 @@ from evalcore.campaigns.changes import history, models, preview, segments, setti
 from evalcore.campaigns.design import next_round, plans, rehearsal
 from evalcore.campaigns.monitoring import catalogue, deadlines, headcount, levels, overview, progress, shortfall
 from evalcore.campaigns.review import edit_review, exclusions, queues
+from evalcore.campaigns.review.adjudication import cases, corrections, queue
 from evalcore.campaigns.review.quality import agreement, evaluators, qualification, summary
 from evalcore.store.operation import Operations, action, operation
-from evalcore.store.permissions import CAMPAIGN_VIEWERS, MANAGERS, viewers_by_row
+from evalcore.store.permissions import CAMPAIGN_VIEWERS, MANAGERS, THE_EVALUATOR, viewers_by_row
 
 
 class CampaignOperations(Operations):
@@ -62,6 +63,12 @@ class CampaignOperations(Operations):
     candidate_errors = operation(qualification.candidate_errors, MANAGERS)
 
     disagreements = operation(queues.disagreements, CAMPAIGN_VIEWERS)
+    adjudication_queue = operation(queue.adjudication_queue, CAMPAIGN_VIEWERS)
+    adjudication_case = operation(cases.adjudication_case, CAMPAIGN_VIEWERS)
+    adjudicate = action(cases.adjudicate, MANAGERS)
+    undo_adjudication = action(cases.undo_adjudication, MANAGERS)
+    adjudications = operation(queue.adjudications, CAMPAIGN_VIEWERS)
+    corrections = operation(corrections.corrections, THE_EVALUATOR)
     keep_item = action(queues.keep_item, MANAGERS)
     gap_answers = operation(queues.gap_answers, CAMPAIGN_VIEWERS)
     decide_gap_answers = action(queues.decide_gap_answers, MANAGERS)

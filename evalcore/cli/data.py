@@ -183,6 +183,7 @@ def export(
     ] = None,
     pseudonyms: Annotated[bool, typer.Option("--pseudonyms", help="Replace the evaluators' names.")] = False,
     counted_only: Annotated[bool, typer.Option("--counted-only", help="Leave out practice and controls.")] = False,
+    originals: Annotated[bool, typer.Option("--originals", help="Leave out adjudication.")] = False,
     db: Db = None,
 ) -> None:
     """Write a campaign's judgments to a file."""
@@ -191,7 +192,9 @@ def export(
 
     with open_project(db) as project, progress_bar() as progress:
         chosen = (format or format_of(to)).lower()
-        file = project.export(campaign, chosen, pseudonyms=pseudonyms, counted_only=counted_only, progress=progress)
+        file = project.export(
+            campaign, chosen, pseudonyms=pseudonyms, counted_only=counted_only, originals=originals, progress=progress
+        )
     is_unpacked = file.name.endswith(".zip") and to.suffix.lower() == ".csv"
     save(to / file_name(file.name) if to.is_dir() else to, answers_in(file.data) if is_unpacked else file.data)
 

@@ -11,15 +11,15 @@ app = typer.Typer()
 
 # Each command prints one operation's table for one campaign.
 _TABLES = {
-    "evaluators": ("evaluator_quality", "Each evaluator's harshness, checks and flags."),
-    "agreement": ("agreement", "Krippendorff's alpha, and the overlap of marked spans."),
-    "calibration": ("calibration", "Calibration results by evaluator and question."),
-    "candidates": ("candidates", "The qualification test's ranking."),
-    "disagreements": ("disagreements", "Outputs on which evaluators differ widely."),
-    "comments": ("comments", "What evaluators wrote."),
-    "changes": ("changes", "The changes made to the work since the launch, which `undo` can take back."),
-    "exclusions": ("exclusions", "What is left out of the scores, and why."),
-    "timesheet": ("timesheet", "Items and active time by evaluator, for payment."),
+    "evaluators": ("evaluator_quality", "List each evaluator's harshness, speed, attention checks and flags."),
+    "agreement": ("agreement", "Measure inter-annotator agreement: Krippendorff's alpha, and span overlap."),
+    "calibration": ("calibration", "Compare each evaluator's calibration ratings with the expected scores."),
+    "candidates": ("candidates", "Rank the candidates by their score in the qualification test."),
+    "disagreements": ("disagreements", "List the undecided outputs whose scores differ by more than `disagreement`."),
+    "comments": ("comments", "List the evaluators' comments, and their reasons for skipping."),
+    "changes": ("changes", "List the changes to the work since the launch, which `undo` can take back."),
+    "exclusions": ("exclusions", "List what is left out of the scores, and why."),
+    "timesheet": ("timesheet", "List each evaluator's items and active time, for payment."),
 }
 
 

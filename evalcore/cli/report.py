@@ -21,6 +21,7 @@ Measure = Annotated[str | None, typer.Option(help="Such as mqm, adequacy_z or su
 Measures = Annotated[list[str] | None, typer.Option(help="Such as mqm, adequacy_z or success. May be repeated.")]
 Where = Annotated[list[str] | None, typer.Option(metavar="KEY=VALUE", help="A filter. May be repeated.")]
 Discards = Annotated[bool, typer.Option("--with-discards", help="Put excluded judgments back.")]
+Originals = Annotated[bool, typer.Option("--originals", help="Count the evaluators' own answers, before adjudication.")]
 Adjusted = Annotated[
     bool, typer.Option("--adjusted", help="Take each evaluator's harshness out, even where it is not needed.")
 ]
@@ -64,11 +65,14 @@ def explain(project: "Project", campaigns: list[str], table: "pd.DataFrame") -> 
 @app.command()
 def report(
     campaigns: Campaigns, by: Columns = None, measure: Measures = None, where: Where = None, discards: Discards = False,
+    originals: Originals = False,
     as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """Scores with 95% confidence intervals, by model or by the columns that you name."""
     with working(db) as project:
-        table = project.report(campaigns, by or "model", measure, filters(where), discards=discards)
+        table = project.report(
+            campaigns, by or "model", measure, filters(where), discards=discards, originals=originals
+        )
         others = [other.name for other in project.protocol(campaigns[0]).measures()[1:]]
         if others and not measure:
             say(f"Also available with --measure: {listing(others)}.")
@@ -81,11 +85,14 @@ def crosstab(
     campaigns: Campaigns, rows: Columns = None,
     across: Annotated[str, typer.Option(help="One such column, or measure.")] = "dataset", measure: Measures = None,
     where: Where = None, discards: Discards = False,
+    originals: Originals = False,
     as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """Scores as a paper prints them, such as model by dataset with averages."""
     with working(db) as project:
-        table = project.crosstab(campaigns, rows or "model", across, measure, filters(where), discards=discards)
+        table = project.crosstab(
+            campaigns, rows or "model", across, measure, filters(where), discards=discards, originals=originals
+        )
         explain(project, campaigns, table)
     show(table, as_json, as_csv, to)
 
@@ -93,12 +100,15 @@ def crosstab(
 @app.command()
 def ranking(
     campaigns: Campaigns, measure: Measure = None, where: Where = None, discards: Discards = False,
+    originals: Originals = False,
     adjusted: Adjusted = False,
     as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """The models in order, and what the data supports."""
     with working(db) as project:
-        table = project.ranking(campaigns, measure, filters(where), discards=discards, adjusted=adjusted)
+        table = project.ranking(
+            campaigns, measure, filters(where), discards=discards, originals=originals, adjusted=adjusted
+        )
         explain(project, campaigns, table)
     show(table, as_json, as_csv, to)
 
@@ -106,12 +116,15 @@ def ranking(
 @app.command()
 def head_to_head(
     campaigns: Campaigns, measure: Measure = None, where: Where = None, discards: Discards = False,
+    originals: Originals = False,
     adjusted: Adjusted = False,
     as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """Every pair's difference, interval and p-values, on common segments."""
     with working(db) as project:
-        table = project.head_to_head(campaigns, measure, filters(where), discards=discards, adjusted=adjusted)
+        table = project.head_to_head(
+            campaigns, measure, filters(where), discards=discards, originals=originals, adjusted=adjusted
+        )
         explain(project, campaigns, table)
     show(table, as_json, as_csv, to)
 
@@ -121,24 +134,28 @@ def drivers(
     campaigns: Campaigns, model: Annotated[str, typer.Option()], other: Annotated[str, typer.Option()],
     most: Annotated[int, typer.Option(min=1, help="Segments for each model.")] = 10, measure: Measure = None,
     where: Where = None, discards: Discards = False,
+    originals: Originals = False,
     as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """The segments that drive the difference between two models."""
     with working(db) as project:
-        table = project.drivers(campaigns, model, other, measure, filters(where), discards=discards, most=most)
+        table = project.drivers(
+            campaigns, model, other, measure, filters(where), discards=discards, originals=originals, most=most
+        )
     show(table, as_json, as_csv, to)
 
 
 @app.command()
 def stopping(
     campaigns: Campaigns, margin: Annotated[float, typer.Option(help="The largest gap that does not matter.")] = 0,
-    measure: Measure = None, where: Where = None, discards: Discards = False, adjusted: Adjusted = False,
+    measure: Measure = None, where: Where = None, discards: Discards = False,
+    originals: Originals = False, adjusted: Adjusted = False,
     as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """Which pairs are settled, and how much more work the others need."""
     with working(db) as project:
         table = project.stopping(
-            campaigns, measure, filters(where), discards=discards, adjusted=adjusted, margin=margin
+            campaigns, measure, filters(where), discards=discards, originals=originals, adjusted=adjusted, margin=margin
         )
         explain(project, campaigns, table)
     show(table, as_json, as_csv, to)
@@ -164,6 +181,7 @@ def robustness(
     campaigns: Campaigns,
     weight: Annotated[list[str] | None, typer.Option(metavar="SEVERITY=NUMBER", help="Also try this weight.")] = None,
     measure: Measure = None, where: Where = None, discards: Discards = False,
+    originals: Originals = False,
     as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """The order without each evaluator or dataset, and under other severity weights."""
@@ -172,7 +190,9 @@ def robustness(
     except ValueError:
         raise InvalidInput("A weight is a number, as in --weight Major=10.") from None
     with working(db) as project:
-        table = project.robustness(campaigns, measure, filters(where), discards=discards, weights=weights)
+        table = project.robustness(
+            campaigns, measure, filters(where), discards=discards, originals=originals, weights=weights
+        )
     show(table, as_json, as_csv, to)
 
 
@@ -202,12 +222,20 @@ def judgments(
     search: Annotated[str, typer.Option(help="Words in a text or an answer.")] = "",
     order: Annotated[str, typer.Option(help="segment, worst or best.")] = "segment", measure: Measure = None,
     page: int = 1, page_size: Annotated[int, typer.Option(help="Outputs on a page.")] = 20,
+    originals: Originals = False,
     as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """The judgments behind a figure, a page at a time."""
     with working(db) as project:
         table = project.judgments(
-            campaigns, filters(where), search, order=order, measure=measure, page=page, page_size=page_size
+            campaigns,
+            filters(where),
+            search,
+            order=order,
+            measure=measure,
+            page=page,
+            page_size=page_size,
+            originals=originals,
         )
     say(f"Page {page}, of {table.attrs['outputs']:,} outputs in all.")
     show(table, as_json, as_csv, to)

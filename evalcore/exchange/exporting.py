@@ -8,7 +8,7 @@ import pandas as pd
 
 from evalcore import protocols
 from evalcore.errors import InvalidInput, listing
-from evalcore.exchange import attribute_columns
+from evalcore.exchange import adjudications, attribute_columns
 from evalcore.formats import gourmet_export, judgment_export, judgment_roles, marot, table_writers
 from evalcore.formats.record import Record
 from evalcore.formats.source import Upload
@@ -49,11 +49,18 @@ def export_formats(protocol: str) -> dict[str, str]:
 
 @in_bulk()
 def judgment_table(
-    store: Store, campaign: str, *, pseudonyms: bool = False, counted_only: bool = False, progress: Progress = quietly
+    store: Store,
+    campaign: str,
+    *,
+    pseudonyms: bool = False,
+    counted_only: bool = False,
+    originals: bool = False,
+    progress: Progress = quietly,
 ) -> pd.DataFrame:
     """The latest judgments as a plain table. Practice and controls are marked by `purpose`, unless left out.
 
-    Excluded judgments and the manager's previews are never in it.
+    Excluded judgments and the manager's previews are never in it. The answers are the evaluators' own, and unless
+    `originals` is set, the column `adjudication` has what counts in their place.
     """
     with store.read() as db:
         found = load_campaign(db, campaign)
@@ -61,6 +68,7 @@ def judgment_table(
         table = judgment_export.frame(records, tables()[found.protocol.name], found.preset, _own_settings(found))
         if table.empty:
             return table
+        table = table if originals else adjudications.with_column(db, table, found, _namer(found, pseudonyms))
         taken = " ".join(judgment_roles.spellings(found.protocol.name).values()).split()
         table = attribute_columns.of_segments(db, table, table["dataset"].unique(), taken)
         # An organisation or a country could tell who is behind a pseudonym.
@@ -75,14 +83,17 @@ def export(
     *,
     pseudonyms: bool = False,
     counted_only: bool = False,
+    originals: bool = False,
     progress: Progress = quietly,
 ) -> Upload:
-    """A file of a campaign's judgments: its usual `name`, and its `data`."""
+    """A file of a campaign's judgments: its usual `name`, and its `data`. `originals` leaves adjudication out."""
     with store.read() as db:
         found = load_campaign(db, campaign)
     format = f"gourmet-{found.protocol.name}" if format == "gourmet" else _SYNONYMS.get(format, format)
     if format in table_writers.FORMATS:
-        table = judgment_table(store, campaign, pseudonyms=pseudonyms, counted_only=counted_only, progress=progress)
+        table = judgment_table(
+            store, campaign, pseudonyms=pseudonyms, counted_only=counted_only, originals=originals, progress=progress
+        )
         if table.empty:
             raise _nothing(campaign)
         progress(0.8, "Writing the file")
@@ -92,6 +103,7 @@ def export(
     name, settings = _namer(found, pseudonyms), found.protocol.settings
     with store.read() as db:
         records = list(_records(db, found, name, counted_only, progress))
+        records = records if originals else list(adjudications.in_place(db, found, records))
         feedback = [(name(evaluator), note) for evaluator, note in _feedback(db, found)]
     if not records:
         raise _nothing(campaign)

@@ -32,11 +32,15 @@ SELECT name FROM imports WHERE id <> $id AND id IN (
     UNION SELECT import_id FROM import_fills WHERE segment_id IN {_OWN["segments"]} OR dataset_id IN {_OWN["datasets"]}
     UNION SELECT import_id FROM (FROM outside_scores UNION ALL BY NAME FROM import_fills)
           SEMI JOIN (SELECT segment_id, model FROM model_outputs WHERE import_id = $id) USING (segment_id, model)
+    UNION SELECT import_id FROM adjudications WHERE item_id IN (SELECT item_id FROM answers WHERE import_id = $id)
     UNION SELECT import_id FROM answers
           WHERE campaign_id IN {_OWN["campaigns"]}
              OR evaluator_id IN (SELECT id FROM evaluators WHERE import_id = $id)
              OR item_id IN (SELECT id FROM items WHERE import_id = $id)
 ) ORDER BY id DESC"""
+_ADJUDICATED = """
+SELECT DISTINCT c.name FROM adjudications d JOIN campaigns c ON c.id = d.campaign_id
+WHERE d.import_id IS NULL AND item_id IN (SELECT item_id FROM answers WHERE import_id = $id)"""
 # Campaigns run here that cannot outlive the import, and whether anyone has worked on them.
 _RUN_HERE = f"""
 SELECT c.id, c.name, c.import_id IS NULL,
@@ -97,6 +101,10 @@ def _campaigns(db: Session, import_id: int) -> list[tuple[int, str, bool]]:
             f"Work has begun in {listing(begun)}, which uses this import. Nobody has judged its texts yet, so if it "
             "brought a model, remove that model from the campaign and then undo the import."
         )
+    if decided := db.column(_ADJUDICATED, id=import_id):
+        raise InvalidInput(
+            f"This import must stay, as its judgments in {listing(decided)} were adjudicated here. Undo that first."
+        )
     if later := db.column(_LATER, id=import_id):
         raise InvalidInput(f"Later imports build on this one. Undo them first: {listing(later)}.")
     query = f"""SELECT name FROM campaigns WHERE NOT list_contains($gone::BIGINT[], id)
@@ -126,6 +134,7 @@ def _delete(db: Session, import_id: int, campaign_ids: list[int]) -> None:
     gone = f"SELECT unnest({campaign_ids}::BIGINT[])"
     # In an order in which no step removes rows that a later one looks up.
     doomed = {
+        "adjudication_id": f"SELECT id FROM adjudications WHERE import_id = {import_id}",
         "answer_id": f"SELECT id FROM answers WHERE import_id = {import_id}",
         "item_id": f"SELECT id FROM items WHERE import_id = {import_id}",
         "evaluator_id": f"SELECT id FROM evaluators WHERE import_id = {import_id} OR campaign_id IN ({gone})",

@@ -8,7 +8,7 @@ from typing import Any
 
 from evalcore import languages
 from evalcore.errors import InvalidInput, listing
-from evalcore.exchange import judging, launching, score_matching
+from evalcore.exchange import adjudications, judging, launching, score_matching
 from evalcore.exchange.merging import Merge
 from evalcore.exchange.staging import Staging
 from evalcore.formats.bundle import Bundle, Segment, excerpt
@@ -123,17 +123,20 @@ def prepare_judgments(
         raise InvalidInput("It holds no judgments.")
     merge = _merged(db, bundle, dataset)
     campaigns = [_judge(db, bundle, merge, name, preset, settings, origin)]
+    adjudicated = adjudications.Incoming(db, bundle, merge, campaigns[0])
     for label, other in bundle.other_campaigns.items():
         campaigns.append(_judge(db, other, merge, f"{name}/{label}", None, {}, origin))
         bundle.notes.append(f"The {label} judgments are in a campaign of their own, '{name}/{label}'.")
     result = _described(bundle, merge)
     result.campaign, result.preset = name, campaigns[0].preset
+    result.added["adjudication"] = len(adjudicated.cells)
 
     def finish(db: Session, import_id: int) -> None:
         for known in (campaign for campaign in campaigns if campaign.id > 0):
             if load_campaign(db, known.name).protocol.settings != known.protocol.settings:
                 raise InvalidInput("The campaign's settings were changed during the import. Import the file again.")
         merge.finish(db, import_id)
+        adjudicated.store(db, import_id)
 
     return Prepared(bundle, merge.staging, name, result, finish, [c.name for c in campaigns if c.id < 0])
 

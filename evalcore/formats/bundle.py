@@ -125,6 +125,7 @@ class Bundle:
         self.unnamed_model: str | None = None  # the stand-in name, where the file does not say whose its outputs are
         self.roles: dict[str, str] = {}  # of a table's columns
         self.judgments: list[Judgment] = []
+        self.adjudications: list[tuple[int | None, Segment, str, str]] = []  # row, segment, model and the cell's JSON
         self.protocol: str | None = None
         self.preset: str | None = None  # where the format implies one
         self.settings: Json = {}

@@ -20,6 +20,7 @@ _SHARED = {
     "output": columns.USUAL["output"] + " translation target target_text tgt",
     "seconds": "seconds time_seconds duration_seconds work_time_in_seconds",
     **{role: role for role in ("judgment", "purpose", "control", "origin", "submitted_at", "preset", "settings")},
+    "adjudication": "adjudication",
     attributes.OF_SEGMENT: "",
     attributes.OF_EVALUATOR: "",
 }
@@ -47,6 +48,7 @@ def guess(file: Source, protocol: str | None, *, is_own_export: bool = False) ->
     if protocol and (table := tables()[protocol]).spread and not _called(file.table, table.columns[str(table.row_key)]):
         several.append(table.spread)
     misnamed = {} if is_own_export else contents.misnamed(file.table)
+    misnamed |= {name: ("adjudication",) for name in _called(file.table, "adjudication") if not is_own_export}
     for name in _called(file.table, "origin"):  # elsewhere, this is where a text came from
         if set(map(str, contents.sample(file.table, name))).isdisjoint((*KEPT_ORIGINS, "collected", "imported")):
             misnamed[name] = ("origin",)

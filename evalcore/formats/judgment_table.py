@@ -44,11 +44,20 @@ def read(file: Source, protocol: str | None, evaluator: str | None, stored: Stor
     if table.row_per_error:
         bundle.notes += _unmarked(file, table, screens)
     known = _stored_segments(bundle, screens, stored)
+    has_adjudications = "adjudication" in roles.values()
     for rows in file.drain(screens, "Checking"):
         if known and ("output" not in rows[0] or "source" not in rows[0]):
             segment = known.get((bundle.part_of(rows[0]), trimmed(rows[0].get("segment", ""))))
             rows = [_with_texts(row, segment) for row in rows]
-        bundle.judge(reader.judgment(rows))
+        bundle.judge(judgment := reader.judgment(rows))
+        if (
+            has_adjudications
+            and judgment.purpose == "test"
+            and judgment.segment
+            and (model := judgment.judged[0].model)
+        ):
+            cells = filter(None, (row.get("adjudication", "").strip() for row in rows))
+            bundle.adjudications += [(judgment.row, judgment.segment, model, cell) for cell in cells]
     bundle.sort_numbered()
     return bundle
 

@@ -91,6 +91,11 @@ def _statistics(subject: Subject) -> Iterator[str]:
     if measure.standardised:
         controls = "included in" if settings.standardise_controls else "left out of"
         yield f"Ratings were standardised for each evaluator and language, with any control items {controls} that step."
+    if subject.scope.adjudicated:
+        yield (
+            f"For {counted(subject.scope.adjudications, 'output')}, a manager accepted, rejected or changed what the "
+            "evaluators gave, and that result was counted. Agreement was measured on the evaluators' own answers."
+        )
     if measure.average_evaluators:
         yield "The judgments of an output were averaged before outputs were pooled."
     for part in comparison.parts:

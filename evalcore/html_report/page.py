@@ -16,6 +16,7 @@ from evalcore.store.session import now
 # A section that yields nothing is left out.
 _SECTIONS: dict[str, Callable[[Subject], Iterator[Block]]] = {
     "Ranking": results.ranked,
+    "Scorecard": results.scorecard,
     "Quality checks": checks.flags,
     "Head to head": results.pairs,
     "Every measure": results.measures,
@@ -31,11 +32,12 @@ _SECTIONS: dict[str, Callable[[Subject], Iterator[Block]]] = {
 
 
 def html_report(
-    store: Store, campaign: Names, measure: str | None = None, where: Where = None, *, discards: bool = False,
-    lowercase: bool = False, reference_models: Sequence[str] = (), progress: Progress = quietly,
+    store: Store, campaign: Names, measure: str | None = None, where: Where = None,
+    *, discards: bool = False, originals: bool = False, lowercase: bool = False, reference_models: Sequence[str] = (),
+    progress: Progress = quietly,
 ) -> str:  # fmt: skip
     """A campaign's results, checks and methods as one HTML page, with no script and no outside file."""
-    query, sections = Query.of(campaign, measure, where, discards=discards), {}
+    query, sections = Query.of(campaign, measure, where, discards=discards, originals=originals), {}
     scope = resolve(store, query)
     subject = Subject(store, query, scope, scope.measure(measure), lowercase, reference_models)
     for done, (title, write) in enumerate(_SECTIONS.items()):
@@ -59,6 +61,7 @@ def render(subject: Subject, kind: str, sections: dict[str, list[Block]]) -> str
         written=f"{now():%Y-%m-%d %H:%M} UTC",
         unfinished=any(each.state in ("open", "paused") for each in scope.campaigns),
         narrowing=[f"{key.replace('_', ' ')}: {listing(values)}" for key, values in query.where]
-        + ["excluded judgments put back"] * query.discards,
+        + ["excluded judgments put back"] * query.discards
+        + ["the answers before adjudication"] * scope.originals,
         sections=sections,
     )

@@ -12,6 +12,7 @@ from evalcore.protocols.base import Measure
 from evalcore.reports.findings import findings
 from evalcore.reports.keys import ERROR_KEYS
 from evalcore.reports.result import LABELS
+from evalcore.reports.scorecard.figures import leads_with_scorecard, scorecard_of
 
 _RANKING = {"rank": "Rank", "cluster": LABELS["cluster"], "model": "Model", "score": "Score", "interval": "95% CI"}
 
@@ -54,6 +55,17 @@ def ranked(subject: Subject) -> Iterator[Block]:
             "models above from those below; whether intervals overlap is no test.",
             "small",
         )
+
+
+def scorecard(subject: Subject) -> Iterator[Block]:
+    if not leads_with_scorecard(subject.scope.protocol) or subject.scope.where.keys() & ERROR_KEYS:
+        return
+    card = scorecard_of(subject.store, subject.query.grouped("model"), None)
+    if len(card.table):
+        yield from [Text(card.verdict, "lead")] * bool(card.verdict)
+        titles = {name: card.header(name) for name in card.table.columns if name not in ("segments", "note")}
+        yield blocks.table(card.table, titles, card.places)
+        yield Text(card.method, "small")
 
 
 def pairs(subject: Subject) -> Iterator[Block]:

@@ -47,6 +47,7 @@ def erase_person_in(db: Session, person_id: int) -> None:
     for table in ("drafts", "sessions", "evaluator_attributes"):
         db.run(f"DELETE FROM {table} WHERE {theirs}")
     _rewrite(db, "exclusions", "reason", among("campaign_id", campaigns), scrub)
+    _rewrite(db, "adjudication_decisions", "reason", among("campaign_id", campaigns), scrub)
     _rewrite(db, "submissions", "note", among("campaign_id", campaigns), scrub)
     _rewrite(db, "campaigns", "settings", among("id", campaigns), scrub.settings)
     answered = f"id IN (SELECT import_id FROM evaluators WHERE person_id = {person_id:d})"

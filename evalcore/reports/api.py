@@ -5,6 +5,7 @@ from dataclasses import replace
 from evalcore.reports import drilldown, findings, frames, power, scope, tables
 from evalcore.reports import model_attributes as attributes
 from evalcore.reports.result import Result
+from evalcore.reports.scorecard import figures, workbook
 from evalcore.store.operation import Operations, action, operation
 from evalcore.store.permissions import CAMPAIGN_VIEWERS, MANAGERS, ConfinedCall, viewers, viewers_by_row, viewers_of
 
@@ -24,6 +25,9 @@ def _visible_query(call: ConfinedCall) -> Result:
 class ReportOperations(Operations):
     result = operation(tables.result, viewers(_visible_query, "query"))
     attribute_keys = operation(scope.attribute_keys, CAMPAIGN_VIEWERS)
+    has_adjudications = operation(scope.has_adjudications, CAMPAIGN_VIEWERS)
+    scorecard = operation(figures.scorecard, CAMPAIGN_VIEWERS)
+    scorecard_file = operation(workbook.scorecard_file, CAMPAIGN_VIEWERS)
     crosstab = operation(frames.crosstab, CAMPAIGN_VIEWERS)
     segment_scores = operation(frames.segment_scores, CAMPAIGN_VIEWERS)
     describe_measure = operation(frames.describe_measure, CAMPAIGN_VIEWERS)

@@ -24,18 +24,20 @@ _OUTPUT = "hash(dataset_id, segment_id, model, texts)"
 def judgments(
     store: Store, campaign: Names, where: Where = None, search: str = "", *,
     order: str = "segment", measure: str | None = None,
-    page: int = 1, page_size: int = 20, colleagues: bool = False,
+    page: int = 1, page_size: int = 20, colleagues: bool = False, originals: bool = False,
 ) -> pd.DataFrame:  # fmt: skip
     """A row a judgment, with its texts and `parts`, for one page of outputs. `attrs["outputs"]` counts all pages.
 
     `search` looks in texts, answers and segment names. Excluded judgments are listed, and practice and controls are
     not unless `where` names a purpose. `colleagues` adds what evaluators outside the filters said of each output.
+    `adjudication` has the parts that count in place of a judgment's own. Filters and order go by those,
+    unless `originals` is set.
     """
     if order not in ORDERS or page < 1 or not 1 <= page_size <= MOST_OUTPUTS:
         raise InvalidInput(
             f"Pages count from 1, hold 1 to {MOST_OUTPUTS} outputs, and are ordered by segment, worst or best."
         )
-    scope = resolve(store, Query.of(campaign, None, where), also=["purpose"])
+    scope = resolve(store, Query.of(campaign, None, where, originals=originals), also=["purpose"])
     with store.read() as db:
         outputs = _page(db, scope, search.strip(), order, measure, page_size, (page - 1) * page_size)
         matching = [answer for *_, answers in outputs for answer in answers]
@@ -64,7 +66,7 @@ def _page(
     errors, error_values = scope.conditions(errors=True)
     values |= error_values
     if error_values:
-        facts += f" AND answer_id IN (SELECT answer_id FROM measures WHERE {errors})"
+        facts += f" AND answer_id IN (SELECT answer_id FROM {scope.measures_table} WHERE {errors})"
     if search:
         values["search"] = search
         found = "contains(lower(nfc_normalize(concat_ws(chr(10), {}))), lower(nfc_normalize($search)))"
@@ -79,7 +81,8 @@ def _page(
         values["parts"] = chosen.parts
         facts = f"""SELECT * FROM ({facts}) LEFT JOIN (
                         SELECT answer_id, sum(numerator) FILTER ({errors}) AS numerator, sum(denominator) AS denominator
-                        FROM measures WHERE {scope.within} AND measure = $parts GROUP BY 1) USING (answer_id)"""
+                        FROM {scope.measures_table} WHERE {scope.within} AND measure = $parts GROUP BY 1)
+                    USING (answer_id)"""
         rising = (order == "worst") == (chosen.higher_is_better == (chosen.scale > 0))
         score = "sum(numerator) FILTER (NOT excluded) / sum(denominator) FILTER (NOT excluded)"
         ranking = f"{score} {'ASC' if rising else 'DESC'} NULLS LAST, {ranking}"
@@ -116,12 +119,21 @@ def _details(db: Session, scope: Scope, outputs: list[int], matching: list[int])
     items = load_items(db, set(table["item_id"].tolist()))
     shown = [items[item_id] for item_id in table.pop("item_id")]
     answers = table.pop("answer_id").tolist()
-    parts: dict[int, list[dict[str, object]]] = {answer: [] for answer in answers}
-    names = ("measure", "numerator", "denominator", "kind", "error_type", "severity")
-    query = f"""SELECT answer_id, detail, {", ".join(names)} FROM measures
-                WHERE {scope.within} AND {among("answer_id", parts)} ORDER BY rowid"""
-    for answer, detail, *fields in db.rows(query):
-        parts[answer].append(dict(zip(names, fields, strict=True)) | {"detail": json.loads(detail or "{}")})
+    chosen = f"{scope.within} AND {among('answer_id', {*answers})}"
+    parts = _parts(db, f"measures WHERE {chosen} ORDER BY rowid")
+    decided = _parts(db, f"final_measures WHERE {chosen} AND adjudicated") if scope.adjudications else {}
     texts = [(item.source, next(iter(item.references), None), item.output) for item in shown]
     table = table.join(pd.DataFrame(texts, columns=["source", "reference", "output"], dtype=object))
-    return table.assign(parts=pd.Series([parts[answer] for answer in answers], dtype=object))
+    return table.assign(
+        parts=pd.Series([parts.get(answer, []) for answer in answers], dtype=object),
+        adjudication=pd.Series([decided.get(answer) for answer in answers], dtype=object),
+    )
+
+
+def _parts(db: Session, rows: str) -> dict[int, list[dict[str, object]]]:
+    parts: dict[int, list[dict[str, object]]] = {}
+    names = ("measure", "numerator", "denominator", "kind", "error_type", "severity")
+    for answer, detail, *fields in db.rows(f"SELECT answer_id, detail, {', '.join(names)} FROM {rows}"):
+        part = dict(zip(names, fields, strict=True)) | {"detail": json.loads(detail or "{}")}
+        parts.setdefault(answer, []).append(part)
+    return parts

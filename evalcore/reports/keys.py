@@ -18,7 +18,7 @@ _TAKEN = {
     "numerator", "denominator", "seconds", "origin", "measure", "score", "low", "high", "adjusted", "adjusted_low",
     "adjusted_high", "segments", "judgments", "evaluators", "rank", "cluster", "wins", "note", "other", "difference",
     "with", "by", "and", "tab", "table", "page", "order", "search", "discards", "first", "second", "margin",
-    "attribute", "ranked", "candidate", "baseline", "reference", "metric", "answer", "carried",
+    "originals", "each", "attribute", "ranked", "candidate", "baseline", "reference", "metric", "answer", "carried",
 }  # fmt: skip
 
 

@@ -89,14 +89,15 @@ def _fetch(
                        {scope.column("model")} AS model, numerator, denominator,
                        seconds, origin, {scope.counted} AS counts
                 FROM judgment_facts
-                JOIN (SELECT answer_id, sum(numerator) AS numerator, sum(denominator) AS denominator FROM measures
-                      WHERE {scope.within} AND measure = ? GROUP BY answer_id) USING (answer_id)
+                JOIN (SELECT answer_id, sum(numerator) AS numerator, sum(denominator) AS denominator
+                      FROM {scope.measures_table} WHERE {scope.within} AND measure = ? GROUP BY answer_id)
+                USING (answer_id)
                 WHERE {scope.within} AND ({wanted}) ORDER BY judgment_id""",
             parts,
         )
         complete = not db.value(f"SELECT 1 FROM coverage WHERE {scope.within} AND done < total LIMIT 1")
-        query = f"""SELECT answer_id, coalesce(error_type, '(no type)') AS error_type, severity, numerator FROM measures
-                    WHERE {scope.within} AND measure = ? AND severity IS NOT NULL"""
+        query = f"""SELECT answer_id, coalesce(error_type, '(no type)') AS error_type, severity, numerator
+                    FROM {scope.measures_table} WHERE {scope.within} AND measure = ? AND severity IS NOT NULL"""
         errors = _categorical(db, query, parts) if with_errors else None
     if errors is not None:
         errors = _for_each_model(errors, facts)

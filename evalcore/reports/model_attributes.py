@@ -59,11 +59,13 @@ def model_attributes(store: Store) -> pd.DataFrame:
 
 def score_against(
     store: Store, campaign: Names, attribute: str, measure: str | None = None, where: Where = None,
-    *, discards: bool = False,
+    *, discards: bool = False, originals: bool = False,
 ) -> pd.DataFrame:  # fmt: skip
     """The report by model, with the attribute's `value`, for the models that have one."""
     known = model_attributes(store)
     values = known[known["attribute"] == attribute]
     if values.empty:
         raise NotFound(f"No model has the attribute '{attribute}'. Attributes: {listing(known['attribute'].unique())}.")
-    return values.merge(report(store, campaign, "model", measure, where, discards=discards), on="model")
+    return values.merge(
+        report(store, campaign, "model", measure, where, discards=discards, originals=originals), on="model"
+    )

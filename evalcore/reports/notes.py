@@ -6,7 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from evalcore.errors import listing
+from evalcore.numbers import counted
 from evalcore.reports.sample import Sample
+from evalcore.reports.scope import Scope
 from evalcore.stats import harshness
 from evalcore.stats.bootstrap import APPROXIMATE_BELOW, FEWEST_UNITS
 from evalcore.stats.sums import Floats, Integers, combine, tally
@@ -47,6 +49,7 @@ def on_sample(sample: Sample, by: Sequence[str] = ()) -> list[str]:
         if count := int((judgments["origin"] == origin).sum()):
             share = "All" if count == len(judgments) else f"{count:,}"
             notes.append(f"{share} of these judgments are {origin}: no person made them.")
+    notes += on_adjudication(sample.scope)
     if sample.unvaried:
         notes.append(f"Left out, because ratings that never vary cannot be standardised: {listing(sample.unvaried)}.")
     for key in by:
@@ -56,6 +59,13 @@ def on_sample(sample: Sample, by: Sequence[str] = ()) -> list[str]:
                 "be the evaluators' harshness rather than quality."
             )
     return notes
+
+
+def on_adjudication(scope: Scope) -> list[str]:
+    if not scope.adjudicated:
+        return ["These are the evaluators' own answers, before adjudication."] * scope.originals
+    late = f" For {scope.outdated:,}, an answer has arrived since: check it under Review." * bool(scope.outdated)
+    return [f"For {counted(scope.adjudications, 'output')}, an adjudication replaces the evaluators' answers.{late}"]
 
 
 def _different_people(sample: Sample, key: str) -> bool:

@@ -18,6 +18,7 @@ class Query:
     measures: tuple[str, ...] = ()  # none stands for the protocol's first
     where: tuple[tuple[str, tuple[str, ...]], ...] = ()
     discards: bool = False  # put excluded judgments back
+    originals: bool = False  # count the evaluators' own answers, also where they were adjudicated
     adjusted: bool = False  # take harshness out even where every model met the same evaluators
     # What only some tables read.
     by: tuple[str, ...] = ()
@@ -48,7 +49,7 @@ class Query:
     def url_parameters(self) -> dict[str, Sequence[str]]:
         """The parameters that the pages of results share."""
         shared = {"campaign": self.campaigns[:1], "with": self.campaigns[1:], "measure": self.measures[:1]}
-        switches = {"discards": ["yes"] * self.discards, "adjusted": ["yes"] * self.adjusted}
+        switches = {name: ["yes"] * getattr(self, name) for name in ("discards", "originals", "adjusted")}
         return {name: values for name, values in (shared | switches | dict(self.where)).items() if values}
 
 

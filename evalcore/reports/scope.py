@@ -16,6 +16,7 @@ from evalcore.reports.keys import (
     literal,
 )
 from evalcore.reports.query import Names, Query, as_key, as_names
+from evalcore.store.adjudications import count_adjudications
 from evalcore.store.cache import cached
 from evalcore.store.database import Store
 from evalcore.store.records import Campaign, load_campaign
@@ -31,6 +32,9 @@ class Scope:
     attributes: tuple[Attribute, ...]
     filters: tuple[tuple[str, tuple[str, ...]], ...] = ()
     discards: bool = False  # whether excluded judgments are put back
+    adjudications: int = 0  # how many stand in these campaigns
+    outdated: int = 0  # of those, how many came before one of the answers that they replace
+    originals: bool = False  # whether they are set aside
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -52,6 +56,15 @@ class Scope:
     def counted(self) -> str:
         """The column of `judgment_facts` that says whether a judgment counts."""
         return "scorable" if self.discards else "counted"
+
+    @property
+    def adjudicated(self) -> bool:
+        return bool(self.adjudications) and not self.originals
+
+    @property
+    def measures_table(self) -> str:
+        """The relation that holds the parts that count."""
+        return "final_measures" if self.adjudicated else "measures"
 
     @property
     def keys(self) -> tuple[str, ...]:
@@ -113,7 +126,11 @@ def resolve(store: Store, query: Query, also: Sequence[str] = ()) -> Scope:
         (key, tuple(name for value in values for name in _matches(key, value, _choices(store, scope, key))))
         for key, values in query.where
     )
-    return replace(scope, filters=filters, discards=query.discards)
+    # What is said of an evaluator must be what they gave.
+    originals = bool(scope.adjudications) and (
+        query.originals or "evaluator" in (*query.by, query.across, *dict(filters))
+    )
+    return replace(scope, filters=filters, discards=query.discards, originals=originals)
 
 
 @cached
@@ -126,7 +143,10 @@ def pooled(store: Store, names: tuple[str, ...]) -> Scope:
             if reason := _why_apart(db, first, other):
                 raise InvalidInput(f"'{first.name}' and '{other.name}' cannot be pooled: {reason}.")
         scope = Scope((first, *others), ())
-        return replace(scope, attributes=find_attributes(db, scope.within))
+        adjudications, outdated = count_adjudications(db, scope.within)
+        return replace(
+            scope, attributes=find_attributes(db, scope.within), adjudications=adjudications, outdated=outdated
+        )
 
 
 def _why_apart(db: Session, one: Campaign, other: Campaign) -> str | None:
@@ -154,6 +174,11 @@ def compatible_campaigns(store: Store, campaign: str) -> list[str]:
         query = "SELECT id FROM campaigns WHERE protocol = ? AND id <> ? ORDER BY id"
         others = [load_campaign(db, id_) for id_ in db.column(query, own.protocol.name, own.id)]
         return [other.name for other in others if not _why_apart(db, own, other)]
+
+
+def has_adjudications(store: Store, campaign: Names) -> bool:
+    """Whether `originals` makes any difference to these campaigns' results."""
+    return pooled(store, as_names(campaign)).adjudicated
 
 
 def attribute_keys(store: Store, campaign: Names) -> list[str]:

@@ -20,6 +20,7 @@ _STORED = {
     "ratings": "Every rating, one row for each question.",
     "choices": "Every answer to a question that is a choice among options.",
     "rankings": "Each output's rank in a ranking or a pairwise comparison, one row for each question.",
+    "adjudications": "Every decision of a manager on an evaluator's error or score, with what was given and why.",
     "gaps": "Every filled gap, with its key and whether the answer was right.",
     "edits": "Every post-edit, with its edit rate, time and keystrokes.",
     "progress": "Test items assigned and done, and time spent, for each evaluator and dataset; and those unassigned.",
@@ -37,7 +38,15 @@ VIEWS = _STORED | {name: view.purpose for name, view in COMPUTED.items()}
 # These names are taken by tables, which hold ids, or email addresses and pay rates.
 _STORED_AS = {
     view: f"public_{view}"
-    for view in ("people", "segment_attributes", "evaluator_attributes", "campaigns", "exclusions", "comments")
+    for view in (
+        "adjudications",
+        "people",
+        "segment_attributes",
+        "evaluator_attributes",
+        "campaigns",
+        "exclusions",
+        "comments",
+    )
 }
 
 

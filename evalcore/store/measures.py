@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from evalcore.protocols.base import Part
+from evalcore.store.adjudications import score_adjudications
 from evalcore.store.records import Campaign, load_items
 from evalcore.store.session import Session, to_json
 
@@ -21,7 +22,9 @@ def store_parts(db: Session, scored: Iterable[tuple[int, int, Iterable[Part]]]) 
 
 def rescore(db: Session, campaign: Campaign) -> None:
     """Rebuild a campaign's measures from its untouched answers, under `campaign.protocol`'s settings."""
-    db.run("DELETE FROM measures WHERE campaign_id = ?", campaign.id)
+    for table in ("measures", "adjudication_measures"):
+        db.run(f"DELETE FROM {table} WHERE campaign_id = ?", campaign.id)
+    score_adjudications(db, campaign)
     protocol, last = campaign.protocol, 0
     query = """FROM (SELECT id, item_id, answer FROM answers WHERE campaign_id = $1 AND latest
                      UNION ALL SELECT id, item_id, answer FROM unasked_answers WHERE campaign_id = $1)

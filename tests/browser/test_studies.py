@@ -75,7 +75,7 @@ def test_gourmet_gap_filling(server, manager, visit):
     managing.go(manager, "Review")
     manager.get_by_test_id("stCheckbox").filter(has_text="stream for").first.locator("label").click()
     managing.press(manager, "Accept the ticked ones")
-    expect(manager.get_by_text("Nothing is waiting.")).to_be_visible()
+    expect(manager.get_by_text("No answer is waiting for a decision.")).to_be_visible()
     with server.project() as project:
         strict, reviewed = project.report("gaps", ["language"], ["success", "success_reviewed"])["score"]
     assert strict == 0 < reviewed
@@ -100,7 +100,7 @@ def test_data_to_text(server, manager, visit):
     managing.go(manager, "Review")
     managing.press(manager, "Make or change the answer key")
     acting.work_through(
-        visit(manager.get_by_role("link", name="Open the key").get_attribute("href")), mark_first_word("Minor")
+        visit(manager.get_by_role("link", name="Open the answer key").get_attribute("href")), mark_first_word("Minor")
     )
 
     candidates = [visit(link) for link in links[:2]]
@@ -122,7 +122,7 @@ def test_data_to_text(server, manager, visit):
     for page, severity in zip(candidates, ("Minor", "Critical"), strict=True):
         page.reload()
         acting.work_through(page, mark_first_word(severity))
-    managing.tab(manager, "Disagreements")
+    managing.tab(manager, "Adjudication")
     expect(manager.locator(".judges section")).to_have_count(2)
     managing.press(manager, "Discard and replace")
     with server.project() as project:

@@ -4,6 +4,7 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evalcore.web.marks import highlight
 from evalcore.web.results import cards
 from tests.reports.judged import ERROR_COLUMNS, bring
 
@@ -13,7 +14,7 @@ from tests.reports.judged import ERROR_COLUMNS, bring
 )
 def test_overlapping_marks_keep_the_text_and_cover_just_their_spans(words, places):
     spans = [(start, start + length, "1") for start, length in places]
-    root = ElementTree.fromstring(f"<p>{cards.highlight(words, spans)}</p>")
+    root = ElementTree.fromstring(f"<p>{highlight(words, spans)}</p>")
     assert "".join(root.itertext()) == words
     covered = (char for index, char in enumerate(words) if any(start <= index < end for start, end, _ in spans))
     assert "".join(mark.text for mark in root) == "".join(covered)

@@ -140,7 +140,8 @@ def _score_again(db: Session, before: Campaign, after: Campaign) -> None:
     tester = "evaluator_id IN (SELECT id FROM evaluators WHERE campaign_id = ? AND status = 'tester')"
     db.run(f"UPDATE answers SET latest = false WHERE {tester}", before.id)
     ledger.forget_preview(db, before.id)
-    used = db.column("SELECT DISTINCT error_type FROM measure_facts WHERE campaign_id = ?", before.id)
+    query = "SELECT error_type FROM {} WHERE campaign_id = $1"
+    used = db.column(" UNION ".join(map(query.format, ("measure_facts", "adjudication_measures"))), before.id)
     if used and (conflict := after.protocol.conflict(before.protocol, used)):
         raise InvalidInput(conflict)
     try:

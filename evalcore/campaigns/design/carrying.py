@@ -4,6 +4,7 @@ from evalcore.campaigns.assignment.workload import PlannedItem, Task, grouped
 from evalcore.campaigns.design.sharing import fingerprints
 from evalcore.protocols.base import AnyProtocol
 from evalcore.reports.scope import is_model_labelled
+from evalcore.store.adjudications import score_adjudications
 from evalcore.store.records import Campaign
 from evalcore.store.session import Session, from_json
 
@@ -78,3 +79,4 @@ def store(db: Session, earlier: Campaign, campaign: Campaign, sources: Sources) 
         earlier.id,
     )
     db.run("DROP TABLE carrying")
+    score_adjudications(db, campaign)

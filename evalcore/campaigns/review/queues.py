@@ -23,7 +23,8 @@ def disagreements(store: Store, campaign: str) -> pd.DataFrame:
         wide = spread[spread > (found.protocol.settings.disagreement or float("inf"))]
         items = db.frame(
             f"""SELECT item_id AS item, dataset, segment, model FROM item_facts
-               WHERE {among("item_id", wide.index.tolist())} AND item_id NOT IN (SELECT item_id FROM kept_items)"""
+               WHERE {among("item_id", wide.index.tolist())}
+                 AND item_id NOT IN (SELECT item_id FROM kept_items UNION ALL SELECT item_id FROM adjudications)"""
         )
     return items.join(wide, on="item").sort_values(["difference", "item"], ascending=[False, True], ignore_index=True)
 

@@ -12,6 +12,7 @@ CONFLICT = "This task had been answered in another tab or on another device."
 _CLOSED = translatable("The round had closed when this answer arrived.")
 _ANSWERED = translatable("You had already answered the task that you skipped, and that answer counts.")
 _SKIPPED = translatable("You had skipped this task.")
+_ADJUDICATED = translatable("The organiser has reviewed your earlier answer, so it can no longer change.")
 _WITHDRAWN = translatable("This task had been withdrawn or finished by someone else.")
 _NO_MORE_SKIPS = translatable(
     "You cannot skip any more for now. Answer this one as well as you can, or tell the organiser."
@@ -29,6 +30,8 @@ def why_late(db: Session, campaign: Campaign, checked: Checked) -> str | None:
         return _ANSWERED if skipping else CONFLICT
     if is_staff:
         return None
+    if state == "done" and _changes_what_was_adjudicated(db, campaign, checked):
+        return _ADJUDICATED
     if state == "abandoned":
         return _SKIPPED
     if state == "withdrawn" and (skipping or not ledger.take_back(db, campaign, evaluator.id, checked.assignment)):
@@ -36,6 +39,20 @@ def why_late(db: Session, campaign: Campaign, checked: Checked) -> str | None:
     if skipping and not db.value(f"SELECT {MAY_SKIP} FROM assignments WHERE evaluator_id = ?", evaluator.id):
         return _NO_MORE_SKIPS
     return None
+
+
+def _changes_what_was_adjudicated(db: Session, campaign: Campaign, checked: Checked) -> bool:
+    """They can read the lead's answer by now, and copying it would pass for agreement."""
+    reviewed = db.rows(
+        """SELECT item_id, a.answer FROM answers a JOIN adjudications d USING (item_id)
+           WHERE assignment_id = ? AND latest AND list_contains(d.evaluator_ids, a.evaluator_id)""",
+        checked.assignment,
+    )
+    read, sent = (
+        campaign.protocol.answer_type.model_validate_json,
+        dict(zip(checked.item_ids, checked.answers, strict=False)),
+    )
+    return any(item_id not in sent or read(sent[item_id]) != read(answer) for item_id, answer in reviewed)
 
 
 def _would_overwrite_unseen(db: Session, campaign: Campaign, checked: Checked) -> bool:

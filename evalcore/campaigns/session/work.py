@@ -19,6 +19,7 @@ AHEAD = 20
 _OUTPUTS_AHEAD, _FEWEST_AHEAD = 80, 6
 # So are long texts, and the browser's storage must keep room for the answers.
 _CHARACTERS_AHEAD, _FEWEST_LONG = 150_000, 2
+_REVIEWED = "SELECT count(*) FROM adjudications WHERE campaign_id = ? AND list_contains(evaluator_ids, ?)"
 
 
 def next_tasks(store: Store, evaluator_id: int, after: int = 0, count: int = AHEAD) -> Json:
@@ -66,6 +67,7 @@ def next_tasks(store: Store, evaluator_id: int, after: int = 0, count: int = AHE
             "done": done,
             "completion_code": end and end.code(campaign),
             "crowd": bool(end and end.crowd),
+            "reviewed": db.value(_REVIEWED, campaign.id, evaluator_id),
             "other_work": others_waiting(db, evaluator_id) if end else 0,
             "tasks": [task | {"draft": drafts.get(task["assignment"])} for task in _tasks(db, evaluator, due)],
         }

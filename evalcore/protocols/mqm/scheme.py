@@ -62,13 +62,17 @@ class MqmSettings(SpanSettings):
 
     @model_validator(mode="after")
     def _can_pass_and_fail(self) -> Self:
-        if self.critical_fails and CRITICAL not in map(fold, self.weights):
+        if self.critical_fails and not self.has_critical:
             raise ValueError("a Critical error can only fail where one of the severities is called Critical")
         if self.pass_mark is not None and self.scoring == "per_segment" and self.pass_mark < 0:
             raise ValueError("the pass mark is the most penalty points per segment, so it cannot be below 0")
         if self.pass_mark is not None and self.scoring != "per_segment" and not 1 < self.pass_mark <= 100:
             raise ValueError("the pass mark is a score out of 100, such as 99")
         return self
+
+    @property
+    def has_critical(self) -> bool:
+        return CRITICAL in map(fold, self.weights)
 
     @property
     def counts_words_of(self) -> str | None:

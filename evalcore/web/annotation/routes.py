@@ -14,7 +14,7 @@ from evalcore.campaigns.session.work import AHEAD
 from evalcore.errors import EvalcoreError, InvalidInput, NotAllowed, StorageFailure
 from evalcore.protocols.base import Json
 from evalcore.protocols.settings import parse
-from evalcore.web.annotation import assets, page
+from evalcore.web.annotation import assets, corrections, page
 from evalcore.web.routing import Route, Who
 from evalcore.web.state import served
 
@@ -112,5 +112,6 @@ ROUTES = [
     _route("draft", "POST", largest_body=LARGEST_DRAFT),
     Route("/annotate-worker.js", _worker, Who.ANYONE),
     Route("/screen/{version}/screen.js", _code, Who.ANYONE),
+    Route("/corrections", corrections.corrections, Who.EVALUATORS),
     Route("/annotate", page.annotate, Who.ANYONE),
 ]

@@ -21,7 +21,12 @@ def report_button(project: Project, query: Query) -> None:
 
     def make() -> File:
         page = project.html_report(
-            query.campaigns, query.measure, dict(query.where), discards=query.discards, **scoring
+            query.campaigns,
+            query.measure,
+            dict(query.where),
+            discards=query.discards,
+            originals=query.originals,
+            **scoring,
         )
         return File(file_name(f"{', '.join(query.campaigns)} report") + ".html", page.encode())
 

@@ -27,7 +27,9 @@ def _rounded(column: "pd.Series[Any]", config: Any) -> "pd.Series[Any]":
 def _table(table: pd.DataFrame, campaign: str, columns: dict[str, object], key: str, **filters: str) -> None:
     """Each row leads to the judgments behind it."""
     links = [judgments_url(campaign, {"evaluator": name, **filters}) for name in table["evaluator"]]
-    link = st.column_config.LinkColumn("", display_text="Read", width=60, help="The judgments behind this row")
+    link = st.column_config.LinkColumn(
+        "", display_text="Judgments", width=90, help="Read the judgments behind this row."
+    )
     config: dict[str, Any] = {"evaluator": NAMES, **columns, "link": link}
     table = table.assign(**{name: _rounded(table[name], config[name]) for name in columns})
     st.dataframe(table.assign(link=links)[list(config)], hide_index=True, column_config=config, placeholder="", key=key)
@@ -36,27 +38,30 @@ def _table(table: pd.DataFrame, campaign: str, columns: dict[str, object], key: 
 def show_evaluators(project: Project, campaign: str) -> None:
     table = project.evaluator_quality(campaign)
     if not table["judgments"].any():
-        st.info("Nobody has answered yet. This page fills as they do.")
+        st.info("Nobody has answered yet. The checks appear here as the judgments arrive.")
         return
     summary = project.quality_summary(campaign)
     {"warning": st.warning, "unchecked": st.info, "clear": st.success}[summary.state](plain(summary.sentence))
 
     measures = raw_measures(project.protocol(campaign))
     measure = measures[0]
-    st.subheader("Against the others", anchor=False)
+    st.subheader("Each evaluator compared with the others", anchor=False)
     st.caption(
-        "Harshness is how many points stricter someone is than the others on the very same items. Being strict is no "
-        "fault, so long as they judge each model about equally often."
+        "Harshness is how many points stricter someone is than the others who judged the same outputs. Being strict "
+        "does no harm, so long as they judge each model about equally often. This page uses the evaluators' own "
+        "answers, also where they have been adjudicated."
     )
     table["flags"] = table["flags"].mask(table["status"] == "excluded", "Excluded")
     columns = {
         "judgments": "Judgments",
-        "mean": _number("Mean", plain(f"{measure.label}: {measure.explanation}")),
-        "harshness": _number("Harshness", "Above 0 is stricter than the others, and below 0 more lenient"),
+        "mean": _number("Mean score", plain(f"{measure.label}: {measure.explanation}")),
+        "harshness": _number("Harshness", "Above 0 means stricter than the others, and below 0 more lenient."),
         "correlation": _number(
-            "Correlation with others", "1 is full agreement on which texts are better, and 0 is chance", 2
+            "Correlation with others",
+            "Pearson's r with the others' mean score: 1 is full agreement, and 0 is chance.",
+            2,
         ),
-        "seconds": _number("Seconds each", "The median active time for a judgment", 0),
+        "seconds": _number("Seconds per judgment", "The median time that they were active on one.", 0),
     }
     if table["flags"].fillna("").any():
         columns["flags"] = st.column_config.TextColumn("Flags", width="medium")
@@ -68,17 +73,20 @@ def show_evaluators(project: Project, campaign: str) -> None:
 
 def _show_checks(project: Project, campaign: str, table: pd.DataFrame) -> None:
     if table["damaged_pairs"].any() or table["repeats"].any():
-        st.subheader("Hidden checks", anchor=False)
-        st.caption("Some texts come back damaged, and should be rated worse. Others come back unchanged.")
+        st.subheader("Attention checks", anchor=False)
+        st.caption(
+            "Some outputs are shown again on purpose. A damaged copy should be rated worse than its original, and an "
+            "unchanged repeat about the same."
+        )
         damaged = {
-            "damage_test": "Damage test",
-            "damaged_pairs": "Damaged copies",
-            "damage_drop": _number("Rated worse by", "The mean drop from an original to its damaged copy"),
-            "damage_p": _number("p-value", "A one-sided paired t-test; 0.05 or less passes", 3),
+            "damage_test": "Damaged-copy test",
+            "damaged_pairs": "Damaged copies seen",
+            "damage_drop": _number("Mean drop in score", "How much worse they rated a damaged copy than its original."),
+            "damage_p": _number("p-value", "From a one-sided paired t-test. 0.05 or less passes.", 3),
         }
         repeated = {
-            "repeats": "Repeats",
-            "repeat_distance": _number("Differs from self by", "The mean difference between two showings"),
+            "repeats": "Repeats seen",
+            "repeat_distance": _number("Mean difference on repeats", "Between their two scores for the same output."),
         }
         columns = (damaged if table["damaged_pairs"].any() else {}) | (repeated if table["repeats"].any() else {})
         purpose = (
@@ -95,21 +103,26 @@ def _show_checks(project: Project, campaign: str, table: pd.DataFrame) -> None:
         )
     if not (calibration := project.calibration(campaign)).empty:
         st.subheader("Calibration", anchor=False)
-        st.caption("The pairs that you wrote, against the scores that you expected. No score is rescaled.")
+        st.caption(
+            "These are their ratings of the calibration pairs, beside the expected scores. No score is rescaled."
+        )
         columns = {
             "measure": "Question",
-            "mean": _number("Their mean", "Over all calibration pairs"),
-            "expected": _number("Expected", "Your mean for the same pairs"),
-            "distance": _number("Off by", "The mean distance from each expected score"),
-            "drift": _number("Change on second showing", "The later rating minus the earlier"),
+            "mean": _number("Mean score given", "Over all calibration pairs."),
+            "expected": _number("Mean score expected", "For the same pairs."),
+            "distance": _number("Mean absolute error", "How far a rating is from its expected score, on average."),
+            "drift": _number("Change on second showing", "The later rating of a pair minus the earlier one."),
         }
         _table(calibration, campaign, columns, "calibration", purpose="calibration")
 
 
 def _show_agreement(agreement: pd.DataFrame, labels: dict[str, str]) -> None:
-    st.subheader("Agreement", anchor=False)
+    st.subheader("Inter-annotator agreement", anchor=False)
     if agreement.empty:
-        st.caption("No item has been judged by two people yet.")
+        st.caption(
+            "No output has been judged by two people yet. To measure agreement at little cost, a manager can set "
+            "**Share judged by two people** to 10% in the campaign's settings."
+        )
         return
     overlap = " Span overlap is the share of one person's marked text that another marked too."
     st.caption(
@@ -122,5 +135,5 @@ def _show_agreement(agreement: pd.DataFrame, labels: dict[str, str]) -> None:
                 st.metric(
                     plain(f"{statistic}: {labels.get(measure, measure)}"), None if pd.isna(value) else fixed(value, 2)
                 )
-                interval = "" if pd.isna(low) else f"95% CI {fixed(low, 2)} to {fixed(high, 2)}, "
+                interval = "" if pd.isna(low) else f"95% CI {fixed(low, 2)} to {fixed(high, 2)}, on "
                 st.caption(f"{interval}{counted(items, 'item')}")

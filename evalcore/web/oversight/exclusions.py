@@ -21,18 +21,21 @@ def show_exclusions(project: Project, campaign: str) -> None:
             target = {
                 "dataset": st.selectbox("Dataset", project.campaign_datasets(campaign), width=260),
                 "segment": st.text_input(
-                    "Segment", width=200, help="As the Judgments page names it", key=f"segment-{changes_made()}"
+                    "Segment",
+                    width=200,
+                    help="Its name, as the Judgments page shows it.",
+                    key=f"segment-{changes_made()}",
                 ).strip()
                 or None,
                 "model": st.text_input("Only this model's output", width=220, placeholder="All models").strip() or None,
             }
-    reason = st.text_input("Reason", width=700)
+    reason = st.text_input("Reason for excluding", width=700)
     if chosen := target.get("evaluator") or target.get("segment"):
         preview(project, campaign, "exclude", {"reason": "A preview", **target})
     if st.button("Exclude", disabled=not chosen):
         with explained():
             project.exclude(campaign, reason, **target)
-            made("Excluded. The scores no longer count it.")
+            made("It is excluded, and no longer counts in the scores.")
 
     for row in project.exclusions(campaign).fillna("").to_dict("records"):
         with st.container(border=True, horizontal=True, vertical_alignment="center"):

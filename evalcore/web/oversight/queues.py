@@ -3,58 +3,28 @@
 import streamlit as st
 
 from evalcore.api.project import Project
-from evalcore.campaigns.review.quality.scores import raw_measures
+from evalcore.numbers import counted
 from evalcore.web.downloads import download_table
 from evalcore.web.oversight.times import relative
-from evalcore.web.results.judgments import show_judgments
 from evalcore.web.setup.names import ask_evaluators
 from evalcore.web.setup.previews import changes_made, offer
 from evalcore.web.widgets import done, explained, plain
 
 _PAGE = 20
-
-
-def review_disagreements(project: Project, campaign: str) -> None:
-    threshold = project.protocol(campaign).settings.disagreement
-    if threshold is None:
-        st.write("See the outputs on which evaluators are far apart, and keep or replace each of them.")
-        measure = raw_measures(project.protocol(campaign))[0]
-        st.caption(f"**{plain(measure.label)}:** {plain(measure.explanation)}")
-        points = st.number_input("Their scores differ by more than", 0.0, value=None, step=1.0, format="%g", width=250)
-        if st.button("Find them", disabled=not points, help="You can change this under Links and settings"):
-            with explained():
-                project.update_settings(campaign, {"disagreement": points})
-                st.rerun()
-        return
-    queue = project.disagreements(campaign)
-    if queue.empty:
-        st.success(f"Nothing to review: no output's scores differ by more than {threshold:g} points.")
-        return
-    st.write(f"Outputs on which evaluators differ by more than {threshold:g} points: **{len(queue):,}**. The widest:")
-    row = queue.to_dict("records")[0]
-    show_judgments(project, campaign, {name: row[name] for name in ("dataset", "segment", "model")})
-    with st.container(horizontal=True), explained():
-        if st.button("Keep them", key=f"keep-{row['item']}", help="Every judgment counts, averaged"):
-            project.keep_item(campaign, row["item"])
-            done("Kept.")
-        if st.button(
-            "Discard and replace", key=f"drop-{row['item']}", help="For all models, with an input from the reserve"
-        ):
-            reason = f"Evaluators differed by {row['difference']:.0f} points"
-            replaced = project.replace_segment(campaign, row["segment"], reason, row["dataset"])
-            done("Replaced from the reserve." if replaced else "Discarded. The reserve had nothing to replace it with.")
+_MARKS = {"score": "Score", "position": "Span match (F1)", "type": "Type match (F1)", "severity": "Severity match (F1)"}
 
 
 def review_gap_answers(project: Project, campaign: str) -> None:
     st.write(
-        "These answers were not the missing word. Accept a synonym or a misspelling, and it counts in a second rate; "
-        "the strict rate stays as it is. You are not told which hint anyone had."
+        "These answers were not the missing word. If you accept one as a synonym or a misspelling, it counts towards "
+        "the score **With accepted synonyms**, and the exact-match score stays as it is. So that you decide blind, the "
+        "model that gave the hint is not shown."
     )
     answers = project.gap_answers(campaign)
     revisit = st.toggle("Show those already decided")
     waiting = answers[answers["accepted"].notna() == revisit]
     if waiting.empty:
-        st.success("Nothing is decided yet." if revisit else "Nothing is waiting.")
+        st.success("You have not decided on any answer yet." if revisit else "No answer is waiting for a decision.")
         return
     pages = -(-len(waiting) // _PAGE)
     page = st.number_input("Page", 1, pages, width=160) if revisit and pages > 1 else 1
@@ -62,14 +32,16 @@ def review_gap_answers(project: Project, campaign: str) -> None:
     with st.form("gap-answers", border=False):
         decisions = []
         for key, answer, times, sentence, accepted in shown.itertuples(index=False):
-            label = f"**{plain(answer)}** for **{plain(key)}** (given {times:,}×)  \n:gray[{plain(sentence)}]"
+            label = (
+                f"**{plain(answer)}** for **{plain(key)}** (given {counted(times, 'time')})  \n:gray[{plain(sentence)}]"
+            )
             ticked = st.checkbox(label, revisit and bool(accepted), key=repr((campaign, revisit, key, answer)))
             decisions.append((key, answer, ticked))
-        st.caption(f"{len(decisions)} of {len(waiting):,}, the commonest first.")
+        st.caption(f"This page shows {len(decisions)} of {len(waiting):,}, with the commonest first.")
         if st.form_submit_button("Accept the ticked ones, and reject the rest", type="primary"):
             with explained():
                 project.decide_gap_answers(campaign, decisions)
-                done("Saved.")
+                done("Your decisions are saved.")
 
 
 def review_candidates(project: Project, campaign: str) -> None:
@@ -83,17 +55,17 @@ def review_candidates(project: Project, campaign: str) -> None:
     else:
         st.warning(f"Your answer key has {answered} of its {screens} screens. Candidates are waiting for the rest.")
     if st.button("Make or change the answer key", icon=":material/key:"):
-        st.link_button("Open the key", project.key_link(campaign), type="primary")
+        st.link_button("Open the answer key", project.key_link(campaign), type="primary")
     ranking = project.candidates(campaign)
     percent = {
-        name: st.column_config.NumberColumn(label, format="%.0f", help="100 is the same as your key")
-        for name, label in {"score": "Score", "position": "Position", "type": "Type", "severity": "Severity"}.items()
+        name: st.column_config.NumberColumn(label, format="%.0f", help="100 means the same as your answer key.")
+        for name, label in _MARKS.items()
     }
-    labels = {"evaluator": "Candidate", "status": "Status", "answered": "Answered", "screens": "Of"}
+    labels = {"evaluator": "Candidate", "status": "Status", "answered": "Answered", "screens": "Test screens"}
     ranking["status"] = ranking["status"].replace({"active": "admitted", "turned_down": "turned down"})
     st.dataframe(ranking, hide_index=True, column_config=labels | percent, placeholder="")
-    with st.expander("Their marks and reasons"):
-        labels = {"evaluator": "Candidate", "segment": "Segment", "text": "Words", "marked": "They marked"}
+    with st.expander("The errors that candidates marked, and their reasons"):
+        labels = {"evaluator": "Candidate", "segment": "Segment", "text": "Marked words", "marked": "They marked"}
         errors = project.candidate_errors(campaign)
         st.dataframe(
             errors,
@@ -105,12 +77,15 @@ def review_candidates(project: Project, campaign: str) -> None:
     with admitting:
         undecided = ranking["evaluator"][ranking["status"].isin(["candidate", "turned down"])]
         chosen: list[str] = st.multiselect("Admit", undecided, key=f"admitted-{changes_made()}")
-        label, outcome = "Admit them, and share out the work", "Admitted. Their own links now lead to the campaign."
+        label, outcome = (
+            "Admit them, and share out the work",
+            "They are admitted, and their own links now lead to the campaign.",
+        )
         offer(project, campaign, label, outcome, "admit", {"candidates": chosen} if chosen else None)
     with declining:
         undecided = ranking["evaluator"][ranking["status"] == "candidate"]
         chosen = st.multiselect("Turn down", undecided, key=f"declined-{changes_made()}")
-        outcome = "Turned down. Their links now say so, and you can still admit them."
+        outcome = "They are turned down, and their links now say so. You can still admit them."
         offer(project, campaign, "Turn them down", outcome, "turn_down", {"candidates": chosen} if chosen else None)
 
 

@@ -33,7 +33,7 @@ _REMEDIES: dict[Kind, _Remedy] = {
     "complete": _Remedy("task_alt", "Close the round", "manage"),
     "quality": _Remedy("flag", "See the checks", "evaluators"),
     "qualification": _Remedy("key", "Open the qualification test", "review", "Qualification test"),
-    "disagreements": _Remedy("rule", "Review them", "review", "Disagreements"),
+    "disagreements": _Remedy("rule", "Review them", "review", "Adjudication"),
     "gaps": _Remedy("rule", "Review them", "review", "Synonyms and misspellings"),
 }
 _GATES = {"pass": ":green-badge[Passed]", "fail": ":red-badge[Failed]", "undecided": ":orange-badge[Undecided]"}

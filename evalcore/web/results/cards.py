@@ -4,14 +4,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from html import escape
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 from evalcore import languages, text
 from evalcore.campaigns.review.quality.scores import raw_measures
 from evalcore.protocols.base import AnyProtocol, Part
+from evalcore.web.marks import Span, highlight
 
 Row = Mapping[Any, Any]
-Span = tuple[int, int, str]  # start, end and the error's number, if it is to be shown
+STYLE = Path(__file__).with_name("cards.css")
 MOST_JUDGMENTS = 24  # of one output
 _LONG = 1500  # characters; a longer text scrolls in a box
 _MOST_COMPARED_TOKENS = 2000  # comparing is quadratic
@@ -19,6 +21,9 @@ _MOST_COMPARED_TOKENS = 2000  # comparing is quadratic
 
 def card(judgments: Sequence[Row], protocol: AnyProtocol) -> str:
     first = judgments[0]
+    if decided := next((one for one in judgments if one.get("adjudication") and one["counted"]), None):
+        own = {"evaluator": "Adjudication", "parts": decided["adjudication"], "adjudication": None, "matches": True}
+        judgments = [{**decided, **own, "origin": "collected", "control": None, "purpose": "test"}, *judgments]
     source, target = languages.source(first["language"]), languages.target(first["language"])
     place = [first["dataset"], f"segment {first['segment']}" if isinstance(first["segment"], str) else ""]
     marked = any(marks(judgment, "output") for judgment in judgments)
@@ -56,22 +61,11 @@ def marks(judgment: Row, side: str) -> list[Span]:
     return [(d["start"], d["end"], str(n)) for n, d in details if d["side"] == side and d["start"] < d["end"]]
 
 
-def highlight(words: str, spans: Sequence[Span]) -> str:
-    """Spans may overlap, so the text is cut at every edge."""
-    edges = sorted({0, len(words), *(min(edge, len(words)) for start, end, _ in spans for edge in (start, end))})
-    pieces = []
-    for left, right in pairwise(edges):
-        depth, piece = sum(start <= left < end for start, end, _ in spans), escape(words[left:right])
-        ending = ",".join(number for _, end, number in spans if end == right and number)
-        # The number is drawn by the style sheet, so it stays out of copied text and of joined scripts.
-        pieces.append(f'<mark class="depth-{min(depth, 2)}" data-errors="{ending}">{piece}</mark>' if depth else piece)
-    return "".join(pieces)
-
-
 def _judgment(judgment: Row, protocol: AnyProtocol, marked: bool) -> str:
     target = languages.target(judgment["language"])
     purpose = judgment["control"] if isinstance(judgment["control"], str) else judgment["purpose"]
     tags = [purpose] * (purpose != "test") + ["excluded"] * judgment["excluded"]
+    tags += ["before adjudication"] * bool(judgment.get("adjudication"))
     tags += [judgment["origin"]] * (judgment["origin"] not in ("collected", "imported"))
     output = judgment["output"] or ""
     body = [passage(output, target, highlight(output, marks(judgment, "output")))] if marked else []

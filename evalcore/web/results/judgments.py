@@ -1,14 +1,11 @@
 """The Judgments page: a searchable, paged list of outputs with what each evaluator said."""
 
 from math import ceil
-from pathlib import Path
 
 import pandas as pd
 import streamlit as st
 
-from evalcore.api.project import Project
 from evalcore.protocols.base import AnyProtocol
-from evalcore.reports.query import Where
 from evalcore.web import url
 from evalcore.web.results import cards
 from evalcore.web.results.view import View, computed
@@ -18,13 +15,8 @@ _TO_THE_TOP = "document.querySelector('h1').scrollIntoView({block: 'end'})"
 _ORDERS = {"segment": "In the dataset's order", "worst": "Worst first", "best": "Best first"}
 
 
-def show_judgments(project: Project, campaign: str, where: Where) -> None:
-    """The first outputs that match, for another page to hold."""
-    _draw(project.judgments(campaign, where, colleagues=True), project.protocol(campaign))
-
-
 def _draw(table: pd.DataFrame, protocol: AnyProtocol) -> None:
-    st.html(Path(__file__).with_name("cards.css"))
+    st.html(cards.STYLE)
     for _, rows in table.groupby("position"):
         st.html(cards.card(rows.to_dict("records"), protocol))
 
@@ -39,6 +31,7 @@ def show(view: View) -> None:
     table = computed(
         view.project.judgments, view.campaigns, view.where, search,
         order=order, measure=view.measure.name, page=page, page_size=_PAGE_SIZE, colleagues=True,
+        originals=view.query.originals,
     )  # fmt: skip
     if table.empty and page > 1:
         url.put("page", [])

@@ -135,18 +135,26 @@ def choose(project: Project, *, drilling: bool = False) -> View:
                 "discards",
                 "Count what a manager has excluded, to see what that changed.",
             )
+            originals = project.has_adjudications(campaigns) and url.switch(
+                "Before adjudication",
+                "originals",
+                "Count the evaluators' own answers, also where they were adjudicated.",
+            )
             adjusted = not drilling and url.switch(
                 "Always adjust for each evaluator's harshness",
                 "adjusted",
                 "Some people mark harder than others. Where models met different evaluators, that is taken out anyway.",
             )
     active = [f"together with {listing(campaigns[1:])}"] * (len(campaigns) > 1) + ["with discards"] * discards
-    active += ["adjusted for harshness"] * adjusted
+    active += ["adjusted for harshness"] * adjusted + ["the answers before adjudication"] * originals
     active += [f"{title(key).lower()}: {listing(map(_spoken(key), values), 4)}" for key, values in where.items()]
     if active:
         st.caption(":material/filter_list: Showing " + plain("; ".join(active)))
     return View(
-        project, Query.of(campaigns, measure.name, where, discards=discards, adjusted=adjusted), protocol, measure
+        project,
+        Query.of(campaigns, measure.name, where, discards=discards, originals=originals, adjusted=adjusted),
+        protocol,
+        measure,
     )
 
 

@@ -36,8 +36,9 @@ def quality_summary(store: Store, campaign: str) -> QualitySummary:
     if len(unchecked := working[~flags.checked(working)]):
         return QualitySummary(
             "unchecked",
-            f"Nobody is flagged, but the answers of {listing(unchecked['evaluator'], 4)} could not be checked. That "
-            f"takes {flags.ENOUGH_SHARED} items shared with colleagues who agree, damaged copies or calibration pairs.",
+            f"Nobody is flagged, but the answers of {listing(unchecked['evaluator'], 4)} could not be checked. A check "
+            f"needs {flags.ENOUGH_SHARED} outputs that colleagues also judged and agree on, or else damaged copies or "
+            "calibration pairs.",
         )
     return QualitySummary("clear", "Every evaluator's answers have been checked, and nobody is flagged.")
 
@@ -48,7 +49,7 @@ def _flagged(table: pd.DataFrame) -> str:
         return ""
     reasons = [f"{flag}: {listing(names, 4)}." for flag, names in flagged.groupby("flags")["evaluator"]]
     count = "One evaluator is" if len(flagged) == 1 else f"{len(flagged):,} evaluators are"
-    return " ".join([f"{count} flagged, and still counted.", *reasons[:4]])
+    return " ".join([f"{count} flagged, and their judgments still count.", *reasons[:4]])
 
 
 def _disagreement(store: Store, campaign: str, working: pd.DataFrame) -> str:

@@ -97,6 +97,7 @@ export class Chrome {
       { class: "quiet", "aria-controls": this.help.id, onclick: () => this.showHelp(Boolean(this.help.hidden)) },
       t("Instructions"),
     );
+    this.corrections = el("a", { href: `corrections${location.search}`, hidden: true }, t("Corrections to your work"));
     this.alert = el("div", { role: "alert" });
     this.body = el("div", { class: "task" });
     this.problem = el("p", { class: "problem", role: "alert" });
@@ -110,6 +111,7 @@ export class Chrome {
       el(
         "nav",
         {},
+        this.corrections,
         this.helpButton,
         el("bdi", { class: "who" }, evaluator.name),
         el("button", { class: "quiet", onclick: signOut }, t("Sign out")),
@@ -131,6 +133,7 @@ export class Chrome {
   update(session, view) {
     const { done, work } = session;
     Object.assign(this.bar, { max: work.total || 1, value: done });
+    this.corrections.hidden = !work.reviewed;
     this.count.textContent = t("{done} of {total} done", { done, total: work.total });
     const { state, text } = savedState(session, view);
     this.saved.dataset.state = state;

@@ -102,6 +102,8 @@ export interface Work {
   completion_code: string | null;
   crowd?: boolean;
   other_work?: number;
+  /** How many of their answers have been adjudicated. */
+  reviewed?: number;
   tasks: Task[];
 }
 

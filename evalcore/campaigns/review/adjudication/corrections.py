@@ -1,0 +1,101 @@
+"""What an evaluator may read of the adjudications of their own work. It names no model and no colleague."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+
+from evalcore import languages, text
+from evalcore.campaigns.review.adjudication.cases import marked_words
+from evalcore.campaigns.review.adjudication.points import is_same, is_score
+from evalcore.campaigns.session.evaluator import load_evaluator
+from evalcore.protocols.base import Item, Json
+from evalcore.store.adjudications import Ruling
+from evalcore.store.database import Store
+from evalcore.store.records import Campaign, load_items
+from evalcore.store.session import Session, among, from_json
+
+MOST_OUTPUTS = 500
+_HIDDEN = "[…]"
+_SHORTEST_PART = 3  # of a name, to be hidden by itself or in any case
+
+
+def corrections(store: Store, evaluator_id: int) -> Json:
+    """How many of their outputs were `reviewed` and `corrected`, and the latest of those `outputs` with the changes."""
+    campaign = load_evaluator(store, evaluator_id).campaign
+    with store.read() as db:
+        reviewed = db.rows(
+            """SELECT id, item_id, answer FROM adjudications WHERE campaign_id = ? AND list_contains(evaluator_ids, ?)
+               ORDER BY id DESC""",
+            campaign.id,
+            evaluator_id,
+        )
+        rulings = defaultdict(list)
+        query = f"""SELECT adjudication_id, number, evaluator_id, action, given, result, reason
+                    FROM adjudication_decisions WHERE {among("adjudication_id", [row[0] for row in reviewed])}
+                    ORDER BY number"""
+        for id_, number, whose, action, given, result, reason in db.rows(query):
+            rulings[id_].append(Ruling(number, whose, action, from_json(given), from_json(result), reason))
+        changed = [
+            (item_id, changes)
+            for id_, item_id, answer in reviewed
+            if (changes := list(_changes(rulings[id_], evaluator_id, from_json(answer))))
+        ]
+        items = load_items(db, [item_id for item_id, _ in changed[:MOST_OUTPUTS]])
+        hide = _hider(db, campaign, evaluator_id)
+    outputs = [_shown(campaign, items[item_id], changes, hide) for item_id, changes in changed[:MOST_OUTPUTS]]
+    return {"reviewed": len(reviewed), "corrected": len(changed), "outputs": outputs}
+
+
+def _changes(rulings: list[Ruling], evaluator_id: int, answer: Json) -> Iterator[Ruling]:
+    """Their own that did not stand, then the errors that count and that they did not mark."""
+    own = [ruling for ruling in rulings if ruling.evaluator_id == evaluator_id]
+    for ruling in own:
+        if ruling.given and is_score(ruling.given):
+            score = answer["scores"][ruling.given["question"]] if "scores" in answer else answer["score"]
+            if score != ruling.given["score"]:
+                yield ruling._replace(action="change", result=ruling.given | {"score": score})
+        elif ruling.action != "accept":
+            yield ruling
+    theirs = [ruling.result for ruling in own if ruling.result]
+    for error in answer.get("errors", ()):
+        if twin := next((one for one in theirs if is_same(one, error)), None):
+            theirs.remove(twin)
+        else:
+            reason = next((ruling.reason for ruling in rulings if ruling.result == error), "")
+            yield Ruling(0, None, "add", None, error, reason)
+
+
+def _shown(campaign: Campaign, item: Item, changes: list[Ruling], hide: Callable[[str], str]) -> Json:
+    def described(given: Json | None) -> Json | None:
+        """Without its comment, which may be a colleague's."""
+        kept = ("question", "score", "type", "severity", "side", "start", "end", "correction")
+        return given and {key: given[key] for key in kept if key in given} | {"text": marked_words(item, given)}
+
+    inputs = campaign.protocol.inputs(item)
+    return {name: inputs[name] for name in ("source", "reference") if name in inputs} | {
+        "output": text.passage(item.output or "", languages.target(item.language)),
+        "changes": [
+            {"action": action, "given": described(given), "result": described(result), "reason": hide(reason)}
+            for _, _, action, given, result, reason in changes
+        ],
+    }
+
+
+def _hider(db: Session, campaign: Campaign, evaluator_id: int) -> Callable[[str], str]:
+    """A lead who writes a reason sees every name, and may use one."""
+    models = db.column("SELECT DISTINCT model FROM items WHERE campaign_id = ? AND model IS NOT NULL", campaign.id)
+    people = db.column(
+        """SELECT unnest([e.name, coalesce(e.outside_name, e.name)] || coalesce(p.former_names, []))
+           FROM evaluators e LEFT JOIN people p ON p.id = e.person_id
+           WHERE e.campaign_id = ? AND e.id <> ? AND e.status NOT IN ('tester', 'key')""",
+        campaign.id,
+        evaluator_id,
+    )
+    parts = {part for name in people for part in re.split(r"[\s,]+", name) if len(part) >= _SHORTEST_PART}
+    patterns = []
+    for name in sorted({*models, *people, *parts}, key=len, reverse=True):
+        # Chinese and Thai have no spaces, so only a Latin letter or a digit beside it makes it another word.
+        spelt = r"[\s_-]?".join(map(re.escape, re.split(r"[\s_-]+", name.strip(" _-") or name)))
+        patterns.append(f"(?i:{spelt})" if len(name) >= _SHORTEST_PART else spelt)
+    names = re.compile(rf"(?<![A-Za-z0-9À-ɏ])(?:{'|'.join(patterns)})(?![A-Za-z0-9À-ɏ])")
+    return lambda reason: names.sub(_HIDDEN, reason)

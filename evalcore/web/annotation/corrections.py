@@ -1,0 +1,93 @@
+"""The page on which evaluators read what the lead changed in their work. It needs no script."""
+
+from collections.abc import Callable
+from functools import cache
+from html import escape
+from string import Template
+
+from starlette.requests import Request
+from starlette.responses import HTMLResponse
+
+from evalcore import languages
+from evalcore.campaigns.session.wording import translatable
+from evalcore.protocols.base import Json
+from evalcore.web.annotation import assets
+from evalcore.web.annotation.page import evaluator_of
+from evalcore.web.marks import highlight
+from evalcore.web.state import served
+
+Translate = Callable[[str], str]
+_TITLE = translatable("Corrections to your work")
+_COUNTS = translatable("Your answers that have been reviewed: {reviewed}. Of those, corrected: {corrected}.")
+_LATEST = translatable("Only the latest are shown.")
+_BACK = translatable("Back to your tasks")
+_REASON = translatable("Reason")
+_CORRECTION = translatable("Correction")
+_TEXTS = {"source": "Source", "reference": "Reference", "output": translatable("The text that you judged")}
+_MISSING = "Something is missing"
+_ACTIONS = {
+    "reject": translatable("This was not counted as an error"),
+    "change": translatable("This was changed"),
+    "add": translatable("This error was added"),
+}
+_SIDES = {"given": translatable("Your answer"), "result": translatable("What counts")}
+
+
+def corrections(request: Request) -> HTMLResponse:
+    evaluator = evaluator_of(request.state.identity)
+    found, wording = served().corrections(evaluator.id), evaluator.campaign.protocol.settings.wording
+
+    def t(english: str) -> str:
+        return escape(wording.get(english) or english)
+
+    counts = t(_COUNTS)
+    for name in ("reviewed", "corrected"):
+        counts = counts.replace(f"{{{name}}}", f"{found[name]:,}")
+    counts += f" {t(_LATEST)}" * (len(found["outputs"]) < found["corrected"])
+    language = wording.get("en") or "en"
+    return HTMLResponse(
+        _template().substitute(
+            language=escape(language), direction=languages.direction(language, wording.get(_TITLE) or _TITLE),
+            title=t(_TITLE), counts=counts, back=t(_BACK), campaign=evaluator.campaign.id,
+            outputs="".join(_output(output, t) for output in found["outputs"]),
+        )
+    )  # fmt: skip
+
+
+def _output(output: Json, t: Translate) -> str:
+    texts = []
+    for side, label in _TEXTS.items():
+        if passage := output.get(side):
+            errors = [change["result"] or change["given"] for change in output["changes"]]
+            spans = [
+                (error["start"], error["end"], str(number))
+                for number, error in enumerate(errors, 1)
+                if error.get("side") == side and error["start"] < error["end"]
+            ]
+            marked = highlight(passage["text"], spans)
+            texts.append(
+                f'<dt>{t(label)}</dt><dd lang="{escape(passage["lang"])}" dir="{passage["dir"]}">{marked}</dd>'
+            )
+    changes = "".join(f"<li>{_change(change, t)}</li>" for change in output["changes"])
+    return f"<article><dl>{''.join(texts)}</dl><ol>{changes}</ol></article>"
+
+
+def _change(change: Json, t: Translate) -> str:
+    lines = {label: _described(change[side], t) for side, label in _SIDES.items() if change[side]}
+    for label, typed in ((_CORRECTION, (change["result"] or {}).get("correction")), (_REASON, change["reason"])):
+        lines |= {label: f"<bdi>{escape(typed)}</bdi>"} if typed else {}
+    details = "".join(f"<p><bdi>{t(label)}:</bdi> {html}</p>" for label, html in lines.items())
+    return f"<strong>{t(_ACTIONS[change['action']])}</strong>{details}"
+
+
+def _described(given: Json, t: Translate) -> str:
+    if "question" in given:
+        return f"<bdi>{t(given['question'])}: {round(given['score'], 2):g}</bdi>"
+    names = [*given["type"].split("/", 1)] if "type" in given else []
+    words = f"<q><bdi>{escape(given['text'])}</bdi></q>" if given["text"] else f"<bdi>{t(_MISSING)}</bdi>"
+    return f"{words} · <bdi>{', '.join(filter(None, ['/'.join(map(t, names)), t(given['severity'])]))}</bdi>"
+
+
+@cache
+def _template() -> Template:
+    return Template((assets.HERE / "corrections.html").read_text(encoding="utf-8"))
