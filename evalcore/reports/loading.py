@@ -105,7 +105,21 @@ def _fetch(
     if standardised:
         judgments = _standardise(judgments)
         judgments = judgments[judgments["counts"]]
+    if not complete and judgments["carried"].any():
+        judgments = judgments.assign(plan_weight=_in_step(store, scope, judgments))
     return judgments.drop(columns="counts"), errors, complete
+
+
+def _in_step(store: Store, scope: Scope, judgments: pd.DataFrame) -> "pd.Series[float]":
+    """Segments that took no work count by the share of the others that is done, or their ties would swamp those."""
+    with store.read() as db:
+        shares = db.rows(
+            f"""SELECT name, greatest(1, count_if(judged)) / count(*)
+                FROM (SELECT dataset_id AS id, bool_and(done > 0) AS judged FROM coverage WHERE {scope.within}
+                      GROUP BY dataset_id, segment_id) JOIN datasets USING (id) GROUP BY name"""
+        )
+    worked_on = judgments["place"].isin(judgments["place"][~judgments["carried"]])
+    return judgments["dataset"].map(dict(shares)).astype(float).fillna(1).mask(worked_on, 1)
 
 
 def _for_each_model(errors: pd.DataFrame, facts: pd.DataFrame) -> pd.DataFrame:

@@ -30,6 +30,7 @@ class Sample:
     segment), `document_place` (one for its document, or -1), `planned_documents` (in its dataset), `numerator`,
     `denominator`, `seconds` and `origin`. A shared text's judgment has a row for each model, all with one `answer`.
     `carried` marks what took no work in its round: judgments carried over, and ties between equal texts.
+    `plan_weight`, where it is there, restores the planned mix of segments in comparisons of unfinished work.
     `errors` has `answer_id`, `error_type`, `severity` and each error's share of that judgment's `numerator`.
     """
 
@@ -54,6 +55,12 @@ class Sample:
 
     def values(self, column: str) -> Floats:
         return self.judgments[column].to_numpy(np.float64)
+
+    @property
+    def carried(self) -> NDArray[np.bool_]:
+        if "carried" not in self.judgments:
+            return np.zeros(len(self.judgments), bool)
+        return self.judgments["carried"].to_numpy(bool)
 
     def weights(self, cell: Integers | int = 0) -> Floats:
         """What averages the judgments that an output has within a cell."""

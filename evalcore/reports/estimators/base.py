@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -36,6 +36,11 @@ class Estimator(ABC):
         self.outputs, self.sample, self.models = outputs, outputs.sample, outputs.models
         self.sign = 1 if self.sample.measure.higher_is_better else -1
         self.first, self.second = np.triu_indices(len(self.models), 1)
+
+    def between(self, model: str, other: str) -> Self:
+        """Narrows a new estimator to one pair, whose figures are those that it has among all pairs."""
+        self.first, self.second = np.sort([[self.models.index(model)], [self.models.index(other)]], axis=0)
+        return self
 
     @classmethod
     def ranked_by(cls, scope: Scope, measure: Measure) -> Measure:
@@ -120,6 +125,14 @@ class Estimator(ABC):
         """Those that both models of a pair have."""
         return np.asarray(self.outputs.totals[self.first, self.second, 2])
 
+    @property
+    def clock(self) -> Floats:
+        """What repeated looks count: the common segments, less those that were there before any work was done."""
+        if not self.outputs.carried.any():
+            return self.segments
+        arrived = self.segments - self.outputs.carried_segments[self.first, self.second]
+        return np.where(arrived > 0, arrived, self.segments)
+
     @cached_property
     def _evaluator_products(self) -> tuple[Floats, Floats]:
         outputs = self.outputs
@@ -152,7 +165,7 @@ class Estimator(ABC):
         return np.full(len(segments), Z95) if self.sample.complete else sequential.boundary(segments)
 
     def _allowing_for_looks(self, p: Floats) -> Floats:
-        clock = np.where(self.segments > 0, self.segments, self.units)
+        clock = np.where(self.segments > 0, self.clock, self.units)
         return np.where(self.testable, p if self.sample.complete else sequential.at_any_look(p, clock), np.nan)
 
     @cached_property
@@ -201,8 +214,9 @@ class Estimator(ABC):
         low, high = np.where(self.testable & (self.units >= FEWEST_UNITS), np.hstack(found), np.nan)
         variance = self.variance
         if not self.sample.complete:  # so far out in the tail, the doubt about the spread matters
-            variance = variance._replace(freedom=np.minimum(variance.freedom, np.maximum(1, self.units - 1)))
-        return two_way.widen(self.differences, low, high, variance.stretch(tail(self.critical(self.segments))))
+            units = np.where(self.clock < self.segments, np.minimum(self.units, self.clock), self.units)
+            variance = variance._replace(freedom=np.minimum(variance.freedom, np.maximum(1, units - 1)))
+        return two_way.widen(self.differences, low, high, variance.stretch(tail(self.critical(self.clock))))
 
     @cached_property
     def group(self) -> Integers:

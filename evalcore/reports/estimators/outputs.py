@@ -27,7 +27,8 @@ class Outputs:
         units = sample.units()
         self.unit, self.by_document, self.documents = combine(units.code), units.by_document[0], units.documents[0]
         self.strata = sample.codes("dataset")[examples(self.unit)]
-        self.weights = sample.weights()
+        self.carried = sample.carried
+        self.weights = sample.weights() * (sample.values("plan_weight") if "plan_weight" in sample.judgments else 1)
         self.numerators, self.denominators = (self.weights * sample.values(n) for n in ("numerator", "denominator"))
         self.counts = self.by_output(None)
         self.present = self.counts > 0
@@ -49,27 +50,37 @@ class Outputs:
         return tally((self.model, self.evaluator), None, (len(self.models), self.evaluator.max() + 1))
 
     @cached_property
-    def _common_evaluators(self) -> Floats:
+    def share_evaluators(self) -> NDArray[np.bool_]:
         met = (self.workloads > 0).astype(np.float64)
         with one_thread():
-            return met @ met.T
+            return np.asarray(met @ met.T > 0)
 
-    @property
-    def share_evaluators(self) -> NDArray[np.bool_]:
-        return self._common_evaluators > 0
+    @cached_property
+    def carried_segments(self) -> Floats:
+        """By [model, other], the segments on which both have carried judgments alone."""
+        only: Floats = (self.present & (self.by_output(np.where(self.carried, 0.0, 1.0)) == 0)).astype(np.float64)
+        with one_thread():
+            return np.asarray(only.T @ only)
 
     @cached_property
     def teams(self) -> tuple[Floats, Floats]:
-        """By [model, other], the evaluators of either: as counted, and as the number of equal shares."""
-        own, shares = np.diagonal(self._common_evaluators), self.workloads / self.workloads.sum(axis=1)[:, None]
+        """By [model, other], the evaluators of either: as counted, and as the number of equal shares.
+
+        Those whose judgments were only carried over have no say in a difference, unless a model has no others.
+        """
+        now = tally((self.model, self.evaluator), np.where(self.carried, 0.0, 1.0), self.workloads.shape)
+        work = np.where(now.any(axis=1, keepdims=True), now, self.workloads)
+        met, shares = (work > 0).astype(np.float64), work / work.sum(axis=1)[:, None]
         with one_thread():
-            products = shares @ shares.T
+            common, products = met @ met.T, shares @ shares.T
+        own = np.diagonal(common)
         concentration = (np.diagonal(products)[:, None] + np.diagonal(products) + 2 * products) / 4
-        return own[:, None] + own - self._common_evaluators, 1 / concentration
+        return own[:, None] + own - common, 1 / concentration
 
     @cached_property
-    def model_and_dataset(self) -> Integers:
-        return combine(self.model, self.sample.codes("dataset"))
+    def strata_of_work(self) -> Integers:
+        """Carried judgments are apart, or a real gain on changed texts would look like a gap between two teams."""
+        return combine(self.model, self.sample.codes("dataset"), self.carried.astype(np.int64))
 
     @cached_property
     def evaluator_and_unit(self) -> Integers:
@@ -77,4 +88,4 @@ class Outputs:
 
     @cached_property
     def small_team_factor(self) -> Floats:
-        return two_way.small_team_factor(self.denominators, self.model_and_dataset, self.evaluator)
+        return two_way.small_team_factor(self.denominators, self.strata_of_work, self.evaluator)

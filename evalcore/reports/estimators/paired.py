@@ -30,7 +30,7 @@ class Paired(Estimator):
     def _influence(self) -> Floats:
         """What each judgment adds to its model's score, beyond what colleagues found in the same segment."""
         outputs = self.outputs
-        residuals = two_way.residuals(outputs.numerators, outputs.denominators, outputs.model_and_dataset)
+        residuals = two_way.residuals(outputs.numerators, outputs.denominators, outputs.strata_of_work)
         own = two_way.against_colleagues(residuals, outputs.denominators, outputs.segment, outputs.evaluator)
         totals = np.bincount(outputs.model, outputs.denominators)
         return np.asarray(own / np.where(totals > 0, totals, np.inf)[outputs.model])
@@ -52,6 +52,11 @@ class Paired(Estimator):
 
     def remarks(self) -> Iterator[str]:
         yield from super().remarks()
+        if len(self.first) and not self.sample.complete and self.outputs.carried.any():
+            yield (
+                "The texts that did not change were known from the start. So far they count in differences only in "
+                "step with the rest, so a difference can be larger than the gap between two scores."
+            )
         if not self.outputs.present.all():
             yield (
                 "Not every model has been judged on the same segments. Ranks and tests use the segments that two "
