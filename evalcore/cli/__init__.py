@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from evalcore.cli import access, campaign, data, localisation, metrics, overview, people, report, server, sql
+from evalcore.cli import access, campaign, data, localisation, metrics, overview, people, release, report, server, sql
 from evalcore.cli.shared import Db, chosen, say
 from evalcore.errors import EvalcoreError
 
@@ -31,7 +31,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (server, access, data, localisation, campaign, overview, people, report, metrics, sql):
+for module in (server, access, data, localisation, campaign, overview, people, report, release, metrics, sql):
     app.add_typer(module.app)
 
 

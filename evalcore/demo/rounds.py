@@ -1,4 +1,4 @@
-"""Fills an empty database with a round of each protocol, most of it already judged by simulated evaluators."""
+"""Fills an empty database with three releases and a round of each protocol, mostly judged by simulated evaluators."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from evalcore.api.project import Project
-from evalcore.demo import texts
+from evalcore.demo import releases, texts
 from evalcore.demo.simulation import simulate
 from evalcore.formats.source import Upload
 
@@ -59,6 +59,7 @@ def prepare(project: Project) -> dict[str, str]:
     for name in [name for name in datasets if name not in set(project.datasets()["dataset"])]:
         language, table = datasets[name]
         project.import_dataset(Upload(f"{name}.parquet", table().to_parquet()), name, language)
+    releases.prepare(project)
     present = set(project.campaigns()["campaign"])
     for round_ in ROUNDS:
         if round_.name not in present:

@@ -18,10 +18,14 @@ Opinion = Callable[[str | None, Random], float]
 
 
 def simulate(
-    store: Store, campaign: str, evaluator: str, opinion: Opinion, *,
+    store: Store, campaign: str, evaluator: str, opinion: Opinion = lambda model, rng: 0.7, *,
     screens: int | None = None, seconds: float = 25, ended_ago: float = 0, attentive: bool = True,
+    answer: Callable[[Item, Random], BaseModel] | None = None,
 ) -> int:  # fmt: skip
-    """Answer an evaluator's next `screens` (all, if None), and say how many there were."""
+    """Answer an evaluator's next `screens` (all, if None), and say how many there were.
+
+    `answer` judges an item by its text, in place of an `opinion` of its model.
+    """
     with store.read() as db:
         found = load_campaign(db, campaign)
         evaluator_id = db.value("SELECT id FROM evaluators WHERE campaign_id = ? AND name = ?", found.id, evaluator)
@@ -41,12 +45,15 @@ def simulate(
         submissions: list[Json] = []
         for index, (assignment, shown) in enumerate(due):
             qualities = [_quality(opinion, rng, attentive, *hidden[id_]) for id_ in shown]
-            answers = _answers(found.protocol, {id_: items[id_] for id_ in shown}, qualities, rng, attentive)
+            if answer:
+                answers = [answer(items[id_], rng) for id_ in shown]
+            else:
+                answers = _answers(found.protocol, {id_: items[id_] for id_ in shown}, qualities, rng, attentive)
             submissions.append(
                 {
                     "id": f"simulated-{assignment}",
                     "assignment": assignment,
-                    "answers": [answer.model_dump() for answer in answers],
+                    "answers": [one.model_dump() for one in answers],
                     "seconds": seconds * rng.lognormvariate(0, 0.3) * max(1, len(shown)),
                     "age": ended_ago + (len(due) - 1 - index) * seconds * max(1, len(shown)),
                 }

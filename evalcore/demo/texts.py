@@ -11,7 +11,7 @@ import pandas as pd
 MODELS = {"Aurora": 0.88, "Boreal": 0.76, "Cirrus": 0.55}
 
 
-def _render(template: str, skill: float, rng: Random) -> str:
+def render(template: str, skill: float, rng: Random) -> str:
     def choose(match: re.Match[str]) -> str:
         right, *wrong = match[1].split("|")
         return right if rng.random() < skill else rng.choice(wrong)
@@ -20,19 +20,23 @@ def _render(template: str, skill: float, rng: Random) -> str:
 
 
 def _rows(shared: dict[str, object], template: str, rng: Random) -> list[dict[str, object]]:
-    shared = shared | {"reference": _render(template, 1, rng)}
-    return [shared | {"model": model, "output": _render(template, skill, rng)} for model, skill in MODELS.items()]
+    shared = shared | {"reference": render(template, 1, rng)}
+    return [shared | {"model": model, "output": render(template, skill, rng)} for model, skill in MODELS.items()]
+
+
+def articles() -> dict[str, list[dict[str, str]]]:
+    """Each article's sentences, as a template in each language."""
+    return tomllib.loads(Path(__file__).with_name("news.toml").read_text(encoding="utf-8"))
 
 
 def news(source: str, target: str) -> pd.DataFrame:
-    articles = tomllib.loads(Path(__file__).with_name("news.toml").read_text(encoding="utf-8"))
     rng, rows = Random(source + target), []
-    for document, sentences in articles.items():
+    for document, sentences in articles().items():
         for number, sentence in enumerate(sentences, 1):
             shared = {
                 "segment": f"{document}-{number}",
                 "document": document,
-                "source": _render(sentence[source], 1, rng),
+                "source": render(sentence[source], 1, rng),
             }
             rows += _rows(dict(shared), sentence[target], rng)
     return pd.DataFrame(rows)

@@ -1,9 +1,14 @@
 """This package's part of `Project`."""
 
 from dataclasses import replace
+from typing import Any
 
 from evalcore.reports import drilldown, findings, frames, power, scope, tables
 from evalcore.reports import model_attributes as attributes
+from evalcore.reports.release import frames as releases
+from evalcore.reports.release.gate import release
+from evalcore.reports.release.rounds import contenders
+from evalcore.reports.release.trend import trend
 from evalcore.reports.result import Result
 from evalcore.reports.scorecard import figures, workbook
 from evalcore.store.operation import Operations, action, operation
@@ -20,6 +25,16 @@ def _visible_query(call: ConfinedCall) -> Result:
         replace(call, arguments={"campaign": name}).check("campaign", "campaign", call.campaigns)
     found: Result = call.run()
     return found
+
+
+def _visible_rounds(call: ConfinedCall) -> Any:
+    """A trend over the viewer's own campaigns, as if there were no others."""
+    for parameter in ("campaign", "like"):
+        call.check(parameter, "campaign", call.campaigns)
+    call.check("dataset", "dataset", [*dict.fromkeys(name.partition("/")[0] for name in call.datasets), *call.datasets])
+    if call.arguments["campaign"] is None:
+        call.arguments["campaign"] = call.campaigns
+    return call.run()
 
 
 class ReportOperations(Operations):
@@ -43,6 +58,13 @@ class ReportOperations(Operations):
     robustness = operation(frames.robustness, CAMPAIGN_VIEWERS)
     detectable_difference = operation(power.detectable_difference, viewers_of("pilot"))
     stopping = operation(frames.stopping, CAMPAIGN_VIEWERS)
+
+    release = operation(release, viewers(_visible_query, "query"))
+    contenders = operation(contenders, CAMPAIGN_VIEWERS)
+    gate = operation(releases.gate, CAMPAIGN_VIEWERS)
+    changed_segments = operation(releases.changed_segments, CAMPAIGN_VIEWERS)
+    changed_errors = operation(releases.changed_errors, CAMPAIGN_VIEWERS)
+    trend = operation(trend, viewers(_visible_rounds, "campaign", "like", "dataset"))
 
     set_model_attribute = action(attributes.set_model_attribute, MANAGERS)
     model_attributes = operation(attributes.model_attributes, viewers_by_row("model", "models"))

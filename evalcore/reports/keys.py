@@ -19,6 +19,8 @@ _TAKEN = {
     "adjusted_high", "segments", "judgments", "evaluators", "rank", "cluster", "wins", "note", "other", "difference",
     "with", "by", "and", "tab", "table", "page", "order", "search", "discards", "first", "second", "margin",
     "originals", "each", "attribute", "ranked", "candidate", "baseline", "reference", "metric", "answer", "carried",
+    "plan_weight", "paired", "same", "discarded", "gain", "change", "changed", "judged", "outcome", "shown", "p",
+    "p_holm", "method", "whole", "slice", "became", "series", "started", "since", "total", "comparable",
 }  # fmt: skip
 
 

@@ -30,6 +30,7 @@ PAGES = [
     Entry("Run", "evaluators", "Evaluators", "groups", STAFF),
     Entry("Run", "review", "Review", "rule", MANAGER),
     Entry("Analyse", "results", "Results", "bar_chart", STAFF),
+    Entry("Analyse", "releases", "Releases", "rocket_launch", STAFF),
     Entry("Analyse", "judgments", "Judgments", "manage_search", STAFF),
     Entry("Analyse", "metrics", "Automatic metrics", "functions", STAFF),
     Entry("Analyse", "sql", "SQL", "database", MANAGER),

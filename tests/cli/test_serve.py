@@ -10,6 +10,6 @@ def test_the_demo_prints_working_links_and_leaves_the_users_database_alone(tmp_p
         assert server.client(manager).next == "./"
         assert all(server.client(link).next.startswith("annotate?") for link in evaluators)
         with Project(tmp_path / "evalcore-demo.duckdb") as demo:
-            assert len(evaluators) == len(demo.campaigns())
+            assert len(evaluators) == (demo.campaigns()["state"] == "open").sum()
             assert {"mqm", "da", "gf"} <= set(demo.campaigns()["protocol"])
     assert not server.path.exists()
