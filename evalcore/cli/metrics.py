@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from evalcore.cli.report import Discards, Where, filters
+from evalcore.cli.report import Discards, Originals, Where, filters
 from evalcore.cli.shared import AsCsv, AsJson, Db, To, open_project, progress_bar, save, say, show
 from evalcore.errors import InvalidInput
 
@@ -135,6 +135,7 @@ def html_report(
     measure: Annotated[str | None, typer.Option(help="What to rank by. The default is the main measure.")] = None,
     where: Where = None,
     discards: Discards = False,
+    originals: Originals = False,
     lowercase: Lowercase = False,
     reference_model: References = None,
     db: Db = None,
@@ -146,6 +147,7 @@ def html_report(
             measure,
             filters(where),
             discards=discards,
+            originals=originals,
             lowercase=lowercase,
             reference_models=reference_model or (),
             progress=progress,

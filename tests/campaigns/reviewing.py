@@ -51,8 +51,8 @@ def segment_of(task):
     return task["content"]["source"]["text"][:2]
 
 
-def review(project, models=("vendor",), **settings):
-    add_texts(project, models)
+def review(project, imported=("vendor",), **settings):
+    add_texts(project, imported)
     project.create_campaign("c", ["ui"], "mqm-core", ["Ana", "Bo"], {"judgments_per_item": 2, **settings})
     return {name: answer(project, name) for name in ("Ana", "Bo")}
 

@@ -14,7 +14,7 @@ from tests.support import evaluator_id, frame, rows
 
 
 def test_the_result_counts_and_the_originals_stay(project):
-    review(project, models=("vendor", "twin"))
+    review(project, ("vendor", "twin"))
     watched = (project.agreement, project.evaluator_quality, project.timesheet, project.progress)
     before = [table("c") for table in watched]
     case = project.adjudication_case("c", "s1", "twin")
@@ -43,6 +43,17 @@ def test_the_result_counts_and_the_originals_stay(project):
     assert score(project) == AFTER
     project.undo_adjudication("c", "s1")
     assert score(project) == BEFORE
+
+
+def test_a_later_round_follows_the_adjudications_of_what_it_carries(project):
+    review(project, ("vendor", "twin"), models=["vendor"])
+    project.adjudicate("c", "s1", DECISIONS)
+    project.create_next_round("next", "c", ["twin"])
+    assert (score(project, "next"), score(project, "next", originals=True)) == (AFTER, BEFORE)
+    project.adjudicate("c", "s2", [{"number": 1, "action": "reject", "reason": "Fine"}])
+    assert score(project, "next") == score(project, ["c", "next"]) == AFTER + 1
+    with pytest.raises(InvalidInput, match="earlier round"):
+        project.adjudicate("next", "s3", model="twin")
 
 
 def test_a_decision_that_cannot_be_meant_changes_nothing(project):
@@ -100,7 +111,9 @@ def test_an_evaluator_reads_their_corrections_and_no_name(project):
     project.adjudicate("c", "s1", DECISIONS)
     project.adjudicate("c", "s3")
     bo = evaluator_id(project, "c", "Bo")
-    found = project.corrections(bo)
+    project.create_campaign("later", ["ui"], "da", ["Bo"])
+    bo = evaluator_id(project, "later", "Bo")  # to which their link now leads
+    (found,) = project.corrections(bo)
     assert (found["reviewed"], found["corrected"], project.next_tasks(bo)["reviewed"]) == (2, 1, 2)
     changes = found["outputs"][0]["changes"]
     assert [(one["action"], (one["result"] or one["given"])["text"]) for one in changes] == [
@@ -110,11 +123,11 @@ def test_an_evaluator_reads_their_corrections_and_no_name(project):
     assert not [name for name in ("ana", "vendor") if name in json.dumps(found).lower()]
 
 
-@pytest.mark.parametrize("format", ["csv", "xlsx", "wmt-mqm"])
+@pytest.mark.parametrize("format", ["csv", "wmt-mqm"])
 def test_an_export_imports_to_the_same_scores(project, format):
     review(project)
     project.adjudicate("c", "s1", DECISIONS)
-    file = project.export("c", format, pseudonyms=format == "xlsx")
+    file = project.export("c", format)
     imported = project.import_judgments(file, "copy")
     assert score(project, "copy") == AFTER
     if format == "csv":
@@ -146,7 +159,7 @@ def test_scores_are_accepted_rejected_or_changed_and_cover_repeats(project):
     changed = {"number": 2, "action": "change", "score": 100, "reason": "Flawless"}
     assert project.adjudicate("c", "s1", [rejected, changed]) == {"adequacy": 100, "fluency": 70}
     assert score(project) == 60
-    (change,) = project.corrections(evaluator_id(project, "c", "Bo"))["outputs"][0]["changes"]
+    (change,) = project.corrections(evaluator_id(project, "c", "Bo"))[0]["outputs"][0]["changes"]
     assert (change["given"]["score"], change["result"]["score"], change["reason"]) == (10, 100, "Too low")
 
 

@@ -19,7 +19,8 @@ AHEAD = 20
 _OUTPUTS_AHEAD, _FEWEST_AHEAD = 80, 6
 # So are long texts, and the browser's storage must keep room for the answers.
 _CHARACTERS_AHEAD, _FEWEST_LONG = 150_000, 2
-_REVIEWED = "SELECT count(*) FROM adjudications WHERE campaign_id = ? AND list_contains(evaluator_ids, ?)"
+_REVIEWED = """SELECT count(*) FROM adjudications d JOIN evaluators e USING (campaign_id)
+               WHERE e.person_id = (SELECT person_id FROM evaluators WHERE id = ?) AND e.id IN d.evaluator_ids"""
 
 
 def next_tasks(store: Store, evaluator_id: int, after: int = 0, count: int = AHEAD) -> Json:
@@ -67,7 +68,7 @@ def next_tasks(store: Store, evaluator_id: int, after: int = 0, count: int = AHE
             "done": done,
             "completion_code": end and end.code(campaign),
             "crowd": bool(end and end.crowd),
-            "reviewed": db.value(_REVIEWED, campaign.id, evaluator_id),
+            "reviewed": db.value(_REVIEWED, evaluator_id) if end or not after else None,  # not with every refill
             "other_work": others_waiting(db, evaluator_id) if end else 0,
             "tasks": [task | {"draft": drafts.get(task["assignment"])} for task in _tasks(db, evaluator, due)],
         }

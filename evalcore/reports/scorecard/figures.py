@@ -8,7 +8,7 @@ import pandas as pd
 
 from evalcore import protocols
 from evalcore.errors import InvalidInput, listing
-from evalcore.numbers import fixed, rounded
+from evalcore.numbers import counted, fixed, rounded
 from evalcore.protocols.base import AnyProtocol, Measure
 from evalcore.protocols.mqm.scheme import CRITICAL, MqmSettings
 from evalcore.reports import notes
@@ -111,7 +111,7 @@ def scorecard_of(store: Store, query: Query, pass_mark: float | None) -> Scoreca
         table.insert(table.columns.tolist().index("penalty"), name, totals[name].astype(float))
     table = table.join(cells[["score", "low", "high"]])
     table = table.join(_results(table, cells["note"], rule, _critical(sample, table[keys]), sample.complete))
-    remarks = notes.on_sample(sample)
+    remarks = [*notes.on_sample(sample), _exclusions(store, scope)]
     if len({_own_rule(campaign.protocol) for campaign in scope.campaigns}) > 1:
         remarks.append(f"These campaigns have different rules for a pass. Those of '{scope.names[0]}' are used.")
     if (errors[[*severities]] % 1).any(axis=None):
@@ -146,6 +146,15 @@ def _rule(scope: Scope, pass_mark: float | None) -> _Rule:
     if pass_mark is not None:
         protocol = protocols.bind(protocol.name, protocol.settings.model_dump() | {"pass_mark": pass_mark})
     return _Rule(scope.measure(None), *_own_rule(protocol))
+
+
+def _exclusions(store: Store, scope: Scope) -> str:
+    """A scorecard goes to people who cannot look up what was left out of it."""
+    with store.read() as db:
+        query = f"SELECT count(*) FROM judgment_facts WHERE {scope.within} AND scorable AND excluded"
+        any_stand = db.value(f"SELECT 1 FROM exclusions WHERE {scope.within} AND lifted_at IS NULL LIMIT 1")
+        count = db.value(query) if any_stand and not scope.discards else 0
+    return f"Exclusions leave {counted(count, 'judgment')} of this round out of the scores." * bool(count)
 
 
 def _penalty(numerator: "pd.Series[float]", denominator: "pd.Series[float]", measure: Measure) -> "pd.Series[float]":
@@ -220,6 +229,6 @@ def _verdict(table: pd.DataFrame, keys: list[str], rule: _Rule, places: int, com
         cause = ", and has a Critical error" * row["note"].startswith("has a Critical")
         return f"{opening}{names[0]} {'fails' if len(failed) else 'passes'}{score}{cause}."
     if failed.empty:
-        return f"{opening or ''}{'all' if opening else 'All'} {len(table):,} pass."
+        return f"{opening}{'all' if opening else 'All'} {len(table):,} pass."
     which = f": {listing(names)}" if len(failed) <= len(names) else ""
     return f"{opening}{len(failed):,} of {len(table):,} fail{'s' * (len(failed) == 1)}{which}."

@@ -18,7 +18,8 @@ from evalcore.web.state import served
 
 Translate = Callable[[str], str]
 _TITLE = translatable("Corrections to your work")
-_COUNTS = translatable("Your answers that have been reviewed: {reviewed}. Of those, corrected: {corrected}.")
+_COUNTS = translatable("The organiser has reviewed {reviewed} of your answers, and corrected {corrected}.")
+_NOTHING = translatable("None of your answers has been reviewed yet.")
 _LATEST = translatable("Only the latest are shown.")
 _BACK = translatable("Back to your tasks")
 _REASON = translatable("Reason")
@@ -40,18 +41,23 @@ def corrections(request: Request) -> HTMLResponse:
     def t(english: str) -> str:
         return escape(wording.get(english) or english)
 
-    counts = t(_COUNTS)
-    for name in ("reviewed", "corrected"):
-        counts = counts.replace(f"{{{name}}}", f"{found[name]:,}")
-    counts += f" {t(_LATEST)}" * (len(found["outputs"]) < found["corrected"])
     language = wording.get("en") or "en"
     return HTMLResponse(
         _template().substitute(
             language=escape(language), direction=languages.direction(language, wording.get(_TITLE) or _TITLE),
-            title=t(_TITLE), counts=counts, back=t(_BACK), campaign=evaluator.campaign.id,
-            outputs="".join(_output(output, t) for output in found["outputs"]),
+            title=t(_TITLE), back=t(_BACK), campaign=evaluator.campaign.id,
+            rounds="".join(_round(one, t) for one in found) or f"<p><bdi>{t(_NOTHING)}</bdi></p>",
         )
     )  # fmt: skip
+
+
+def _round(found: Json, t: Translate) -> str:
+    counts = t(_COUNTS)
+    for name in ("reviewed", "corrected"):
+        counts = counts.replace(f"{{{name}}}", f"{found[name]:,}")
+    counts += f" {t(_LATEST)}" * (len(found["outputs"]) < found["corrected"])
+    heading = f"<h2><bdi>{escape(found['title'])}</bdi> <small><bdi>{found['started']}</bdi></small></h2>"
+    return f"{heading}<p><bdi>{counts}</bdi></p>{''.join(_output(output, t) for output in found['outputs'])}"
 
 
 def _output(output: Json, t: Translate) -> str:

@@ -34,7 +34,9 @@ def adjudicate(project: Project, campaign: str) -> None:
         "stay, agreement is measured on those, and each of them can read your corrections to their work."
     )
     protocol = project.protocol(campaign)
-    if row := _choose(project, campaign, protocol):
+    with explained(stop=True):
+        row = _choose(project, campaign, protocol)
+    if row:
         output = {name: row[name] for name in ("segment", "model", "dataset")}
         case = project.adjudication_case(campaign, **output)
         if row["state"] == "answered again":
@@ -54,8 +56,8 @@ def _choose(project: Project, campaign: str, protocol: AnyProtocol) -> Row | Non
         kinds.insert(1, kinds.pop(0))  # few outputs or none have two answers
     with st.container(horizontal=True, vertical_alignment="bottom"):
         names = {str(kind): _QUEUES[kind][0] for kind in kinds}
-        kind = kinds[[*names].index(url.one("Outputs", "show", [*names], names.__getitem__, width=260))]
-        segment = url.text("Only this segment", "segment", placeholder="Its name", width=180)
+        kind = kinds[[*names].index(url.one("Outputs", "show", [*names], names.__getitem__, width=240))]
+        segment = url.text("Only this segment", "segment", placeholder="Its name", width=150)
         queue = project.adjudication_queue(campaign, kind, segment=segment)
         rows = {row["item"]: row for row in queue.to_dict("records")}
         several = queue["dataset"].nunique() > 1
@@ -63,7 +65,7 @@ def _choose(project: Project, campaign: str, protocol: AnyProtocol) -> Row | Non
         # A box keeps its old text while its value stays, so one whose outputs stay is made anew as their states change.
         states = [row["state"] for row in rows.values()] if kind == "all" else []
         key = f"output-{campaign}-{kind}-{hash(tuple(states))}"
-        item = st.selectbox("Output to decide", labels, format_func=labels.get, width=460, key=key) if rows else None
+        item = st.selectbox("Output to decide", labels, format_func=labels.get, width=440, key=key) if rows else None
     if item is None:
         st.info("No output here has a segment of that name." if segment else _QUEUES[kind][1])
         return None

@@ -10,6 +10,7 @@ import streamlit as st
 
 from evalcore.campaigns.review.quality.agreement import ALPHA_NAME
 from evalcore.numbers import counted, fixed
+from evalcore.reports.scorecard.figures import leads_with_scorecard
 from evalcore.store.cache import sharing
 from evalcore.web import url
 from evalcore.web.results import figures
@@ -35,7 +36,8 @@ def show_verdict(view: View) -> View | None:
         language = url.one("Rank within", "ranked", languages, language_label, width=280)
         view, opening = replace(view, language=language), f"{language_label(language)}: "
     with st.container(gap="xsmall"):
-        lead(opening + view.ranking.verdict)
+        if len(ranking.table) > 1 or not leads_with_scorecard(view.protocol):  # else the scorecard has the verdict
+            lead(opening + view.ranking.verdict)
         warn_of_flags(view)
         remark(view.ranking)
     return view

@@ -12,6 +12,7 @@ from evalcore.web.downloads import File, download_file
 from evalcore.web.results.view import View, computed, title
 from evalcore.web.widgets import done, explained, plain
 
+_FIRST = ("result", "score", "low", "high", "per_1000", "penalty", "words", "note")
 _MOST_ROWS = 2000  # of errors by type
 _LOOKS = {"pass": st.success, "fail": st.error, "undecided": st.info}
 _ICONS = {"pass": ":material/check_circle:", "fail": ":material/cancel:", "undecided": ":material/hourglass_top:"}
@@ -41,7 +42,7 @@ def _tables(view: View, card: Scorecard) -> None:
         grid.show(table, key, labels=card.labels, decimals=places, on_click=lambda row, _: view.open_judgments(row))
 
     # The answer comes first, as a narrow screen shows only the first columns.
-    first = [name for name in (*card.keys, "result", "score", "low", "high") if name in card.table]
+    first = [name for name in (*card.keys, *_FIRST) if name in card.table]
     table = card.table[list(dict.fromkeys([*first, *card.table.columns]))]
     draw(view.named(table if table["note"].any() else table.drop(columns="note")), "scorecard")
     st.caption(plain(" ".join([card.method, *(note for note in card.notes if note not in view.ranking.notes)])))

@@ -15,6 +15,7 @@ from evalcore.errors import InvalidInput, NotFound, listing
 from evalcore.protocols.base import Item, Json
 from evalcore.protocols.settings import parse
 from evalcore.protocols.spans import MOST_ERRORS
+from evalcore.reports.scope import is_model_labelled
 from evalcore.store.adjudications import Adjudication, Ruling, decidable, delete_adjudications, store_adjudications
 from evalcore.store.database import Store
 from evalcore.store.records import Campaign, load_campaign, load_items
@@ -138,14 +139,19 @@ def marked_words(item: Item, given: Json) -> str | None:
     return ((item.source if given["side"] == "source" else item.output) or "")[given["start"] : given["end"]]
 
 
-def require_decidable(campaign: Campaign) -> None:
+def require_decidable(db: Session, campaign: Campaign) -> None:
     if not decidable(campaign.protocol):
         raise InvalidInput(f"Only marked errors and ratings can be adjudicated, and '{campaign.name}' has neither.")
+    if is_model_labelled(db, campaign):
+        raise InvalidInput(
+            "A model made these labels, and they are never mixed with a person's. To have them corrected, start a "
+            "campaign from the errors marked in this one."
+        )
 
 
 def _answered_items(db: Session, campaign: Campaign, segment: str, model: str | None, dataset: str | None) -> list[int]:
     """Those under which an output's answers are stored, which for a shared text may be another model's."""
-    require_decidable(campaign)
+    require_decidable(db, campaign)
     rows = db.rows(
         """SELECT DISTINCT model, if(carried, NULL, judged_item_id) FROM judgment_facts
            WHERE campaign_id = ? AND segment_id = ? AND purpose = 'test' AND NOT tester ORDER BY ALL""",

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator
 from evalcore import languages, text
 from evalcore.campaigns.review.adjudication.cases import marked_words
 from evalcore.campaigns.review.adjudication.points import is_same, is_score
-from evalcore.campaigns.session.evaluator import load_evaluator
+from evalcore.people.rounds import rounds_of
 from evalcore.protocols.base import Item, Json
 from evalcore.store.adjudications import Ruling
 from evalcore.store.database import Store
-from evalcore.store.records import Campaign, load_items
+from evalcore.store.records import Campaign, load_campaign, load_items
 from evalcore.store.session import Session, among, from_json
 
 MOST_OUTPUTS = 500
@@ -19,29 +19,37 @@ _HIDDEN = "[…]"
 _SHORTEST_PART = 3  # of a name, to be hidden by itself or in any case
 
 
-def corrections(store: Store, evaluator_id: int) -> Json:
-    """How many of their outputs were `reviewed` and `corrected`, and the latest of those `outputs` with the changes."""
-    campaign = load_evaluator(store, evaluator_id).campaign
+def corrections(store: Store, evaluator_id: int) -> list[Json]:
+    """For each of this person's rounds in which their work was adjudicated, as their link leads to only one.
+
+    Each has its `title`, when it `started`, how many outputs were `reviewed` and `corrected`, and the latest of those
+    `outputs` with the changes.
+    """
     with store.read() as db:
-        reviewed = db.rows(
-            """SELECT id, item_id, answer FROM adjudications WHERE campaign_id = ? AND list_contains(evaluator_ids, ?)
-               ORDER BY id DESC""",
-            campaign.id,
-            evaluator_id,
-        )
-        rulings = defaultdict(list)
-        query = f"""SELECT adjudication_id, number, evaluator_id, action, given, result, reason
-                    FROM adjudication_decisions WHERE {among("adjudication_id", [row[0] for row in reviewed])}
-                    ORDER BY number"""
-        for id_, number, whose, action, given, result, reason in db.rows(query):
-            rulings[id_].append(Ruling(number, whose, action, from_json(given), from_json(result), reason))
-        changed = [
-            (item_id, changes)
-            for id_, item_id, answer in reviewed
-            if (changes := list(_changes(rulings[id_], evaluator_id, from_json(answer))))
+        rounds = rounds_of(db, db.value("SELECT person_id FROM evaluators WHERE id = ?", evaluator_id))
+        found = [
+            {"title": one.title, "started": one.started} | _of_round(db, one.campaign_id, one.evaluator_id)
+            for one in sorted(rounds, key=lambda one: -one.campaign_id)
         ]
-        items = load_items(db, [item_id for item_id, _ in changed[:MOST_OUTPUTS]])
-        hide = _hider(db, campaign, evaluator_id)
+    return [one for one in found if one["reviewed"]]
+
+
+def _of_round(db: Session, campaign_id: int, evaluator_id: int) -> Json:
+    query = "SELECT id, item_id, answer FROM adjudications WHERE campaign_id = ? AND list_contains(evaluator_ids, ?)"
+    if not (reviewed := db.rows(query + " ORDER BY id DESC", campaign_id, evaluator_id)):
+        return {"reviewed": 0}
+    rulings = defaultdict(list)
+    query = f"""SELECT adjudication_id, number, evaluator_id, action, given, result, reason FROM adjudication_decisions
+                WHERE {among("adjudication_id", [row[0] for row in reviewed])} ORDER BY number"""
+    for id_, number, whose, action, given, result, reason in db.rows(query):
+        rulings[id_].append(Ruling(number, whose, action, from_json(given), from_json(result), reason))
+    changed = [
+        (item_id, changes)
+        for id_, item_id, answer in reviewed
+        if (changes := list(_changes(rulings[id_], evaluator_id, from_json(answer))))
+    ]
+    campaign, items = load_campaign(db, campaign_id), load_items(db, [item_id for item_id, _ in changed[:MOST_OUTPUTS]])
+    hide = _hider(db, campaign, evaluator_id)
     outputs = [_shown(campaign, items[item_id], changes, hide) for item_id, changes in changed[:MOST_OUTPUTS]]
     return {"reviewed": len(reviewed), "corrected": len(changed), "outputs": outputs}
 

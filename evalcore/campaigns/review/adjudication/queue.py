@@ -58,7 +58,7 @@ def adjudication_queue(
     condition, order = _CHOSEN[show]
     with store.read() as db:
         found = load_campaign(db, campaign)
-        require_decidable(found)
+        require_decidable(db, found)
         measure = next(one for one in raw_measures(found.protocol) if one.parts in decidable(found.protocol))
         table = db.frame(
             f"{_OUTPUTS} WHERE {condition} ORDER BY state <> 'answered again', {order}, item LIMIT {most:d}",

@@ -133,7 +133,7 @@ export class Chrome {
   update(session, view) {
     const { done, work } = session;
     Object.assign(this.bar, { max: work.total || 1, value: done });
-    this.corrections.hidden = !work.reviewed;
+    if (work.reviewed) this.corrections.hidden = false;
     this.count.textContent = t("{done} of {total} done", { done, total: work.total });
     const { state, text } = savedState(session, view);
     this.saved.dataset.state = state;

@@ -102,8 +102,8 @@ export interface Work {
   completion_code: string | null;
   crowd?: boolean;
   other_work?: number;
-  /** How many of their answers have been adjudicated. */
-  reviewed?: number;
+  /** How many of this person's answers have been adjudicated, in any round. */
+  reviewed?: number | null;
   tasks: Task[];
 }
 
