@@ -1,7 +1,5 @@
 """Acts as a manager, through what a person sees."""
 
-from contextlib import suppress
-
 from playwright.sync_api import expect
 
 
@@ -15,14 +13,6 @@ def idle(page):
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
     # Playwright scrolls a half-open expander to reach a field, and that scrolling shuts any list of options.
     page.wait_for_function("[...document.querySelectorAll('details')].every(one => !one.getAnimations().length)")
-
-
-def insist(attempt, times=8):
-    """A click on a canvas or a chart is lost if it meets a redraw, and Playwright cannot wait for those."""
-    for _ in range(times - 1):
-        with suppress(AssertionError):
-            return attempt()
-    return attempt()
 
 
 def press(page, name):

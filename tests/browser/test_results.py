@@ -54,15 +54,13 @@ def rate(server, score):
 def click(page, mark, outcome):
     """Plotly takes clicks on a layer above its marks."""
 
-    def attempt():
-        if not outcome.is_visible() and mark.count():
-            mark.hover(force=True)
-            expect(page.locator(".hovertext")).to_be_visible(timeout=5000)
-            page.mouse.down()
-            page.mouse.up()
-        expect(outcome).to_be_visible(timeout=5000)
-
-    managing.insist(attempt)
+    page.wait_for_function("document.querySelector('.chart > div')?.sizer")  # set once it listens for clicks
+    managing.idle(page)
+    mark.hover(force=True)
+    expect(page.locator(".hovertext")).to_be_visible()
+    page.mouse.down()
+    page.mouse.up()
+    expect(outcome).to_be_visible()
 
 
 def parameters(page):
