@@ -25,7 +25,7 @@ def show() -> None:
             return
         sections = {"Overview": overview.show, "Breakdown": scores.show}
         more = {"Does it hold?": comparing.show_robustness, "Evaluators' spread": studies.show_spread}
-        if len(view.ranking.table) > 1:
+        if view.varies("model"):
             sections |= {"Head to head": comparing.show_pairs, "Can we stop?": comparing.show_stopping}
         sections["Tables for a paper"] = studies.show_tables
         if view.project.pinned_names():

@@ -96,14 +96,15 @@ def test_pairwise_by_keyboard_alone(server, manager, visit):
     expect(manager.get_by_text("no sign of a lean")).to_be_visible()
 
 
-def type_in_first_row(manager, column, value):
-    """The table is a canvas, so a cell is reached as a screen reader reaches it."""
+def type_in_first_row(manager, x, value):
+    """The table is a canvas, so a cell is found by its place. Its twin for screen readers takes the focus."""
     canvas = manager.get_by_test_id("data-grid-canvas").filter(visible=True)
     canvas.scroll_into_view_if_needed()
-    place = canvas.locator("th", has_text=column).first.get_attribute("aria-colindex")
-    cell = canvas.locator(f'tbody tr:first-child td[aria-colindex="{place}"]')
-    cell.focus()
-    expect(cell).to_have_attribute("aria-selected", "true")
+    canvas.locator("tbody td").first.wait_for(state="attached")
+    box = canvas.bounding_box()
+    manager.mouse.move(box["x"] + x, box["y"] + 52, steps=3)
+    manager.mouse.click(box["x"] + x, box["y"] + 52, delay=100)
+    expect(canvas.locator("tbody tr:first-child td[aria-selected=true]")).to_be_focused()
     manager.keyboard.press("Enter")
     editor = manager.locator(".gdg-input")
     editor.fill(value)
@@ -126,14 +127,14 @@ def test_a_scheme_is_reweighted_renamed_translated_and_previewed(server, manager
     managing.type_in(manager, "Title", "Marquez *les* erreurs")
     managing.tab(manager, "Questions and scoring")
     managing.type_in(manager, "Weight", 2.5)
-    type_in_first_row(manager, "Name", "Sens/Contresens")
+    type_in_first_row(manager, 100, "Sens/Contresens")
     managing.press(manager, "Save changes")
     expect(manager.get_by_text("put its old name under")).to_be_visible()
     managing.settle(manager)
-    type_in_first_row(manager, "Other names", "Accuracy/Mistranslation")
+    type_in_first_row(manager, 830, "Accuracy/Mistranslation")
     managing.tab(manager, "Translation")
     english = interface_strings("mqm")[0]
-    type_in_first_row(manager, "Translation", "Traduit")
+    type_in_first_row(manager, 760, "Traduit")
     managing.tick(manager, "Show what evaluators will see")
     expect(manager.get_by_role("heading", name="Marquez *les* erreurs")).to_be_visible()
     managing.press(manager, "Save changes")

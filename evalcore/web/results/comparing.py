@@ -22,6 +22,9 @@ def _conclude(sentence: str) -> None:
 
 def show_pairs(view: View) -> None:
     view, models = view.ranked, view.ranking.table["model"].tolist()
+    if len(models) < 2:
+        st.info("Only one model has been scored so far, so there is no pair to compare.")
+        return
     result = view.result("head_to_head")
     pairs = result.table
     seen = grid.last_drawn("matrix", pairs)

@@ -53,10 +53,10 @@ def warn_of_flags(view: View) -> None:
 
 
 def show(view: View) -> None:
-    keys = [key for key in (*_ACROSS, *view.project.attribute_keys(view.campaigns)) if _varies(view, key)]
+    keys = [key for key in (*_ACROSS, *view.project.attribute_keys(view.campaigns)) if view.varies(key)]
     panels: list[Callable[[View], None]] = [_ranking, *(partial(_by, key) for key in keys[:1])]
     panels += [_errors] * view.measure.has_errors
-    panels += [partial(_by, "evaluator")] * (len(panels) < 3 and _varies(view, "evaluator"))
+    panels += [partial(_by, "evaluator")] * (len(panels) < 3 and view.varies("evaluator"))
     panels.append(_agreement)
     for start in range(0, len(panels), 2):
         for column, panel in zip(st.columns(2, gap="medium"), panels[start : start + 2], strict=False):
@@ -70,10 +70,6 @@ def show(view: View) -> None:
         "stops where there is a clear drop to the models below. Click any mark, cell or row to read its judgments."
     )
     show_table(view.ranked, ranking, "ranking")
-
-
-def _varies(view: View, key: str) -> bool:
-    return len(view.where.get(key) or view.project.filter_choices(view.campaigns, key)) > 1
 
 
 def _header(name: str, detail: str, go: Callable[[], object] | None = None) -> bool:

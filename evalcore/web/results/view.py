@@ -78,6 +78,10 @@ class View:
         """Kept, so that everything drawn from this view agrees with its verdict."""
         return self.ranked.result("ranking")
 
+    def varies(self, key: str) -> bool:
+        """Whether it has several values in this view, counting those that nobody has judged yet."""
+        return len(self.where.get(key) or self.project.filter_choices(self.campaigns, key)) > 1
+
     def palette(self, key: str = "model") -> Palette:
         return Palette(self.project.filter_choices(self.campaigns, key))
 
