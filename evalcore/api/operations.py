@@ -8,6 +8,7 @@ from evalcore.campaigns.roster.api import PeopleOperations
 from evalcore.campaigns.session.api import SessionOperations
 from evalcore.exchange.api import ExchangeOperations
 from evalcore.html_report.api import HtmlReportOperations
+from evalcore.judges.api import JudgeOperations
 from evalcore.metrics.api import MetricOperations
 from evalcore.people.api import AccessOperations
 from evalcore.reports.api import ReportOperations
@@ -22,6 +23,7 @@ class AllOperations(
     SessionOperations,
     ReportOperations,
     MetricOperations,
+    JudgeOperations,
     SqlOperations,
     HtmlReportOperations,
     AccessOperations,

@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from copy import copy
 from pathlib import Path
@@ -20,13 +20,14 @@ from evalcore.people.sessions import Identity, identify
 from evalcore.store import restoring
 from evalcore.store.connection import Busy
 from evalcore.store.database import Store
-from evalcore.store.operation import action, operation
+from evalcore.store.operation import Progress, action, operation, quietly
 from evalcore.store.permissions import ON_THE_SERVER, Caller
 from evalcore.store.revocations import Revocations
 from evalcore.store.session import Session
 
 if TYPE_CHECKING:
     from evalcore.api.client import Client
+    from evalcore.judges.runs import Judged
 
 R = TypeVar("R")
 PATIENCE_SECONDS = 10
@@ -125,6 +126,21 @@ class Project(LazyOperations):
             return operation.call(self.store, actor, args, kwargs)
         with self.store.noting(audit.entry(actor.name, operation.name, operation.named(args, kwargs))):
             return operation.call(self.store, actor, args, kwargs)
+
+    def judge(
+        self, campaign: str, endpoint: str, model: str, limit: int | None = None, *, retry: bool = False,
+        parallel: int = 4, per_minute: int | None = None, options: Mapping[str, Any] | None = None,
+        progress: Progress = quietly,
+    ) -> "Judged":  # fmt: skip
+        """Have a model at an OpenAI-compatible endpoint judge a campaign. `judge_cost` says what that will take.
+
+        Texts go from this process, with its `OPENAI_API_KEY`. Those that have been answered are not sent again, unless
+        the reply was unusable and `retry` is set. `options` are further fields of each request.
+        """
+        from evalcore.judges.running import Sending, run_judge
+
+        sending = Sending(self._identify is None, parallel, per_minute, options or {})
+        return run_judge(self, campaign, endpoint, model, limit, retry, sending, progress)
 
     def restore(self, backup: str | Path, *, overwrite: bool = False) -> Path | None:
         """Put a backup in the database's place, while no server runs. Returns where the replaced one is kept."""

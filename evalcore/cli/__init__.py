@@ -6,7 +6,20 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from evalcore.cli import access, campaign, data, localisation, metrics, overview, people, release, report, server, sql
+from evalcore.cli import (
+    access,
+    campaign,
+    data,
+    judge,
+    localisation,
+    metrics,
+    overview,
+    people,
+    release,
+    report,
+    server,
+    sql,
+)
 from evalcore.cli.shared import Db, chosen, say
 from evalcore.errors import EvalcoreError
 
@@ -31,7 +44,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (server, access, data, localisation, campaign, overview, people, report, release, metrics, sql):
+for module in (server, access, data, localisation, campaign, overview, people, report, release, metrics, judge, sql):
     app.add_typer(module.app)
 
 

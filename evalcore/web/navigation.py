@@ -33,6 +33,7 @@ PAGES = [
     Entry("Analyse", "releases", "Releases", "rocket_launch", STAFF),
     Entry("Analyse", "judgments", "Judgments", "manage_search", STAFF),
     Entry("Analyse", "metrics", "Automatic metrics", "functions", STAFF),
+    Entry("Analyse", "judge", "Model judge", "smart_toy", STAFF),
     Entry("Analyse", "sql", "SQL", "database", MANAGER),
     Entry("Admin", "team", "Team and backups", "shield_person", MANAGER),
 ]

@@ -18,7 +18,7 @@ MANAGER, STAFF = {"manager"}, {"manager", "viewer"}
 
 PAGES = {
     **dict.fromkeys(["new_campaign", "data", "manage", "review", "sql", "team"], MANAGER),
-    **dict.fromkeys(["progress", "evaluators", "results", "releases", "judgments", "metrics"], STAFF),
+    **dict.fromkeys(["progress", "evaluators", "results", "releases", "judgments", "metrics", "judge"], STAFF),
 }
 
 MARKUP = "=1+1 <b>a b</b> **a b** [a b](/pwn) ![](/pwn) <img src=/pwn> $a b$ :red[a b] %{x} '\"; DROP TABLE items--"

@@ -15,7 +15,8 @@ def campaigns(store: Store) -> pd.DataFrame:
         return db.frame(
             """SELECT c.name AS campaign, c.protocol, c.preset, c.state,
                       c.id IN (SELECT campaign_id FROM answers WHERE import_id IS NOT NULL) AS imported,
-                      string_agg(DISTINCT d.language, ', ' ORDER BY d.language) AS languages, c.created_at
+                      string_agg(DISTINCT d.language, ', ' ORDER BY d.language) AS languages, c.created_at,
+                      c.id IN (SELECT campaign_id FROM answers WHERE origin = 'model-labelled') AS model_labelled
                FROM campaigns c
                JOIN campaign_datasets cd ON cd.campaign_id = c.id
                JOIN datasets d ON d.id = cd.dataset_id
