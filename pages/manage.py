@@ -1,24 +1,43 @@
 """A campaign's links, and every change that can be made to it while it runs."""
 
+import streamlit as st
+
+from evalcore import protocols
 from evalcore.web import auth
-from evalcore.web.setup import changes
+from evalcore.web.setup import changes, settings
 from evalcore.web.setup.links import show_links
-from evalcore.web.widgets import heading, open_tab, pick_campaign
+from evalcore.web.setup.next_round import link_to_next_round
+from evalcore.web.widgets import heading, pick_campaign
 
 project = auth.require("manager")
 heading("Links and settings", "Send out the links, and change a campaign while it runs.")
-campaign = pick_campaign(project)
-about = project.campaigns().set_index("campaign").loc[campaign]
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(width=420):
+        campaign = pick_campaign(project)
+    about = project.campaigns().set_index("campaign").loc[campaign]
+    if about["preset"] in protocols.preset_names():
+        link_to_next_round(campaign)
 
 changes.change_state(project, campaign, str(about["state"]), is_imported=bool(about["imported"]))
 if about["imported"]:
-    changes.change_settings(project, campaign)
-else:
-    tabs = {
-        "Links": show_links,
-        "People": changes.change_people,
-        "Segments and models": changes.change_texts,
-        "Settings": changes.change_settings,
-        "History": changes.show_history,
-    }
-    open_tab(tabs, project, campaign)
+    settings.change_settings(project, campaign)
+    st.stop()
+
+sections = {
+    "Links": show_links,
+    "People": changes.change_people,
+    "Segments and models": changes.change_texts,
+    "Settings": None,
+    "History": changes.show_history,
+}
+tabs = dict(zip(sections, st.tabs(list(sections), key="tab", on_change="rerun", bind="query-params"), strict=True))
+has_edits = False
+if tabs["Settings"].open or settings.is_being_edited(campaign):
+    with tabs["Settings"]:
+        has_edits = settings.change_settings(project, campaign)
+for name, show in sections.items():
+    if show and tabs[name].open:
+        with tabs[name]:
+            if has_edits:
+                st.warning("Your changes under **Settings** are not saved yet.", icon=":material/edit:")
+            show(project, campaign)

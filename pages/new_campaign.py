@@ -11,26 +11,29 @@ from evalcore.errors import InvalidInput
 from evalcore.protocols.base import AnyProtocol, Json
 from evalcore.web import auth
 from evalcore.web.scheme import scheme_editor
-from evalcore.web.setup import choices, design
+from evalcore.web.setup import choices, design, drafts, next_round
 from evalcore.web.setup.calibration import calibration_form
 from evalcore.web.setup.function_words import function_words_form
+from evalcore.web.setup.launching import launch_form
 from evalcore.web.setup.names import choose_evaluators
 from evalcore.web.setup.plan import show_plan, show_unmet
-from evalcore.web.upload_parts import unused
 from evalcore.web.widgets import explained, heading
 
 project = auth.require("manager")
 heading(
     "New campaign",
-    "A campaign is one round of evaluation. Choose the texts, a method and the people; each gets a link.",
+    "A campaign is one round of evaluation. Choose the data, a method and the evaluators, who each get a link.",
 )
+drafts.restore()
 state = st.session_state
-drafts: dict[str, Json] = state.setdefault("drafts", {})  # by preset
+by_preset: dict[str, Json] = state["drafts"]
 
 
 def start_from(preset: str, settings: Json) -> None:
     """Redraw the forms with these settings in place of the preset's."""
-    drafts[preset] = settings
+    if "models" in settings:
+        state["wanted_models"] = settings["models"] or []
+    by_preset[preset] = {name: value for name, value in settings.items() if name != "models"}
     state["redrawn"] = state.get("redrawn", 0) + 1
 
 
@@ -49,33 +52,38 @@ def load_settings() -> None:
             start_from(named or state["preset"], settings)
 
 
-st.header("1. The texts", anchor=False)
+if like := next_round.choose_earlier(project):
+    next_round.next_round_form(project, like)
+    st.stop()
+
+st.header("1. Data", anchor=False)
 datasets = choices.choose_datasets(project)
 if not datasets:
     st.stop()
 chosen = project.datasets().set_index("dataset").loc[datasets]
 spoken = list(chosen["language"].unique())
+models = sorted({model for names in chosen["models"] for model in names})
+judged = choices.choose_models(models)
 
-st.header("2. The method", anchor=False)
+st.header("2. Method", anchor=False)
+crowd = {name: value for name, value in by_preset.get(state.get("preset", ""), {}).items() if name in design.CROWD}
 preset = state["preset"] = choices.choose_preset(spoken)
 key = f"{preset}-{state.get('redrawn', 0)}"
 if f"{key}.segments" not in state:  # Streamlit forgot the forms on a visit to another page or method
-    state["adopted"] = drafts.get(preset, {})
+    state["adopted"] = by_preset.get(preset, crowd)
 protocol = protocols.from_preset(preset, state["adopted"])
 under_method = st.container()  # filled once the other settings are known
 
-st.header("3. The people", anchor=False)
+st.header("3. Evaluators", anchor=False)
 evaluators, of_datasets = choose_evaluators(project, spoken)
+crowd = design.crowd_form(protocol, key)
 
-st.header("4. The plan", anchor=False)
-settings = state["adopted"] | design.size_form(protocol, key, chosen["segments"].max())
+st.header("4. Plan", anchor=False)
+settings = state["adopted"] | crowd | design.size_form(protocol, key, chosen["segments"].max())
 with st.expander("Checks and other options"):
-    models = sorted({model for names in chosen["models"] for model in names})
-    settings |= design.sources_form(protocol, key, models, list(project.campaigns()["campaign"]))
-    settings |= design.design_form(protocol, key)
-    st.file_uploader(
-        "Or load the settings of an earlier campaign", "toml", key="settings_file", on_change=load_settings
-    )
+    settings |= design.design_form(protocol, key, elsewhere={*crowd, *design.GROUPS["Crowd"]})
+    settings |= design.sources_form(protocol, key, judged or models, list(project.campaigns()["campaign"]))
+    st.file_uploader("Or load a settings file", "toml", key="settings_file", on_change=load_settings)
 if protocol.rates_outputs_singly:
     with st.expander("Calibration pairs (optional)"), explained(stop=True):
         settings |= calibration_form(protocol, key)
@@ -84,6 +92,9 @@ with st.expander("Instructions, questions and translation"):
     settings |= scheme_editor(designed, key, project.dataset_example(datasets[0], preset))
 
 # What depends on the datasets stays out of the drafts, which outlast a change of dataset.
+of_datasets["models"] = judged
+if crowd["join_limit"] and settings.get("assignment", protocol.settings.assignment) == "fixed":
+    of_datasets["assignment"] = "pool"
 with under_method, explained(stop=True):
     if (protocol.settings.model_dump() | settings).get("stop_words", ()) is None:
         of_datasets |= function_words_form(project, dict(zip(datasets, chosen["language"], strict=True)))
@@ -93,10 +104,11 @@ with under_method, explained(stop=True):
         settings |= design.level_form(protocol, key, needs)
 
 if usable(preset, settings):
-    drafts[preset] = settings
+    by_preset[preset] = settings
+drafts.keep()
 
 if not evaluators and not settings.get("join_limit"):
-    st.info("Name the evaluators to see who gets how much.")
+    st.info("Name the evaluators, or say how many there are, to see the plan.")
     st.stop()
 
 with explained():
@@ -107,10 +119,8 @@ with explained():
         show_unmet(unmet, lambda changes: start_from(preset, settings | changes))
         st.stop()
     show_plan(project, plan, lambda changes: start_from(preset, settings | changes))
-    offered = unused(f"{datasets[0].partition('/')[0]}: {protocol.label}", list(project.campaigns()["campaign"]))
-    name = st.text_input("Campaign name", offered, width=420)
-    if st.button("Launch and get the links", type="primary"):
-        with st.spinner("Sharing out the work…"):
-            project.create_campaign(name, datasets, preset, evaluators, settings | of_datasets)
-        drafts.clear()
-        st.switch_page("pages/manage.py", query_params={"campaign": name.strip()})
+    launch_form(
+        project,
+        f"{datasets[0].partition('/')[0]}: {protocol.label}",
+        lambda name: project.create_campaign(name, datasets, preset, evaluators, settings | of_datasets),
+    )

@@ -18,6 +18,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 from evalcore.api import limits, parameters
 from evalcore.api.values import Decoder, Json
 from evalcore.errors import InvalidInput, NotAllowed, listing
+from evalcore.problems import sentence
 from evalcore.store.files import scratch
 from evalcore.store.operation import operation
 
@@ -66,7 +67,8 @@ class Arguments(Decoder):
             value = list(value) if isinstance(value, Iterator) else value
         except ValidationError as error:
             if not self._owner:  # whose call must do what it would without a server
-                raise InvalidInput(f"The argument '{name}' cannot be used: {error.errors()[0]['msg']}.") from None
+                problem = sentence("it", error.errors()[0])
+                raise InvalidInput(f"The argument '{name}' cannot be used: {problem}.") from None
         if not self._owner and name in parameters.paths(self._called) and self._names_a_path(value):
             raise NotAllowed(_NO_PATHS)
         return value

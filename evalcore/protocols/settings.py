@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from evalcore import languages
 from evalcore.errors import InvalidInput
+from evalcore.problems import sentence
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -186,8 +187,11 @@ def parse(model: type[Model], values: Any, what: str) -> Model:
     try:
         return model.model_validate(values)
     except ValidationError as error:
-        problems = (
-            ": ".join(filter(None, [".".join(map(str, e["loc"])), e["msg"].removeprefix("Value error, ")]))
-            for e in error.errors()[:3]
-        )
-        raise InvalidInput(f"{what}: {'; '.join(problems)}") from None
+        problems = (sentence(_named(model, one["loc"]), one) for one in error.errors()[:3])
+        raise InvalidInput(f"{what}: {'; '.join(problems)}.") from None
+
+
+def _named(model: type[BaseModel], place: tuple[int | str, ...]) -> str:
+    """A value's key as a file spells it, after its label on the forms if it has one."""
+    key, field = ".".join(map(str, place)), model.model_fields.get(str(place[0])) if len(place) == 1 else None
+    return f"{field.title} ({key})" if field and field.title else key

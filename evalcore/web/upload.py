@@ -10,12 +10,16 @@ from evalcore.api.project import Project
 from evalcore.errors import InvalidInput
 from evalcore.exchange.previews import Preview
 from evalcore.formats import file_kinds
-from evalcore.formats.source import Reading
+from evalcore.formats.source import Reading, Upload
 from evalcore.web import upload_files
 from evalcore.web import upload_parts as parts
 from evalcore.web.widgets import progress_bar
 
 _UNSAID = "If the file does not say"
+_FURTHER_OUTPUTS = (
+    "A text file with one output on each line, in the dataset's order; or a spreadsheet with each segment's id or "
+    "source and a column for the new model."
+)
 
 
 def _options(key: str) -> dict[str, Any]:
@@ -48,12 +52,19 @@ def _ask_model_name(preview: Preview, key: str) -> None:
         st.text_input("Model name", key=f"{key}-model-name", placeholder=preview.unnamed_model, width=220, help=hint)
 
 
-def dataset_upload(project: Project, key: str) -> str | None:
-    """Returns the dataset's name in the run that imports it."""
+def _of_outputs(files: Sequence[Upload]) -> list[str | None]:
+    """Where a new model is asked for, a file whose name says nothing else holds its outputs."""
+    return [kind or file_kinds.MODEL for kind in file_kinds.of_texts(files)]
+
+
+def dataset_upload(project: Project, key: str, into: Sequence[str] = ()) -> str | None:
+    """Returns the dataset's name in the run that imports it. With `into`, the file adds to one of those datasets."""
     parts.show_result(key)
     form = parts.fresh_key(key)
     files = st.file_uploader(
-        "A spreadsheet with a row for each sentence or record of data, and columns for the original, a human's "
+        _FURTHER_OUTPUTS
+        if into
+        else "A spreadsheet with a row for each sentence or record of data, and columns for the original, a human's "
         "version (the reference) and each model's output. Or upload several files at once, one for each of these.",
         accept_multiple_files=True,
         key=form,
@@ -63,8 +74,10 @@ def dataset_upload(project: Project, key: str) -> str | None:
     if not files:
         return None
     own, known = f"{form}-{files[0].file_id}", _families(project)
+    if targets := [name for name in known if any(f"{one}/".startswith(f"{name}/") for one in into)]:
+        st.session_state.setdefault(f"{own}-joined", targets[0])
     with parts.explained():
-        chosen = upload_files.choose(files, upload_files.TEXTS, file_kinds.of_texts, key, form)
+        chosen = upload_files.choose(files, upload_files.TEXTS, _of_outputs if into else file_kinds.of_texts, key, form)
         if chosen is None:
             return None
         options, offered = _options(own), parts.unused(chosen.stem, known)
@@ -80,7 +93,9 @@ def dataset_upload(project: Project, key: str) -> str | None:
         parts.show_preview(preview, is_adding=bool(_if_stored(name, known)))
         parts.column_form(preview, own)
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            if known:
+            if targets:
+                st.selectbox("Add to", targets, key=f"{own}-joined", width=260)
+            elif known:
                 hint = "Choose a dataset to add models, references or further segments to it."
                 st.selectbox(
                     "Add to", known, None, key=f"{own}-joined", placeholder="A new dataset", width=260, help=hint
@@ -89,9 +104,9 @@ def dataset_upload(project: Project, key: str) -> str | None:
                 st.text_input("Dataset name", offered, key=f"{own}-name", width=260)
             _ask_model_name(preview, own)
             parts.language_form(preview, own)
-            pressed = st.button("Import", type="primary", key=f"{form}-import", disabled=bool(preview.problem))
+            pressed = st.button("Import", type="primary", key=f"{form}-import")
         parts.check_language(own)
-        if not pressed:
+        if not pressed or preview.problem:
             return None
         if preview.needs_language and not _if_stored(name, known):
             raise InvalidInput("Choose the languages, so that the texts are shown and scored properly.")
@@ -146,7 +161,7 @@ def judgment_upload(project: Project, key: str) -> bool:
             help="They are marked as model-labelled, and a new campaign can offer them as suggestions.",
         )
         parts.check_language(own)
-        if not st.button("Import", type="primary", key=f"{form}-import", disabled=bool(preview.problem)):
+        if not st.button("Import", type="primary", key=f"{form}-import") or preview.problem:
             return False
         with progress_bar() as progress:
             result = project.import_judgments(campaign=name, progress=progress, **chosen.arguments, **given, **options)
@@ -206,7 +221,7 @@ def score_upload(project: Project, key: str) -> bool:
         )
         parts.show_preview(preview, is_adding=True)
         parts.column_form(preview, own)
-        if not st.button("Import", type="primary", key=f"{form}-import", disabled=bool(preview.problem)):
+        if not st.button("Import", type="primary", key=f"{form}-import") or preview.problem:
             return False
         with progress_bar() as progress:
             result = project.import_scores(

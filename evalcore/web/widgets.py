@@ -89,12 +89,18 @@ def open_tab(tabs: Mapping[str, Callable[P, object]], *args: P.args, **kwargs: P
 
 
 @contextmanager
-def explained(*, stop: bool = False) -> Iterator[None]:
-    """Show an expected failure as a message, then carry on after the block or `stop` the page."""
+def explained(*, stop: bool = False, lasting: bool = False) -> Iterator[None]:
+    """Show an expected failure as a message, then carry on after the block or `stop` the page.
+
+    A `lasting` message stays until it is dismissed. An action inside `live` needs that, or a refresh would wipe it.
+    """
     try:
         yield
     except EvalcoreError as error:
-        st.error(plain(error), icon=":material/error:")
+        if lasting:
+            st.toast(plain(error), icon=":material/error:", duration="infinite")
+        else:
+            st.error(plain(error), icon=":material/error:")
         if stop:
             st.stop()
 

@@ -61,7 +61,7 @@ def upload(page, path, source="German", target="English"):
     choose(page, "From", source)
     choose(page, "Into", target)
     press(page, "Import")
-    expect(page.get_by_role("heading", name="2. The method")).to_be_visible()
+    expect(page.get_by_role("heading", name="2. Method")).to_be_visible()
 
 
 def design(page, method, preset=None, evaluators="Ana\nBo"):

@@ -138,7 +138,7 @@ def test_a_scheme_is_reweighted_renamed_translated_and_previewed(server, manager
     managing.tick(manager, "Show what evaluators will see")
     expect(manager.get_by_role("heading", name="Marquez *les* erreurs")).to_be_visible()
     managing.press(manager, "Save changes")
-    expect(manager.get_by_role("button", name="Save changes")).to_be_disabled()
+    expect(manager.get_by_text("Your changes are not saved yet")).to_be_hidden()
 
     assert project.protocol("mqm").settings.wording == {english: "Traduit"}
     by_type = project.report("mqm", by=["error_type"], where={"model": "beta"})

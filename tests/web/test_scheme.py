@@ -66,7 +66,7 @@ def test_a_weight_that_cannot_be_used_is_explained_and_not_dropped():
     app = editor("esa")
     labelled(app.number_input, "Weight", 1).set_value(-2.0)
     assert changes(app)["severities"][1]["weight"] == -2
-    assert "greater than or equal to 0" in app.error[0].value
+    assert "must be at least 0" in app.error[0].value
 
 
 def test_a_stop_list_is_typed_and_cleared():

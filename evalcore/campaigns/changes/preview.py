@@ -10,6 +10,7 @@ from evalcore.campaigns.changes import history, models, segments, settings, team
 from evalcore.campaigns.changes.effects import Effect, effect_since, standing
 from evalcore.campaigns.review import exclusions
 from evalcore.errors import InvalidInput, listing
+from evalcore.problems import sentence
 from evalcore.store.cache import cached
 from evalcore.store.database import Store
 from evalcore.store.session import Session
@@ -65,5 +66,5 @@ def preview_change(store: Store, campaign: str, change: str, arguments: Mapping[
             checked(_Copy(db, before.campaign.id), campaign, **(arguments or {}))
         except ValidationError as error:
             problem = error.errors()[0]
-            raise InvalidInput(f"{change} cannot take this '{problem['loc'][0]}': {problem['msg']}.") from None
+            raise InvalidInput(f"{change} cannot take this '{problem['loc'][0]}': {sentence('it', problem)}.") from None
         return effect_since(db, before)

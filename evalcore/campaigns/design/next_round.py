@@ -22,7 +22,7 @@ from evalcore.store.session import Session, among
 from evalcore.text import fold
 
 # Settings that were true of the earlier round alone.
-_NOT_REPEATED = {"models", "baseline", "merge_identical", "suggestions_from", "deadline"}
+_NOT_REPEATED = {"models", "baseline", "merge_identical", "suggestions_from"}
 
 
 @dataclass(frozen=True)
@@ -155,7 +155,9 @@ def _fit(
         raise InvalidInput(f"Say which model is the baseline: {listing(known)}.")
     returning = _team(db, earlier)
     team = _staffed(db, earlier, returning, evaluators)
-    changes = _repeated(earlier, team, returning, same_data=not datasets) | given
+    repeated = _repeated(earlier, team, returning, same_data=not datasets)
+    spoken = repeated["evaluator_languages"] | given.get("evaluator_languages", {})
+    changes = repeated | given | {"evaluator_languages": spoken}
     changes |= {"models": list(dict.fromkeys([baseline, *models])), "baseline": baseline}
     return fitting(
         lambda mends: _NextDraft(

@@ -30,12 +30,12 @@ def show_exclusions(project: Project, campaign: str) -> None:
                 "model": st.text_input("Only this model's output", width=220, placeholder="All models").strip() or None,
             }
     reason = st.text_input("Reason for excluding", width=700)
-    if chosen := target.get("evaluator") or target.get("segment"):
-        preview(project, campaign, "exclude", {"reason": "A preview", **target})
-    if st.button("Exclude", disabled=not chosen):
+    if st.button("Exclude"):
         with explained():
             project.exclude(campaign, reason, **target)
             made("It is excluded, and no longer counts in the scores.")
+    elif target.get("evaluator") or target.get("segment"):
+        preview(project, campaign, "exclude", {"reason": "A preview", **target})
 
     for row in project.exclusions(campaign).fillna("").to_dict("records"):
         with st.container(border=True, horizontal=True, vertical_alignment="center"):

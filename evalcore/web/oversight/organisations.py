@@ -50,7 +50,7 @@ def _edit(campaign: str, attribute: str, stored: dict[str, str]) -> None:
             column_config={"name": "Evaluator", "value": attribute.replace("_", " ").capitalize()}, placeholder="",
         )  # fmt: skip
         if st.form_submit_button("Save", type="primary"):
-            with explained():
+            with explained(lasting=True):
                 given = dict(zip(names, typed["value"].fillna(""), strict=True))
                 project.set_evaluator_attribute(campaign, attribute, given)
                 done("Saved.")

@@ -95,9 +95,11 @@ def review_post_edits(project: Project, campaign: str) -> None:
         "campaign on the texts finished so far."
     )
     name = st.text_input("Name of the new campaign", f"{campaign}, review", width=420)
-    names = ask_evaluators(project, "Reviewers")
-    if st.button("Start the review", type="primary", disabled=not names):
-        with explained():
+    fields, button, listed = st.container(), st.container(), st.container()
+    with fields:
+        names = ask_evaluators(project, "Reviewers", listed_in=listed)
+    if button.button("Start the review", type="primary"):
+        with button, explained():
             project.review_post_edits(campaign, name, names)
             st.switch_page("pages/manage.py", query_params={"campaign": name})
 

@@ -128,7 +128,7 @@ def _edit(view: View, attribute: str, models: list[str], known: pd.DataFrame) ->
                 for model in models
             }
             if st.form_submit_button("Save", type="primary"):
-                with explained():
+                with explained(lasting=True):
                     view.project.set_model_attribute(attribute, typed)
                     url.put("attribute", [attribute.strip()])
                     st.rerun()

@@ -13,7 +13,7 @@ _MOST_CARDS = 20  # a list that may be longer is edited as a table
 _LONGEST_LINE = 1000  # a text that may be longer gets several lines
 
 _CHOICES = {
-    "fixed": "Dealt in advance", "pool": "As people come", "permutation": "Permutation test",
+    "fixed": "Assigned in advance", "pool": "Handed out as people come", "permutation": "Permutation test",
     "wmt": "WMT's rank-sum test", "per_segment": "Mean penalty per segment", "per_word": "By the words marked",
     "source_words": "Per source word (MQM Core)", "output_words": "Per output word (MQM Core)",
 }  # fmt: skip

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_core import ErrorDetails
 
+from evalcore.problems import sentence
 from evalcore.protocols.base import Json
 
 
@@ -43,8 +44,8 @@ def explain(problem: ErrorDetails, fields: dict[str, Field]) -> str:
         else:
             places.append(step)
     is_empty = problem["type"] == "missing" or problem["input"] in ("", None, [])
-    what = "fill this in" if is_empty else problem["msg"].removeprefix("Value error, ").removeprefix("Input ")
-    return f"{', '.join(places) or 'This cannot be used yet'}: {what}."
+    subject = ", ".join(places) or "This cannot be used yet"
+    return f"{subject}: fill this in." if is_empty else f"{sentence(subject, problem)}."
 
 
 def _fields(schema: Json, definitions: Json) -> dict[str, Field]:

@@ -1,25 +1,22 @@
-"""Changes to a running campaign: its people, its texts, its settings and its state."""
+"""Changes to a running campaign: its people, its texts and its state."""
 
 import streamlit as st
 
 from evalcore.api.project import Project
 from evalcore.campaigns.changes.effects import wanting
-from evalcore.campaigns.changes.settings import ADJUSTABLE, WORKLOAD
 from evalcore.errors import listing
-from evalcore.web.downloads import File, download_file
+from evalcore.numbers import counted
 from evalcore.web.oversight.times import relative
 from evalcore.web.people.directory import person_buttons
-from evalcore.web.scheme import scheme_editor
-from evalcore.web.setup.design import design_form
 from evalcore.web.setup.names import ask_evaluators
-from evalcore.web.setup.previews import changes_made, offer, preview
-from evalcore.web.widgets import done, explained, language_label, plain
+from evalcore.web.setup.previews import changes_made, offer
+from evalcore.web.widgets import explained, language_label, plain
 
 _STATES = {
     "open": "Evaluators can work.",
     "paused": "Evaluators are asked to come back later. What was already on their screens still counts.",
     "closed": "The round is over. Answers that still arrive are kept, but do not count.",
-    "archived": "Closed, and moved to the end of every list.",
+    "archived": "The round is closed, and stands at the end of every list.",
 }
 
 
@@ -42,16 +39,21 @@ def change_people(project: Project, campaign: str) -> None:
         st.warning(sentence, icon=":material/group_add:")
         # Every change deals its own work, so there is something to deal only if the server stopped during one.
         if is_dealt and project.preview_change(campaign, "deal_missing").handed_out:
-            offer(project, campaign, "Deal them now", "Dealt.", "deal_missing", {})
+            offer(project, campaign, "Assign them now", "Assigned.", "deal_missing", {})
     if is_dealt and len(idle := team.query("state == 'no_work'")["evaluator"]):
         st.info(f"No work is left for {plain(listing(idle))}. To give them some, add segments or models.")
     adding, changing = st.columns(2, gap="large")
     with adding:
         st.subheader("Add evaluators", anchor=False)
-        names = ask_evaluators(project, "Names", key=f"newcomers-{changes_made()}")
-        language = st.selectbox("Their language", spoken, format_func=language_label) if len(spoken) > 1 else None
+        fields, button, listed = st.container(), st.container(), st.container()
+        with fields:
+            names = ask_evaluators(project, "Names", key=f"newcomers-{changes_made()}", listed_in=listed)
+            language = st.selectbox("Their language", spoken, format_func=language_label) if len(spoken) > 1 else None
         arguments = {"evaluators": names, "language": language} if names else None
-        offer(project, campaign, "Add", "Added. Their links are under Links.", "add_evaluators", arguments)
+        who = counted(names, "evaluator") if isinstance(names, int) else plain("; ".join(names[:12]))
+        with button:
+            outcome = f"Added {who}. You find the links under Links."
+            offer(project, campaign, "Add", outcome, "add_evaluators", arguments, lacking="Type their names first.")
     with changing:
         st.subheader("Someone left, came back or lost their link", anchor=False)
         statuses = dict(zip(team["evaluator"], team["status"], strict=True))
@@ -79,7 +81,9 @@ def change_texts(project: Project, campaign: str) -> None:
             "From the dataset", sorted(spoken.index, key=lambda name: name not in own), index=None,
             format_func=lambda name: f"{name} ({language_label(spoken[name])})", key=f"dataset-{turn}",
         )  # fmt: skip
-        count = st.number_input("How many", 1, value=None, placeholder="All that are left", key=f"count-{turn}")
+        count = st.number_input(
+            "How many segments", 1, value=None, placeholder="All that are left", key=f"count-{turn}"
+        )
         arguments = {"dataset": dataset, "count": count} if dataset else None
         offer(project, campaign, "Add segments", "Added. You can undo it under History.", "add_segments", arguments)
     with models:
@@ -106,24 +110,3 @@ def show_history(project: Project, campaign: str) -> None:
     key = f"undo-{campaign}-{changes_made()}"
     chosen = st.radio("Changes, newest first", labels, index=None, format_func=labels.__getitem__, key=key)
     offer(project, campaign, "Undo this change", "Undone.", "undo_change", {"change": int(chosen)} if chosen else None)
-
-
-def change_settings(project: Project, campaign: str) -> None:
-    protocol = project.protocol(campaign)
-    st.caption("A change to the scoring applies to past judgments too. The answers themselves are never touched.")
-    changes = scheme_editor(protocol, f"scheme-{campaign}", project.example(campaign), protocol.plan_settings)
-    with st.expander("Checks, limits and statistics"):
-        changes |= design_form(protocol, f"design-{campaign}-{changes_made()}", ADJUSTABLE)
-    planned = {name: changes[name] for name in WORKLOAD if name in changes}
-    is_refused = bool(planned) and not preview(project, campaign, "update_settings", {"changes": planned})
-    with st.container(horizontal=True):
-        saving = st.button("Save changes", type="primary", disabled=not changes or is_refused)
-        download_file(
-            "Download the settings",
-            lambda: File("settings.toml", project.settings_toml(campaign).encode()),
-            help="With the same data and evaluators, this file gives the same plan again",
-        )
-    if saving:
-        with explained(), st.spinner("Saving…"):
-            project.update_settings(campaign, changes)
-            done("Saved.")

@@ -1,4 +1,4 @@
-"""The texts and the method of a new campaign."""
+"""The data and the method of a new campaign."""
 
 from collections import defaultdict
 from functools import cache
@@ -7,6 +7,7 @@ import streamlit as st
 
 from evalcore import languages, protocols
 from evalcore.api.project import Project
+from evalcore.errors import listing
 from evalcore.protocols.base import AnyProtocol
 from evalcore.web.upload import dataset_upload
 from evalcore.web.widgets import plain
@@ -32,6 +33,16 @@ def choose_datasets(project: Project) -> list[str]:
             st.session_state["just_imported"] = name
             st.rerun()
     return chosen
+
+
+def choose_models(models: list[str]) -> list[str] | None:
+    """None stands for all of them."""
+    if len(models) < 2:
+        return None
+    if (wanted := st.session_state.pop("wanted_models", None)) is not None:
+        st.session_state["models"] = [model for model in wanted if model in models]
+    hint = f"All {len(models)}: {listing(models, 6)}"
+    return st.multiselect("Models", models, key="models", placeholder=hint, persist_state="session") or None
 
 
 @cache

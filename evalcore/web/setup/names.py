@@ -1,8 +1,10 @@
 """The box in which a manager names evaluators, and picks people from earlier campaigns."""
 
 from collections import defaultdict
+from pathlib import Path
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from evalcore.api.project import Project
 from evalcore.campaigns.people import MOST_EVALUATORS
@@ -11,24 +13,29 @@ from evalcore.protocols.base import Json
 from evalcore.web.widgets import language_label, plain
 
 _LISTED = 30
+_SCRIPT = Path(__file__).with_name("names.js").read_text(encoding="utf-8")
 
 
-def ask_evaluators(project: Project, label: str, width: int = 420, key: str | None = None) -> int | list[str]:
-    """Names or just how many, shown back as they were understood."""
+def ask_evaluators(
+    project: Project, label: str, width: int = 420, key: str | None = None, listed_in: DeltaGenerator | None = None
+) -> int | list[str]:
+    """Names or just how many, shown back as they were understood: below the box, unless `listed_in` says where."""
     key = key or label
-    with st.container(width=width):
+    with st.container(width=width, key=f"names-{key}"):
         hint = "One name on each line, or just a number of people"
         typed = st.text_area(label, key=key, placeholder=hint, persist_state="session").strip()
-        names = [] if typed.isdecimal() else _typed_names(project, typed, key)
         picked = _pick_known(project, key)
-        if typed.isdecimal():
-            if not picked:
-                return int(typed[:9])
-            names = _numbered("evaluator-", int(typed[:9]))
-        names = picked + [name for name in names if name not in picked]
-        if names:
-            _show_names(project, names)
-        return names
+        with listed_in or st.container():
+            if typed.isdecimal() and not picked:
+                names: int | list[str] = int(typed[:9])
+            else:
+                own = (
+                    _numbered("evaluator-", int(typed[:9])) if typed.isdecimal() else _typed_names(project, typed, key)
+                )
+                if names := picked + [name for name in own if name not in picked]:
+                    _show_names(project, names)
+        st.html(f"<script>{_SCRIPT}</script>", unsafe_allow_javascript=True)
+    return names
 
 
 def _pick_known(project: Project, key: str) -> list[str]:
@@ -72,14 +79,14 @@ def _show_names(project: Project, names: list[str]) -> None:
         st.caption("Known people keep their link. For somebody else of the same name, add an initial or a surname.")
 
 
-def choose_evaluators(project: Project, spoken: list[str]) -> tuple[int | list[str], Json]:
+def choose_evaluators(project: Project, spoken: list[str], label: str = "Evaluators") -> tuple[int | list[str], Json]:
     """The people of a new campaign, and the setting that keeps each to their languages."""
     if len(spoken) <= 1:
-        return ask_evaluators(project, "Evaluators"), {}
+        return ask_evaluators(project, label), {}
     own: dict[str, list[str]] = defaultdict(list)
     with st.container(horizontal=True):
         for language in spoken:
-            typed = ask_evaluators(project, f"Evaluators for {language_label(language)}", 280)
+            typed = ask_evaluators(project, f"{label} for {language_label(language)}", 280)
             if isinstance(typed, int):
                 typed = _numbered(f"evaluator-{language}-", typed)
             for name in typed:

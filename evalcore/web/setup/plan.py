@@ -25,7 +25,7 @@ def show_unmet(unmet: Unmet, adopt: Adopt) -> None:
         offer = "; ".join(
             f"{Settings.model_fields[name].title}: {_spoken(name, value)}" for name, value in unmet.nearest.items()
         )
-        st.write(f"Or take the nearest design that fits, with **{plain(offer)}**.")
+        st.write(f"The nearest design that fits changes this: **{plain(offer)}**.")
         st.button("Use the nearest design", on_click=adopt, args=(unmet.nearest,))
 
 
@@ -46,6 +46,8 @@ def show_plan(project: Project, plan: Plan, adopt: Adopt) -> None:
         st.metric("Work in all", duration(plan.effort.hours_left), width="content", help="Everyone's active time")
         if (cost := plan.effort.cost_left) is not None:
             st.metric("Cost", money(cost), width="content", help="At the pay rates under Team and backups → People")
+    for sentence in plan.savings:
+        st.success(plain(sentence), icon=":material/savings:")
     st.caption(f"{plan.effort.pace.sentence} {plan.effort.caveat}")
     st.caption(
         plain(project.detectable_difference(plan.segments, plan.settings["judgments_per_item"]).iloc[0]["sentence"])
@@ -54,7 +56,9 @@ def show_plan(project: Project, plan: Plan, adopt: Adopt) -> None:
         st.warning(plain(blank), icon=":material/warning:")
     for reason in plan.left_out:
         st.caption(f"Left out: {plain(reason)}")
-    if plan.settings["assignment"] == "pool":
+    if not plan.judgments:
+        st.info("The models give the same texts throughout, so nobody has anything to judge.")
+    elif plan.settings["assignment"] == "pool":
         st.write("The work waits in a shared pool, and each person takes a little at a time.")
     elif plan.settings["qualification"]:
         st.write("These people are candidates. The work is shared among those you admit after the test.")

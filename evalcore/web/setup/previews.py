@@ -23,13 +23,23 @@ def preview(project: Project, campaign: str, change: str, arguments: dict[str, A
 
 
 def offer(
-    project: Project, campaign: str, label: str, afterwards: str, change: str, arguments: dict[str, Any] | None
-) -> None:
-    """A change's preview, and the button that makes it. `arguments` is None until the manager has chosen them."""
-    effect = None if arguments is None else preview(project, campaign, change, arguments)
-    if st.button(label, key=f"make-{change}", type="primary" if effect else "secondary", disabled=not effect):
+    project: Project, campaign: str, label: str, afterwards: str, change: str, arguments: dict[str, Any] | None,
+    *, lacking: str | None = None,
+) -> None:  # fmt: skip
+    """The button that makes a change, and below it the change's preview. `arguments` is None until they are chosen.
+
+    A field sends its text when the mouse goes down on the button, which must then neither move nor be disabled. So
+    where the arguments are typed, `lacking` says what a click without them lacks.
+    """
+    is_idle = arguments is None and not lacking
+    if not st.button(label, key=f"make-{change}", type="secondary" if is_idle else "primary", disabled=is_idle):
+        if arguments is not None:
+            preview(project, campaign, change, arguments)
+    elif arguments is None:
+        st.info(lacking)
+    else:
         with explained(), st.spinner("Sharing out the work…"):
-            getattr(project, change)(campaign, **(arguments or {}))
+            getattr(project, change)(campaign, **arguments)
             made(afterwards)
 
 
