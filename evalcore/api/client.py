@@ -28,6 +28,7 @@ from evalcore.store.operation import Progress, operation
 
 # The server sends a line every 15 seconds, however long the call takes.
 _TIMEOUT = httpx.Timeout(120, connect=10)
+_EXPORTED = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet", ".zip", ".tex", ".md")
 _MOST_WAIT_SECONDS = 90
 
 
@@ -67,10 +68,10 @@ class Client:
         """Have the server make a call. Report its progress, and return its result or raise its error."""
         progress = arguments.pop("progress", None)
         encoder = Encoder(stream=True, path=None if self._shares_files else _upload)
-        sent, target = {}, None
+        sent, target, overwrite = {}, None, arguments.get("overwrite", False)
         for name, value in arguments.items():
             if name == called.writes and value and not self._shares_files:
-                target = _checked_target(Path(value), arguments.get("overwrite", False))
+                target = _checked_target(Path(value), overwrite)
                 sent[name] = tagged("download") if target.is_dir() else tagged("download", name=target.name)
             else:
                 sent[name] = encoder(_as_paths(value) if name in parameters.paths(called) else value)
@@ -86,7 +87,7 @@ class Client:
                 with self._http.stream("POST", f"api/v1/{called.name}", content=body, headers=headers) as response:
                     wait = response.headers.get("retry-after", "") if response.status_code == 429 else ""
                     if not wait.isdecimal() or time.monotonic() + int(wait) > deadline:
-                        return self._result(response, target, progress)
+                        return self._result(response, target, overwrite, progress)
             except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
                 raise Unreachable(f"{self._label} cannot be reached: {error}") from None
             except httpx.TransportError:
@@ -96,13 +97,13 @@ class Client:
     def _cut_off(self) -> StorageFailure:
         return StorageFailure(f"{self._label} stopped before it answered. Check what was done, then try again.")
 
-    def _result(self, response: httpx.Response, target: Path | None, progress: Progress | None) -> Any:
+    def _result(self, response: httpx.Response, target: Path | None, overwrite: bool, progress: Progress | None) -> Any:
         if response.headers.get("content-type") != STREAM:
             raise self._refusal(response)
         stream = io.BufferedReader(_Readable(response.iter_bytes()))
         for message in map(json.loads, filter(bytes.strip, stream)):
             if "progress" not in message:
-                value = _Results(stream, target)(message.get("raised") or message["result"])
+                value = _Results(stream, target, overwrite)(message.get("raised") or message["result"])
                 stream.read()  # a connection is reused only once its reply has been read to the end
                 if "raised" in message:
                     raise value
@@ -212,9 +213,9 @@ class _Readable(io.RawIOBase):
 class _Results(Decoder):
     """A server can have the client fill in Evalcore's own records, and write the one file that was asked for."""
 
-    def __init__(self, following: IO[bytes], target: Path | None) -> None:
+    def __init__(self, following: IO[bytes], target: Path | None, overwrite: bool = False) -> None:
         super().__init__(following)
-        self._target = target
+        self._target, self._overwrite = target, overwrite
 
     def read_path(self, value: Json) -> Path:
         return Path(value["value"])
@@ -227,7 +228,10 @@ class _Results(Decoder):
         if target is None:
             raise StorageFailure("The server sent a file that was not asked for.")
         if target.is_dir():
-            target = _checked_target(target / f"{Path(value['name']).stem.lstrip('.')}.duckdb", overwrite=False)
+            name = Path(value["name"])
+            ending = name.suffix if name.suffix in _EXPORTED else ".duckdb"
+            path = target / f"{name.stem.lstrip('.')}{ending}"
+            target = _checked_target(path, self._overwrite and ending in _EXPORTED)
         # Written beside its destination, so that the file appears whole or not at all.
         with TemporaryDirectory(prefix=".evalcore-", dir=target.parent) as folder:
             partial = Path(folder, "download")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from evalcore.cli.shared import AsCsv, AsJson, Db, open_project, progress_bar, save, say, show
+from evalcore.cli.shared import AsCsv, AsJson, Db, open_project, progress_bar, say, show
 from evalcore.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -187,16 +187,13 @@ def export(
     db: Db = None,
 ) -> None:
     """Write a campaign's judgments to a file."""
-    from evalcore.formats.gourmet_export import answers_in
-    from evalcore.formats.table_writers import file_name, format_of
+    from evalcore.store.files import refuse_database
 
+    refuse_database(to)
     with open_project(db) as project, progress_bar() as progress:
-        chosen = (format or format_of(to)).lower()
-        file = project.export(
-            campaign, chosen, pseudonyms=pseudonyms, counted_only=counted_only, originals=originals, progress=progress
-        )
-    is_unpacked = file.name.endswith(".zip") and to.suffix.lower() == ".csv"
-    save(to / file_name(file.name) if to.is_dir() else to, answers_in(file.data) if is_unpacked else file.data)
+        chosen = {"pseudonyms": pseudonyms, "counted_only": counted_only, "originals": originals}
+        written = project.export_to(campaign, to, format, **chosen, overwrite=True, progress=progress)
+    say(f"Wrote {written}.")
 
 
 @app.command()

@@ -90,9 +90,8 @@ def show(table: "pd.DataFrame", as_json: bool = False, as_csv: bool = False, to:
 
 
 def save(path: Path, data: bytes) -> None:
-    if path.is_file():
-        with path.open("rb") as existing:
-            if existing.read(12)[8:] == b"DUCK":
-                raise InvalidInput(f"{path} is a database, and would be lost. Choose another file.")
+    from evalcore.store.files import refuse_database
+
+    refuse_database(path)
     path.write_bytes(data)
     say(f"Wrote {path}.")

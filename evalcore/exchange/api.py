@@ -31,3 +31,4 @@ class ExchangeOperations(Operations):
 
     judgment_table = operation(exporting.judgment_table, MANAGERS)
     export = operation(exporting.export, MANAGERS)
+    export_to = operation(exporting.export_to, MANAGERS, writes="path")

@@ -1,8 +1,10 @@
 """A campaign's judgments, as the files that other tools read."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from functools import cache
+from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -12,12 +14,12 @@ from evalcore.exchange import adjudications, attribute_columns
 from evalcore.formats import gourmet_export, judgment_export, judgment_roles, marot, table_writers
 from evalcore.formats.record import Record
 from evalcore.formats.source import Upload
-from evalcore.formats.table import Repeats
-from evalcore.protocols.base import Json
+from evalcore.protocols.base import Item, Json
 from evalcore.protocols.settings import Settings
 from evalcore.protocols.tables import tables
 from evalcore.store.bulk import in_bulk
 from evalcore.store.database import Store
+from evalcore.store.files import refuse_database
 from evalcore.store.operation import Progress, quietly
 from evalcore.store.records import Campaign, load_campaign, load_items
 from evalcore.store.session import Session, from_json
@@ -25,20 +27,26 @@ from evalcore.store.session import Session, from_json
 # By name: the protocol that it is for, and a label.
 NATIVE = {"wmt-mqm": ("mqm", "WMT MQM, for Marot"), "gourmet-da": ("da", "GoURMET"), "gourmet-gf": ("gf", "GoURMET")}
 _SYNONYMS = {"marot": "wmt-mqm", "mqm": "wmt-mqm", "mqm-tsv": "wmt-mqm", "md": "markdown", "tex": "latex"}
+# Apart, because sorting the judgments with their items' names takes twice the memory.
+_ITEMS = """
+SELECT item_id, dataset, document, segment, segment_id, place, model, purpose, control FROM item_facts
+LEFT JOIN (SELECT id AS segment_id, row_number() OVER (PARTITION BY dataset_id, document ORDER BY id) AS place
+           FROM segments WHERE dataset_id IN (SELECT dataset_id FROM campaign_datasets WHERE campaign_id = $id))
+     USING (segment_id)
+WHERE campaign_id = $id"""
 _RECORDS = """
-WITH places AS (
-    SELECT id AS segment_id, row_number() OVER (PARTITION BY dataset_id, document ORDER BY id) AS place
-    FROM segments WHERE dataset_id IN (SELECT dataset_id FROM campaign_datasets WHERE campaign_id = $id)
-)
-SELECT hash(j.assignment_id, j.task_id), j.dataset, j.document, j.segment, j.segment_id, p.place, j.item_id, j.model,
-       j.evaluator,
-       j.purpose, j.control, j.origin, j.seconds, j.submitted_at, j.answer
+SELECT hash(j.assignment_id, j.task_id) AS assignment, item_id, evaluator, origin, seconds, submitted_at, answer
 FROM judgment_facts j
-LEFT JOIN places p USING (segment_id)
 WHERE j.campaign_id = $id AND NOT j.tester AND NOT j.excluded AND (j.counted OR NOT $counted_only)
 {whole_screens}
 ORDER BY j.dataset_id, j.segment_id, j.evaluator_id, j.assignment_id, j.task_id, j.answer_id, j.item_id"""
 _BOTH_SIDES = "QUALIFY count(*) OVER (PARTITION BY j.assignment_id, j.task_id) > 1"  # half of a comparison says nothing
+
+
+class _Wishes(NamedTuple):
+    pseudonyms: bool
+    counted_only: bool
+    originals: bool
 
 
 def export_formats(protocol: str) -> dict[str, str]:
@@ -49,30 +57,32 @@ def export_formats(protocol: str) -> dict[str, str]:
 
 @in_bulk()
 def judgment_table(
-    store: Store,
-    campaign: str,
-    *,
-    pseudonyms: bool = False,
-    counted_only: bool = False,
-    originals: bool = False,
-    progress: Progress = quietly,
-) -> pd.DataFrame:
+    store: Store, campaign: str,
+    *, pseudonyms: bool = False, counted_only: bool = False, originals: bool = False, progress: Progress = quietly,
+) -> pd.DataFrame:  # fmt: skip
     """The latest judgments as a plain table. Practice and controls are marked by `purpose`, unless left out.
 
     Excluded judgments and the manager's previews are never in it. The answers are the evaluators' own, and unless
     `originals` is set, the column `adjudication` has what counts in their place.
     """
+    table = _table(store, campaign, _Wishes(pseudonyms, counted_only, originals), progress)
+    return pd.DataFrame({name: judgment_export.as_objects(table.pop(name)) for name in list(table)}, copy=False)
+
+
+def _table(store: Store, campaign: str, wishes: _Wishes, progress: Progress) -> pd.DataFrame:
     with store.read() as db:
         found = load_campaign(db, campaign)
-        records = _records(db, found, _namer(found, pseudonyms), counted_only, progress)
-        table = judgment_export.frame(records, tables()[found.protocol.name], found.preset, _own_settings(found))
+        name = _namer(found, wishes.pseudonyms)
+        records, items = _records(db, found, name, wishes.counted_only, progress)
+        layout = tables()[found.protocol.name]
+        table = judgment_export.frame(records, items, layout, found.preset, _own_settings(found), progress)
         if table.empty:
             return table
-        table = table if originals else adjudications.with_column(db, table, found, _namer(found, pseudonyms))
+        table = table if wishes.originals else adjudications.with_column(db, table, found, name)
         taken = " ".join(judgment_roles.spellings(found.protocol.name).values()).split()
         table = attribute_columns.of_segments(db, table, table["dataset"].unique(), taken)
         # An organisation or a country could tell who is behind a pseudonym.
-        return table if pseudonyms else attribute_columns.of_evaluators(db, table, found.name)
+        return table if wishes.pseudonyms else attribute_columns.of_evaluators(db, table, found.name)
 
 
 @in_bulk()
@@ -87,26 +97,59 @@ def export(
     progress: Progress = quietly,
 ) -> Upload:
     """A file of a campaign's judgments: its usual `name`, and its `data`. `originals` leaves adjudication out."""
+    name, pieces = _file(store, campaign, format, _Wishes(pseudonyms, counted_only, originals), progress)
+    return Upload(name, table_writers.joined(pieces))
+
+
+@in_bulk()
+def export_to(
+    store: Store, campaign: str, path: Path, format: str | None = None,
+    *, pseudonyms: bool = False, counted_only: bool = False, originals: bool = False, overwrite: bool = False,
+    progress: Progress = quietly,
+) -> Path:  # fmt: skip
+    """Write that file to a path or into a folder, without holding it in memory. The path's ending names the format."""
+    path = Path(path).expanduser()
+    format = (format or table_writers.format_of(path)).lower()
+    name, pieces = _file(store, campaign, format, _Wishes(pseudonyms, counted_only, originals), progress)
+    if path.is_dir():
+        path /= table_writers.file_name(name)
+    elif name.endswith(".zip") and path.suffix.lower() == ".csv":
+        pieces = [gourmet_export.answers_in(table_writers.joined(pieces))]
+    refuse_database(path)
+    if path.is_file() and not overwrite:
+        raise InvalidInput(f"{path} already exists. Choose another name, or ask to overwrite it.")
+    with path.open("wb") as file:
+        file.writelines(pieces)
+    return path
+
+
+def _file(store: Store, campaign: str, format: str, wishes: _Wishes, progress: Progress) -> tuple[str, Iterable[bytes]]:
+    """Its name, and its pieces. Whatever can be refused has been by now."""
     with store.read() as db:
         found = load_campaign(db, campaign)
     format = f"gourmet-{found.protocol.name}" if format == "gourmet" else _SYNONYMS.get(format, format)
     if format in table_writers.FORMATS:
-        table = judgment_table(
-            store, campaign, pseudonyms=pseudonyms, counted_only=counted_only, originals=originals, progress=progress
-        )
+        table = _table(store, campaign, wishes, progress)
         if table.empty:
             raise _nothing(campaign)
         progress(0.8, "Writing the file")
-        return Upload(campaign + table_writers.FORMATS[format].suffix, table_writers.write(table, format))
+        return campaign + table_writers.FORMATS[format].suffix, table_writers.FORMATS[format].pieces(table)
     if format not in (offered := export_formats(found.protocol.name)):
         raise InvalidInput(f"'{campaign}' cannot be exported as '{format}'. Choose from: {listing(offered)}.")
-    name, settings = _namer(found, pseudonyms), found.protocol.settings
+    file = _native(store, found, format, wishes, progress)
+    return file.name, [file.data]
+
+
+def _native(store: Store, found: Campaign, format: str, wishes: _Wishes, progress: Progress) -> Upload:
+    campaign, settings, name = found.name, found.protocol.settings, _namer(found, wishes.pseudonyms)
     with store.read() as db:
-        records = list(_records(db, found, name, counted_only, progress))
-        records = records if originals else list(adjudications.in_place(db, found, records))
+        table, items = _records(db, found, name, wishes.counted_only, progress)
+        if table.empty:
+            raise _nothing(campaign)
+        table["answer"], table["item"] = list(map(from_json, table["answer"])), list(map(items.get, table["item_id"]))
+        records = list(map(Record, *(judgment_export.as_objects(table[field]) for field in Record._fields)))
+        records = records if wishes.originals else list(adjudications.in_place(db, found, records))
         feedback = [(name(evaluator), note) for evaluator, note in _feedback(db, found)]
-    if not records:
-        raise _nothing(campaign)
     if format == "wmt-mqm":  # it has no way to mark anything else
         tests = [record for record in records if record.purpose == "test"]
         return Upload(f"{campaign}.tsv", marot.write(tests, found.preset, _own_settings(found)))
@@ -133,20 +176,17 @@ def _namer(campaign: Campaign, pseudonyms: bool) -> Callable[[str], str]:
 
 def _records(
     db: Session, campaign: Campaign, name: Callable[[str], str], counted_only: bool, progress: Progress
-) -> Iterator[Record]:
-    """A batch at a time, sharing the names and texts that come again."""
+) -> tuple[pd.DataFrame, dict[int, Item]]:
+    """A column for each field of a `Record` but its item, with one copy of whatever comes again; and the items."""
     progress(0, "Gathering the judgments")
-    items = load_items(db, db.column("SELECT DISTINCT item_id FROM judgment_facts WHERE campaign_id = ?", campaign.id))
-    total = db.value("SELECT count(*) FROM judgment_facts WHERE campaign_id = ?", campaign.id)
     query = _RECORDS.format(whole_screens=_BOTH_SIDES if tables()[campaign.protocol.name].compares else "")
-    rows, repeats, done = db.run(query, id=campaign.id, counted_only=counted_only), Repeats(), 0
-    item, evaluator = Record._fields.index("item_id"), Record._fields.index("evaluator")
-    while batch := rows.fetchmany(10_000):
-        for *facts, answer in batch:
-            facts[evaluator] = name(facts[evaluator])
-            yield Record._make([*repeats.shared(facts), from_json(answer), items[facts[item]]])
-        done += len(batch)
-        progress(0.6 * done / total, "Gathering the judgments")
+    records = db.compact(query, id=campaign.id, counted_only=counted_only)
+    items = db.compact(_ITEMS, id=campaign.id).set_index("item_id")
+    rows = items.index.get_indexer(pd.Index(records["item_id"]))
+    records = records.assign(**{column: items[column].array.take(rows) for column in items})
+    records["evaluator"] = records["evaluator"].cat.rename_categories(name)
+    progress(0.2, "Gathering the judgments")
+    return records, load_items(db, records["item_id"].unique().tolist())
 
 
 def _feedback(db: Session, campaign: Campaign) -> list[tuple[str, str]]:

@@ -4,8 +4,8 @@ import datetime as dt
 import json
 import math
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
 from io import BytesIO
 from itertools import chain
 from pathlib import Path
@@ -18,6 +18,7 @@ from evalcore import numbers
 from evalcore.errors import InvalidInput, listing
 
 SHEET_ROWS, _SHEET_TEXT = 1_048_575, 32_767
+_BATCH = 10_000  # rows
 # An apostrophe keeps a spreadsheet from running these. Text that looks guarded gets another, so it can be undone.
 _FORMULA = re.compile(r"(?![-+]?\d+\.?\d*\Z)'*(?:[\t\r]|\s*[-=+@])")
 # Where Excel splits at semicolons or tabs, an unquoted one would start a new cell.
@@ -47,8 +48,9 @@ def plain(value: Any) -> Any:
 
 
 def rows(table: pd.DataFrame) -> Iterator[list[Any]]:
-    columns = (map(plain, column.tolist()) for _, column in table.items())
-    return map(list, zip(*columns, strict=True))
+    for start in range(0, len(table), _BATCH):
+        columns = (map(plain, column.tolist()) for _, column in table.iloc[start : start + _BATCH].items())
+        yield from map(list, zip(*columns, strict=True))
 
 
 def with_header(table: pd.DataFrame) -> Iterator[list[Any]]:
@@ -88,32 +90,43 @@ def unguarded(cell: str) -> str:
 
 
 def csv_text(table: pd.DataFrame) -> str:
-    return "".join(_csv_lines(table))
+    return b"".join(_csv(table)).decode()
 
 
-def _csv_lines(table: pd.DataFrame) -> Iterator[str]:
-    def quoted(text: str) -> str:
-        return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
-
-    @cache  # names and texts repeat
-    def guarded(text: str) -> str:
-        return quoted("'" + text if _FORMULA.match(text) else text)
-
-    def cell(value: Any) -> str:
-        return guarded(value) if isinstance(value, str) else quoted(exact(value))
-
-    return ((",".join(map(cell, row)) or '""') + "\n" for row in with_header(table))
+def _csv(table: pd.DataFrame) -> Iterator[bytes]:
+    yield (b",".join(_csv_cell(str(name)) for name in table.columns) or b'""') + b"\n"
+    for cells in zip(*(_csv_column(column) for _, column in table.items()), strict=True):
+        lines = map(b",".join, zip(*cells, strict=True)) if len(cells) > 1 else (cell or b'""' for cell in cells[0])
+        yield b"\n".join(chain(lines, [b""]))
 
 
-def _encoded(lines: Iterable[str]) -> bytes:
-    """Line by line, as one string of them all would take several times the file's size."""
-    file = BytesIO()
-    file.writelines(map(str.encode, lines))
-    return file.getvalue()
+def _csv_column(column: pd.Series) -> Iterator[list[bytes]]:
+    """A batch of cells at a time. A name or text that comes again is worked out once."""
+    if is_categorical := isinstance(column.dtype, pd.CategoricalDtype):
+        known = np.array([*map(_csv_cell, column.cat.categories.tolist()), b""], object)
+        column = column.cat.codes
+    for start in range(0, len(column), _BATCH):
+        part = column.iloc[start : start + _BATCH]
+        if is_categorical:
+            yield known[part].tolist()
+        elif part.dtype in (np.int64, np.float64, "datetime64[us]") and np.isfinite(part.to_numpy()).all():
+            yield "\n".join(map(str, part.to_numpy().tolist())).encode().split(b"\n")
+        else:
+            values = part.tolist()
+            places = list(map(id, values))
+            cells = {place: _csv_cell(value) for place, value in dict(zip(places, values, strict=True)).items()}
+            yield list(map(cells.__getitem__, places))
 
 
-def _jsonl(table: pd.DataFrame) -> bytes:
-    return _encoded(to_json(row) + "\n" for row in objects(table))
+def _csv_cell(value: Any) -> bytes:
+    value = plain(value)
+    text = "'" + value if isinstance(value, str) and _FORMULA.match(value) else exact(value)
+    return ('"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text).encode()
+
+
+def _jsonl(table: pd.DataFrame) -> Iterator[bytes]:
+    for start in range(0, len(table), _BATCH):
+        yield "".join(to_json(row) + "\n" for row in objects(table.iloc[start : start + _BATCH])).encode()
 
 
 def _parquet(table: pd.DataFrame) -> bytes:
@@ -121,11 +134,13 @@ def _parquet(table: pd.DataFrame) -> bytes:
 
     if table.columns.has_duplicates:
         raise InvalidInput("Two columns have the same name, which Parquet cannot hold.")
+    # Without Arrow's own schema, a categorical column is read back as plain text.
+    options: dict[str, Any] = {"index": False, "store_schema": "category" not in list(map(str, table.dtypes))}
     try:
-        return table.rename(columns=str).to_parquet(index=False)
+        return table.rename(columns=str).to_parquet(**options)
     except pa.ArrowException:  # a column of mixed kinds
         mixed = {name: table[name].map(plain).map(exact) for name in table if table[name].dtype == object}
-        return pd.DataFrame({str(name): mixed.get(name, table[name]) for name in table}).to_parquet(index=False)
+        return pd.DataFrame({str(name): mixed.get(name, table[name]) for name in table}).to_parquet(**options)
 
 
 def _xlsx(table: pd.DataFrame) -> bytes:
@@ -183,24 +198,31 @@ def _latex(table: pd.DataFrame) -> bytes:
 class Format(NamedTuple):
     label: str
     suffix: str
-    write: Callable[[pd.DataFrame], bytes]
+    pieces: Callable[[pd.DataFrame], Iterable[bytes]]
 
 
 FORMATS = {
-    "xlsx": Format("Excel", ".xlsx", _xlsx),
+    "xlsx": Format("Excel", ".xlsx", lambda table: [_xlsx(table)]),
     # Without the byte-order mark, Excel garbles every letter outside ASCII.
-    "csv": Format("CSV", ".csv", lambda table: _encoded(chain("\ufeff", _csv_lines(table)))),
+    "csv": Format("CSV", ".csv", lambda table: chain([BOM_UTF8], _csv(table))),
     "jsonl": Format("JSON Lines", ".jsonl", _jsonl),
-    "parquet": Format("Parquet", ".parquet", _parquet),
-    "latex": Format("LaTeX", ".tex", _latex),
-    "markdown": Format("Markdown", ".md", _markdown),
+    "parquet": Format("Parquet", ".parquet", lambda table: [_parquet(table)]),
+    "latex": Format("LaTeX", ".tex", lambda table: [_latex(table)]),
+    "markdown": Format("Markdown", ".md", lambda table: [_markdown(table)]),
 }
 
 
 def write(table: pd.DataFrame, format: str) -> bytes:
     if format not in FORMATS:
         raise InvalidInput(f"There is no table format '{format}'. Choose from: {listing(FORMATS)}.")
-    return FORMATS[format].write(table)
+    return joined(FORMATS[format].pieces(table))
+
+
+def joined(pieces: Iterable[bytes]) -> bytes:
+    """Without holding the pieces and the whole at once."""
+    file = BytesIO()
+    file.writelines(pieces)
+    return file.getvalue()
 
 
 def file_name(name: str) -> str:

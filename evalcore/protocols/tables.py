@@ -51,6 +51,8 @@ class JudgmentTable(ABC):
     row_per_output: ClassVar[bool] = False
     # Its columns often stand beside another protocol's answers, and are then no answers.
     last_resort: ClassVar[bool] = False
+    # Whether `write` reads nothing but the one answer, so that equal answers need it only once.
+    writes_answer_alone: ClassVar[bool] = False
     # Whether an item can show no model's output.
     model_optional: ClassVar[bool] = False
 

@@ -67,6 +67,15 @@ def refuse_live_database(path: Path) -> None:
                     raise InvalidInput(f"{path} is the live database itself, or a part of it. Choose another file.")
 
 
+def refuse_database(path: Path) -> None:
+    """Call this before writing over a file that a user named."""
+    refuse_live_database(path)
+    if path.is_file():
+        with path.open("rb") as existing:
+            if existing.read(12)[8:] == b"DUCK":
+                raise InvalidInput(f"{path} is a database, and would be lost. Choose another file.")
+
+
 @contextmanager
 def scratch(database: Path, within: Path | None = None) -> Iterator[Path]:
     """A private temporary folder for copies of a database's contents.

@@ -12,6 +12,7 @@ import pyarrow as pa
 _LONGEST_IN_LIST = 100  # beyond it, parsing the list costs more than the query
 # Reading Arrow calls back into Python, where a save would wait behind every page that is being drawn.
 _MOST_BOUND_ROWS = 50
+_BATCH = 100_000
 
 
 def now() -> datetime:
@@ -37,6 +38,11 @@ def among(column: str, ids: Collection[int]) -> str:
     return f"({column} BETWEEN {min(ids):d} AND {max(ids):d} AND {column} IN ({listed}))"
 
 
+def _encoded(batch: pa.RecordBatch) -> pa.RecordBatch:
+    columns = [column.dictionary_encode() if column.type == pa.string() else column for column in batch.columns]
+    return pa.record_batch(columns, batch.schema.names)
+
+
 class Session:
     """One thread's view of the database. Parameters are positional (`?`) or named (`$name`)."""
 
@@ -58,6 +64,16 @@ class Session:
 
     def frame(self, sql: str, /, *values: object, **named: object) -> pd.DataFrame:
         return self.run(sql, *values, **named).df()
+
+    def compact(self, sql: str, /, *values: object, **named: object) -> pd.DataFrame:
+        """For many rows. Texts are categorical, in the order in which they first come."""
+        with self.cursor.sql(sql, params=named or values).to_arrow_reader(_BATCH) as reader:
+            batches = list(map(_encoded, reader)) or [_encoded(pa.RecordBatch.from_pylist([], reader.schema))]
+        options = {"integer_object_nulls": True, "split_blocks": True, "use_threads": False}
+        frame: pd.DataFrame = pa.Table.from_batches(batches).to_pandas(**options)
+        del batches
+        pa.default_memory_pool().release_unused()
+        return frame
 
     def new_ids(self, count: int) -> range:
         """Consecutive, because only the writer thread asks."""

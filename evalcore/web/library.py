@@ -6,8 +6,8 @@ import streamlit as st
 
 from evalcore.api.project import Project
 from evalcore.exchange.exporting import export_formats
-from evalcore.formats import table_writers
 from evalcore.formats.readers import LABELS
+from evalcore.store.files import scratch
 from evalcore.web import grid
 from evalcore.web.downloads import File, download_file, download_table
 from evalcore.web.upload_parts import show_texts
@@ -44,8 +44,9 @@ def show_export(project: Project) -> None:
     st.caption("The file has each evaluator's latest answers. Judgments that you have excluded are not in it.")
 
     def make() -> File:
-        file = project.export(campaign, format, pseudonyms=pseudonyms, counted_only=counted_only)
-        return File(table_writers.file_name(file.name), file.data)
+        with scratch(project.path) as folder:
+            path = project.export_to(campaign, folder, format, pseudonyms=pseudonyms, counted_only=counted_only)
+            return File(path.name, path.open("rb"))
 
     download_file("Download the judgments", make)
 

@@ -72,6 +72,9 @@ def test_a_round_is_run_from_afar_with_files_progress_and_sql(remote, server, tm
     assert (str(found["n"].dtype), found.attrs) == ("int32[pyarrow]", {"json": []})
     assert remote.ranking("pilot").attrs["verdict"]
     assert remote.export("pilot").data.count(b"\n") > 10
+    for _ in range(2):
+        assert remote.export_to("pilot", tmp_path, "csv", overwrite=True) == tmp_path / "pilot.csv"
+    assert (tmp_path / "pilot.csv").read_bytes() == remote.export("pilot").data
     assert remote.audit_log()["who"][0] == "pipeline (API token)"
     assert not list(server.path.parent.glob(".*partial*"))
 

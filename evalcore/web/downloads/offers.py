@@ -2,10 +2,10 @@
 
 import asyncio
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from threading import Event
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 from urllib.parse import quote
 from weakref import WeakValueDictionary
 
@@ -13,7 +13,7 @@ import anyio
 import streamlit as st
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import JSONResponse, Response, StreamingResponse
 
 from evalcore.api.service import while_connected
 from evalcore.errors import EvalcoreError
@@ -25,7 +25,7 @@ from evalcore.web.routing import Route, Who
 
 class File(NamedTuple):
     name: str
-    data: bytes
+    data: bytes | BinaryIO  # which is closed once it has been sent
 
 
 @dataclass
@@ -64,7 +64,15 @@ async def _download(request: Request) -> Response:
     except EvalcoreError as error:
         return JSONResponse({"error": str(error)}, 400)
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}
-    return Response(data, headers=headers, media_type="application/octet-stream")
+    if isinstance(data, bytes):
+        return Response(data, headers=headers, media_type="application/octet-stream")
+    return StreamingResponse(_pieces(data), headers=headers, media_type="application/octet-stream")
+
+
+def _pieces(file: BinaryIO) -> Iterator[bytes]:
+    with file:
+        while piece := file.read(2**16):  # each is compressed on the thread that also answers evaluators
+            yield piece
 
 
 ROUTE = Route("/api/download/{token}", _download, Who.STAFF)
