@@ -45,6 +45,7 @@ export default async function start(parent, data, mount, styles) {
   const api = connect(browser, data);
   const host = el("div", { class: "evalcore screen" }, el("progress", { class: "loading" }));
   parent.append(el("style", {}, styles), host);
+  parent.classList.add("annotating");
   const work = await firstWork(api, data, host);
   speak(host, work.campaign.wording);
   document.title = work.campaign.title;

@@ -207,6 +207,7 @@ export class Marking {
     if (selector) selector.holdsError = Boolean(editing);
     this.#open = { ...subject, picker: chooser };
     this.#root.append(chooser.element);
+    this.#root.classList.add("picking");
     this.#place();
     addEventListener("resize", this.#place);
     chooser.focus(touch);
@@ -224,6 +225,8 @@ export class Marking {
   /** @param {Selector} [keep] */
   #close(keep) {
     this.#open?.picker.element.remove();
+    this.#root.classList.remove("picking");
+    this.#root.closest(".screen")?.classList.remove("picking-beside");
     this.#open = null;
     for (const selector of this.#selectors) {
       selector.holdsError = false;

@@ -71,6 +71,7 @@ export function place(root, picker, selected, text) {
       height: picker.offsetHeight,
     };
   };
+  root.closest(".screen")?.classList.toggle("picking-beside", beside);
   if (beside) {
     root.dataset.picker = "beside";
     const { ceiling, floor, top, textBottom } = measure();

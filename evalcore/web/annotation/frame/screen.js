@@ -64,6 +64,8 @@ export class Screen {
     else if (view.choice)
       showChoice(body, this.campaign, view.choice, (which) => this.#unread || this.desk.choose(which));
     else body.append(ENDINGS[/** @type {keyof typeof ENDINGS} */ (view.ending)](this.session.work));
+    host.classList.toggle("wide", Boolean(body.querySelector(":scope > .wide")));
+    host.classList.remove("picking-beside");
     if (!help.firstChild || this.#form?.keys) fill(help, instructions(this.campaign, this.#form?.keys ?? []));
     this.#unread = true;
     setTimeout(() => view === this.desk.view && this.#read(), UNREAD_MS);
