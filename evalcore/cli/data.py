@@ -14,18 +14,20 @@ if TYPE_CHECKING:
     from evalcore.formats.source import Reading
 
 app = typer.Typer()
-importing = typer.Typer(help="Import texts, judgments or outside metrics' scores.", no_args_is_help=True)
+importing = typer.Typer(help="Import texts, judgments or automatic metrics' scores.", no_args_is_help=True)
 app.add_typer(importing, name="import")
 
-Language = Annotated[str | None, typer.Option(help="Such as en-de, or en for data-to-text.")]
-Format = Annotated[str | None, typer.Option(help="Where it is not recognised from the file.")]
-Encoding = Annotated[str | None, typer.Option(help="Where it is not recognised from the file.")]
+Language = Annotated[
+    str | None, typer.Option(help="The language pair, such as en-de, or one language for data-to-text.")
+]
+Format = Annotated[str | None, typer.Option(help="The file's format, if it is not recognised.")]
+Encoding = Annotated[str | None, typer.Option(help="The file's text encoding, if it is not recognised.")]
 Sheet = Annotated[str | None, typer.Option(help="The sheet of a workbook, or the file in a folder or archive.")]
 Columns = Annotated[list[str] | None, typer.Option("--column", metavar="NAME=ROLE", help="Say what a column holds.")]
 Models = Annotated[list[str] | None, typer.Option("--model", metavar="NAME=FILE", help="A model's outputs.")]
 ModelName = Annotated[str | None, typer.Option(help="The model's name, where the file does not give it.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what is understood, and store nothing.")]
-Sources = Annotated[Path | None, typer.Option("--source", help="The inputs, one a line.")]
+Sources = Annotated[Path | None, typer.Option("--source", help="The sources, one on each line.")]
 
 
 def _pairs(given: list[str] | None, option: str, form: str) -> dict[str, str]:
@@ -73,7 +75,7 @@ def import_dataset(
     file: Annotated[Path | None, typer.Argument(help="A table, a corpus, or a folder or archive of WMT's.")] = None,
     language: Language = None,
     source: Sources = None,
-    reference: Annotated[list[Path] | None, typer.Option(help="References, one a line.")] = None,
+    reference: Annotated[list[Path] | None, typer.Option(help="The references, one on each line.")] = None,
     model: Models = None,
     column: Columns = None,
     format: Format = None,
@@ -83,7 +85,7 @@ def import_dataset(
     dry_run: DryRun = False,
     db: Db = None,
 ) -> None:
-    """Import inputs, references and outputs."""
+    """Import sources, references and models' outputs as a dataset."""
     files: dict[str, Any] = {"source": source, "references": reference or (), "models": _models(model)}
     options: dict[str, Any] = {"columns": _columns(column), "format": format, "encoding": encoding, "sheet": sheet}
     options |= {"language": language, "model_name": model_name}
@@ -100,12 +102,12 @@ def import_dataset(
 def import_judgments(
     file: Annotated[Path, typer.Argument(help="A table, or an export of WMT or another tool.")],
     campaign: Annotated[str, typer.Option(help="A new campaign, or an imported one to add to.")],
-    preset: Annotated[str | None, typer.Option(help="How to score them; else as suits the file.")] = None,
+    preset: Annotated[str | None, typer.Option(help="How to score them. The default suits the file.")] = None,
     language: Language = None,
-    dataset: Annotated[str | None, typer.Option(help="The dataset's name; else the campaign's.")] = None,
+    dataset: Annotated[str | None, typer.Option(help="The dataset's name, if not the campaign's.")] = None,
     settings: Annotated[Path | None, typer.Option(help="A TOML file that changes the preset.")] = None,
     model_labelled: Annotated[bool, typer.Option("--model-labelled", help="A model made them, not people.")] = False,
-    evaluator: Annotated[str | None, typer.Option(help="Who judged, if the file does not say.")] = None,
+    evaluator: Annotated[str | None, typer.Option(help="The evaluator, if the file does not say.")] = None,
     batches: Annotated[
         Path | None, typer.Option(help="The file that goes with an export, such as Appraise's batches.")
     ] = None,
@@ -119,7 +121,7 @@ def import_judgments(
     dry_run: DryRun = False,
     db: Db = None,
 ) -> None:
-    """Import judgments as a campaign. With --model, FILE has that model's post-edits, one a line."""
+    """Import judgments as a campaign. With --model, FILE has that model's post-edits, one on each line."""
     from evalcore.campaigns.design import settings_file
 
     named, changes = settings_file.read(settings.read_bytes()) if settings else (None, None)
@@ -149,7 +151,7 @@ def import_scores(
     dry_run: DryRun = False,
     db: Db = None,
 ) -> None:
-    """Import an outside metric's score for each output, to compare with people's."""
+    """Import an automatic metric's score for each output, such as COMET's."""
     options: dict[str, Any] = {"columns": _columns(column), "encoding": encoding, "sheet": sheet}
     result: Imported | Preview
     with open_project(db) as project, progress_bar() as progress:

@@ -50,7 +50,7 @@ def _lines(one: "Round") -> Iterator[str]:
         yield f"Time: {duration(effort.hours_spent)} so far{left}"
     if effort.cost_spent is not None and effort.cost_left is not None:
         yield f"Cost: {money(effort.cost_spent)} so far, and {money(effort.cost_left)} to come. {effort.caveat}".strip()
-    yield f"Verdict: {one.verdict}"
+    yield one.verdict.text
     yield from (f"* {concern.sentence}" for concern in one.concerns)
 
 

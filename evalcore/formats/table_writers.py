@@ -16,6 +16,7 @@ import pandas as pd
 
 from evalcore import numbers
 from evalcore.errors import InvalidInput, listing
+from evalcore.formats import latex
 
 SHEET_ROWS, _SHEET_TEXT = 1_048_575, 32_767
 _BATCH = 10_000  # rows
@@ -23,11 +24,6 @@ _BATCH = 10_000  # rows
 _FORMULA = re.compile(r"(?![-+]?\d+\.?\d*\Z)'*(?:[\t\r]|\s*[-=+@])")
 # Where Excel splits at semicolons or tabs, an unquoted one would start a new cell.
 _NEEDS_QUOTES = re.compile('[",;\t\r\n]')
-_LATEX = str.maketrans({
-    **{mark: "\\" + mark for mark in "&%$#_{}"},
-    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
-    ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}",
-})  # fmt: skip
 
 
 def plain(value: Any) -> Any:
@@ -189,10 +185,11 @@ def _markdown(table: pd.DataFrame) -> bytes:
 
 
 def _latex(table: pd.DataFrame) -> bytes:
-    header, *body = (" & ".join(row) + r" \\" for row in _typeset(table, lambda text: text.translate(_LATEX), "$-$"))
+    header, *body = (" & ".join(row) + r" \\" for row in _typeset(table, latex.escape, "$-$"))
     alignment = "".join("r" if right else "l" for right in numeric(table))
-    opening = [r"% Needs \usepackage{booktabs}", rf"\begin{{tabular}}{{{alignment}}}", r"\toprule"]
-    return "\n".join([*opening, header, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", ""]).encode()
+    opening = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule"]
+    source = "\n".join([*opening, header, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", ""])
+    return f"{latex.requirements(source)}\n{source}".encode()
 
 
 class Format(NamedTuple):

@@ -5,21 +5,25 @@ from collections.abc import Iterator
 from evalcore.campaigns.monitoring import deadlines
 from evalcore.campaigns.monitoring.effort import money
 from evalcore.campaigns.monitoring.overview import Round, overview
+from evalcore.campaigns.monitoring.verdicts import gates
 from evalcore.campaigns.review.quality.summary import quality_summary
 from evalcore.formats import language_names
 from evalcore.html_report import blocks, results
 from evalcore.html_report.blocks import Block, Text
 from evalcore.html_report.page import render
 from evalcore.html_report.subject import Subject
-from evalcore.numbers import counted, duration, fixed
+from evalcore.numbers import counted, decimals, duration, fixed
 from evalcore.reports.keys import NOBODY
 from evalcore.reports.loading import load
 from evalcore.reports.query import Query
+from evalcore.reports.release.gate import WHOLE, Gate
 from evalcore.reports.scope import is_model_labelled, resolve
 from evalcore.store.database import Store
 
 _MOST_ROWS, _MOST_ERROR_TYPES = 12, 3
 _RANKING = {"rank": "Rank", "model": "Model", "score": "Score", "interval": "95% CI"}
+_CHANGES = {"part": "Texts", "outcome": "Outcome", "score": "Change", "interval": "95% CI"}
+_INTERVAL = "A line is the 95% confidence interval (CI): where the figure would likely fall on more text of this kind."
 
 
 def summary(store: Store, campaign: str, *, cost: bool = False) -> str:
@@ -30,9 +34,11 @@ def summary(store: Store, campaign: str, *, cost: bool = False) -> str:
     [one] = overview(store, campaign)
     scope = resolve(store, query := Query.of(one.campaign))
     subject = Subject(store, query, scope, scope.measure(None), False, ())
+    found = gates(store, one.campaign)
     sections = {
-        "Verdict": [Text(one.verdict, "lead"), *_cautions(subject, one)],
-        "Scores": list(_ranking(subject)),
+        "Verdict": [Text(one.verdict.text, "lead"), *_cautions(subject, one)],
+        "What changed": list(_changes(found)),
+        "Scores": [] if found else list(_ranking(subject)),
         "The work": [Text(" ".join(_work(subject, one, cost)))],
     }
     return render(subject, "summary", {title: found for title, found in sections.items() if found})
@@ -54,6 +60,33 @@ def _cautions(subject: Subject, one: Round) -> Iterator[Block]:
         yield Text(" ".join(said), "note")
 
 
+def _changes(found: list[Gate]) -> Iterator[Block]:
+    """Each candidate against the baseline. Where not every slice fits on the page, those that did not pass are kept."""
+    for gate in found:
+        yield Text(f"{gate.candidate} against {gate.baseline}: {gate.summary}")
+        table = gate.table
+        if table["change"].isna().all():
+            continue
+        pressing = table["outcome"].map({"fail": 0, "undecided": 1, "pass": 2}).sort_values(kind="stable")
+        shown = table.loc[sorted(pressing.index[: _MOST_ROWS // len(found) ** 2 or 1])]
+        parts = [" · ".join(_named(key, row[key]) for key in gate.keys) or "All" for row in shown.to_dict("records")]
+        shown = shown.assign(part=parts, score=shown["change"], outcome=shown["outcome"].str.capitalize())
+        label = f"Change in {gate.measure.label.lower()}"
+        yield blocks.forest(shown, _CHANGES, label, gate.measure.higher_is_better, decimals(shown["change"]))
+        if len(shown) < len(table):
+            yield Text(f"The app has {counted(len(table) - len(shown), 'more row')}.", "small")
+    if found:
+        rule = (
+            f"A candidate passes if it is shown to be no more than the margin of {found[0].margin:g} worse than the "
+            "baseline. It fails if it is shown to be worse, and does not pass."
+        )
+        yield Text(f"{results.direction(found[0].measure)} {_INTERVAL} {rule}", "small")
+
+
+def _named(key: str, value: str) -> str:
+    return "All" if value == WHOLE else language_names.label(value) if key == "language" else value
+
+
 def _ranking(subject: Subject) -> Iterator[Block]:
     result = subject.result("ranking")
     table, measure = result.table, result.measure
@@ -70,10 +103,7 @@ def _ranking(subject: Subject) -> Iterator[Block]:
         shown = shown.assign(language=shown["language"].map(language_names.label))
     yield blocks.forest(shown, titles, label, measure.higher_is_better, result.places)
     rest = f" The full report has {counted(len(table) - len(shown), 'more row')}." * (len(shown) < len(table))
-    interval = (
-        "A line is the 95% confidence interval (CI): where the score would likely fall on more text of this kind."
-    )
-    yield Text(f"{results.direction(measure)} {interval}{rest}", "small")
+    yield Text(f"{results.direction(measure)} {_INTERVAL}{rest}", "small")
     if subject.measure.has_errors:
         yield from _main_errors(subject)
 

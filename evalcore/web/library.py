@@ -19,7 +19,7 @@ _SHOWN = 200
 def show_datasets(project: Project) -> None:
     datasets = project.datasets()
     if datasets.empty:
-        st.info("There is no dataset yet. Add one under **Import**.")
+        st.info("There are no datasets yet. Add one under **Import**.")
         return
     listed = datasets.assign(
         models=datasets["models"].map(", ".join), language=datasets["language"].map(language_label)
@@ -27,12 +27,12 @@ def show_datasets(project: Project) -> None:
     grid.show(listed, "datasets")
     st.caption("To remove a dataset, or to correct its language or columns, undo its import under **History**.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name: str = st.selectbox("Look inside", list(datasets["dataset"]), width=420)
+        name: str = st.selectbox("Show the texts of", list(datasets["dataset"]), width=420)
         download_table(partial(project.dataset_rows, name), name)
     rows = project.dataset_rows(name, _SHOWN)
     show_texts(rows.drop(columns=["dataset", "language"]).rename(columns=str.capitalize), 10)
     if len(rows) == _SHOWN:
-        st.caption(f"The first {_SHOWN} rows. The download has them all.")
+        st.caption(f"These are the first {_SHOWN} rows. The download has them all.")
 
 
 def show_export(project: Project) -> None:
@@ -40,7 +40,7 @@ def show_export(project: Project) -> None:
     formats = export_formats(project.protocol(campaign).name)
     format = st.radio("Format", formats, format_func=formats.__getitem__, horizontal=True)
     pseudonyms = st.checkbox("Replace the evaluators' names with pseudonyms")
-    counted_only = st.checkbox("Leave out practice and control items", help="Otherwise a column marks them.")
+    counted_only = st.checkbox("Leave out practice and control items", help="If they stay in, a column marks them.")
     st.caption("The file has each evaluator's latest answers. Judgments that you have excluded are not in it.")
 
     def make() -> File:
@@ -57,7 +57,7 @@ def show_imports(project: Project) -> None:
         st.info("Nothing has been imported yet. Each import is listed here, and can be undone.")
         return
     listed = imports.assign(format=imports["format"].map(lambda name: LABELS.get(name, name))).drop(columns="id")
-    grid.show(listed, "imports", labels={"imported_at": "When (UTC)"})
+    grid.show(listed, "imports", labels={"imported_at": "When (UTC)", "into": "Imported into"})
     labels = {row["id"]: f"{row['file']} into {row['into']}" for row in imports.to_dict("records")}
     chosen = st.selectbox("Undo an import", labels, None, labels.__getitem__, placeholder="Choose one", width=420)
     if chosen is None:
@@ -65,7 +65,7 @@ def show_imports(project: Project) -> None:
     with explained():
         planned = project.undo_effects(chosen)
         removed = f"This removes {imports.set_index('id').loc[chosen, 'added']}."
-        also = f" These campaigns, which nobody has begun, go too, with their links: {', '.join(planned)}."
+        also = f" It also removes these campaigns, which nobody has begun, and their links: {', '.join(planned)}."
         st.warning(plain(removed + also * bool(planned)), icon=":material/undo:")
         if st.button("Undo this import", type="primary"):
             project.undo_import(chosen, with_campaigns=bool(planned))

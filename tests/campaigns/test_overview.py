@@ -7,6 +7,7 @@ from evalcore.campaigns.monitoring.deadlines import lateness
 from evalcore.cli import app
 from evalcore.demo.simulation import simulate
 from evalcore.errors import InvalidInput
+from evalcore.numbers import fixed
 from evalcore.store.session import now
 from tests.serving import token_of
 from tests.support import add_dataset, finish, rows
@@ -70,11 +71,11 @@ def test_whoever_has_work_and_sends_none_is_named_until_it_is_seen_to(project):
     assert concerns(project) == []
     age(project, 3)
     assert concerns(project) == [
-        ("stalled", "Bo has sent nothing for 3 days."),
-        ("stalled", "Cy has not started after 3 days."),
+        ("stalled", "Nothing has come from Bo for 3 days."),
+        ("stalled", "The work of Cy has not been started after 3 days."),
     ]
     project.reassign("c", "Cy")  # Ana had finished, so her wait starts now; Bo's does not start again
-    assert concerns(project) == [("stalled", "Bo has sent nothing for 3 days.")]
+    assert concerns(project) == [("stalled", "Nothing has come from Bo for 3 days.")]
     project.set_state("c", "paused")
     assert concerns(project) == []
     project.set_state("c", "open")
@@ -87,7 +88,7 @@ def test_what_waits_for_review_is_counted(project):
     finish(project, "c")
     assert dict(concerns(project))["complete"]
     assert f"on {len(project.disagreements('c'))} outputs" in dict(concerns(project))["disagreements"]
-    assert project.overview()[0].verdict == project.ranking("c").attrs["verdict"]
+    assert project.overview()[0].verdict.text == project.ranking("c").attrs["verdict"]
     project.create_campaign("test", ["news"], "da", 2, {"qualification": 2})
     assert concerns(project, "test") == [("qualification", "Candidates cannot start until the answer key is complete.")]
 
@@ -135,6 +136,18 @@ def test_the_commands_set_a_deadline_and_report_on_every_round(project, tmp_path
     assert "These judgments are simulated." in page
     assert not re.search(r"<script|\bAna\b|src=|href=", page)
     assert "Nothing has been scored yet" in project.summary("c")
+
+
+def test_a_release_has_the_gates_verdict_on_its_card_and_in_its_summary(project):
+    datasets = [add_dataset(project, language, language, segments=20, documents=20) for language in ("de-en", "fr-en")]
+    project.create_campaign("c", datasets, "da", 1, {"baseline": "alpha", "gate_by": "language"})
+    assert project.overview()[0].verdict.outcome == "undecided"
+    assert "Undecided: beta" in project.summary("c")
+    finish(project, "c")
+    gate, page = project.gate("c"), project.summary("c")
+    assert project.overview()[0].verdict == (gate.attrs["verdict"], "gate", "fail")
+    assert gate.attrs["verdict"] in page and "French → English</bdi>" in page
+    assert all(f">{fixed(change, 1)}<" in page for change in gate["change"])
 
 
 def test_evaluators_are_counted_by_organisation_once_each(project):

@@ -8,10 +8,11 @@ from typing import Literal
 from evalcore.campaigns.design.rehearsal import key_progress
 from evalcore.campaigns.outcomes import outcomes
 from evalcore.campaigns.review import queues
+from evalcore.campaigns.review.adjudication.queue import adjudication_queue
 from evalcore.campaigns.review.quality.qualification import candidates
 from evalcore.campaigns.review.quality.summary import quality_summary
-from evalcore.errors import listing
 from evalcore.numbers import counted
+from evalcore.store.adjudications import decidable
 from evalcore.store.database import Store
 from evalcore.store.records import Campaign
 from evalcore.store.session import Session
@@ -20,6 +21,7 @@ Kind = Literal["late", "stalled", "idle", "unstaffed", "complete", "quality", "q
 
 # Close to a deadline, the wait is no longer than the time that is left.
 LONGEST_IDLE, SHORTEST_IDLE = timedelta(days=2), timedelta(hours=4)
+_MOST_NAMED = 5
 
 # Ids rise with time, so the last change before someone's oldest open screen says when they were given it.
 _IDLE_SINCE = """
@@ -55,9 +57,13 @@ def idleness(db: Session, campaign: Campaign, moment: datetime, end: datetime | 
     ]
     for has_begun in (True, False):
         if waits := {name: wait for name, begun, wait in stalled if begun == has_begun}:
-            who, wait = f"{listing(waits, 6)} {'has' if len(waits) == 1 else 'have'}", _spoken(min(waits.values()))
-            what = f"sent nothing for {wait}" if has_begun else f"not started after {wait}"
-            yield Concern("stalled", f"{who} {what}{' or more' * (len(waits) > 1)}.", tuple(waits))
+            *others, last = [*waits][:_MOST_NAMED] + [counted(len(waits) - _MOST_NAMED, "other")] * (
+                len(waits) > _MOST_NAMED
+            )
+            who, wait = " and ".join(filter(None, [", ".join(others), last])), _spoken(min(waits.values()))
+            silent = f"Nothing has come from {who} for {wait}."
+            unbegun = f"The work of {who} has not been started after {wait}."
+            yield Concern("stalled", silent if has_begun else unbegun, tuple(waits))
     quiet = moment - max([campaign.created_at, *(since for *_, since in rows)])
     if campaign.protocol.settings.join_limit and not stalled and quiet >= limit:
         yield Concern("idle", f"Nobody has joined or sent a judgment for {_spoken(quiet)}.")
@@ -74,7 +80,9 @@ def to_review(store: Store, campaign: Campaign) -> Iterator[Concern]:
         yield from _qualification(store, name)
     if (checked := quality_summary(store, name)).state == "warning":
         yield Concern("quality", checked.sentence)
-    if settings.disagreement is not None and (count := len(queues.disagreements(store, name))):
+    # Without a threshold, two evaluators differ on nearly everything, and nobody has asked to review that.
+    is_reviewed = settings.disagreement is not None and decidable(campaign.protocol)
+    if is_reviewed and (count := adjudication_queue(store, name, most=1).attrs["outputs"]):
         yield Concern("disagreements", f"Evaluators disagree widely on {counted(count, 'output')}.")
     if campaign.protocol.review == "synonyms" and (count := queues.gap_answers(store, name)["accepted"].isna().sum()):
         yield Concern("gaps", f"{counted(count, 'wrong answer')} may be worth accepting as synonyms or misspellings.")

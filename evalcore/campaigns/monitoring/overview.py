@@ -1,7 +1,7 @@
 """Where each open round stands: progress, hours and cost, what to see to, and the verdict so far."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 
 import pandas as pd
@@ -13,8 +13,7 @@ from evalcore.campaigns.monitoring.concerns import Concern
 from evalcore.campaigns.monitoring.effort import Effort, effort
 from evalcore.campaigns.monitoring.progress import progress
 from evalcore.campaigns.monitoring.shortfall import shortfall
-from evalcore.reports.query import Query
-from evalcore.reports.tables import result
+from evalcore.campaigns.monitoring.verdicts import Verdict, verdict
 from evalcore.store.cache import cached, lingering
 from evalcore.store.database import Store
 from evalcore.store.operation import current_caller
@@ -40,8 +39,7 @@ class Round:
     expected_finish: datetime | None
     effort: Effort
     concerns: tuple[Concern, ...]
-    verdict: str = ""
-    gate: str | None = None  # pass, fail or undecided, where the round is a release
+    verdict: Verdict = field(default_factory=Verdict)
 
 
 def overview(store: Store, campaign: str | None = None) -> list[Round]:
@@ -60,8 +58,8 @@ def overview(store: Store, campaign: str | None = None) -> list[Round]:
     with lingering(_VERDICT_SECONDS):
         findings = _findings(store, ids)
     rounds = [
-        replace(one, concerns=one.concerns + waiting, verdict=verdict, gate=gate)
-        for one, (waiting, verdict, gate) in zip(rounds, findings, strict=True)
+        replace(one, concerns=one.concerns + waiting, verdict=found)
+        for one, (waiting, found) in zip(rounds, findings, strict=True)
     ]
     is_manager = caller.role in ("owner", "manager")
     return rounds if is_manager else [replace(one, effort=one.effort.without_pay()) for one in rounds]
@@ -103,14 +101,10 @@ def _of_the_work(db: Session, campaign: Campaign, one: Round) -> Iterator[Concer
 
 
 @cached
-def _findings(store: Store, ids: list[int]) -> list[tuple[tuple[Concern, ...], str, str | None]]:
+def _findings(store: Store, ids: list[int]) -> list[tuple[tuple[Concern, ...], Verdict]]:
     with store.read() as db:
         campaigns = [load_campaign(db, id_) for id_ in ids]
-    return [(tuple(concerns.to_review(store, one)), *_verdict(store, one)) for one in campaigns]
-
-
-def _verdict(store: Store, campaign: Campaign) -> tuple[str, str | None]:
-    return result(store, "ranking", Query.of(campaign.name)).verdict, None
+    return [(tuple(concerns.to_review(store, one)), verdict(store, one.name)) for one in campaigns]
 
 
 def as_table(rounds: list[Round]) -> pd.DataFrame:
@@ -123,9 +117,9 @@ def as_table(rounds: list[Round]) -> pd.DataFrame:
             *(getattr(one.effort, name) for name in figures),
             [name for concern in one.concerns if concern.kind == "stalled" for name in concern.evaluators],
             [concern.sentence for concern in one.concerns],
-            one.gate,
-            one.verdict,
+            one.verdict.outcome,
+            one.verdict.text,
         ]
         for one in rounds
     ]
-    return pd.DataFrame(rows, columns=[*own, *figures, "stalled", "concerns", "gate", "verdict"])
+    return pd.DataFrame(rows, columns=[*own, *figures, "stalled", "concerns", "outcome", "verdict"])

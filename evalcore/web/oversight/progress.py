@@ -8,8 +8,9 @@ import streamlit as st
 
 from evalcore.api.project import Project
 from evalcore.numbers import counted
+from evalcore.web import auth
 from evalcore.web.downloads import download_table
-from evalcore.web.oversight.rounds import link, show_round
+from evalcore.web.oversight.rounds import link, show_round, show_totals
 from evalcore.web.oversight.times import relative
 from evalcore.web.widgets import language_label, leave_for
 
@@ -47,11 +48,16 @@ def show_open(project: Project) -> None:
     if not rounds:
         st.info("No round is open. This is the latest campaign, and **All campaigns** has the others.")
         rounds = project.overview(project.campaigns()["campaign"].iloc[0])
+    if len(rounds) > 1:
+        show_totals(rounds)
     for one in rounds:
         show_round(project, one, with_link=len(rounds) > 1 or one.imported)
     if len(rounds) == 1 and not rounds[0].imported:
         show_evaluators(project, rounds[0].campaign)
         link("progress", "Time sheet", campaign=rounds[0].campaign, tab="Time sheet")
+    identity = auth.staff()
+    if identity and identity.role == "manager" and all(one.effort.cost_left is None for one in rounds):
+        link("team", "Set people's pay rates to see what the work costs", tab="People")
 
 
 def show_evaluators(project: Project, campaign: str) -> None:

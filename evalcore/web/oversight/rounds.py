@@ -10,7 +10,7 @@ from evalcore.campaigns.monitoring.concerns import Concern, Kind
 from evalcore.campaigns.monitoring.effort import money
 from evalcore.campaigns.monitoring.overview import Round
 from evalcore.formats.table_writers import file_name
-from evalcore.numbers import duration
+from evalcore.numbers import about, duration
 from evalcore.store.session import now
 from evalcore.web import auth
 from evalcore.web.downloads import File, download_file
@@ -36,35 +36,50 @@ _REMEDIES: dict[Kind, _Remedy] = {
     "disagreements": _Remedy("rule", "Review them", "review", "Adjudication"),
     "gaps": _Remedy("rule", "Review them", "review", "Synonyms and misspellings"),
 }
-_GATES = {"pass": ":green-badge[Passed]", "fail": ":red-badge[Failed]", "undecided": ":orange-badge[Undecided]"}
+_OUTCOMES = {"pass": ":green[:material/check_circle:]", "fail": ":red[:material/cancel:]"}
+_FINISH = "This assumes the pace of the last half hour or, after a pause, the pace since the start."
 _STOPPED = {"paused": "Paused", "closed": "Closed early", "archived": "Closed early"}
 
 
 def show_round(project: Project, one: Round, *, with_link: bool = True) -> None:
     is_manager = bool((identity := auth.staff()) and identity.role == "manager")
     key = one.campaign.encode().hex()
-    with st.container(border=True, key=f"round-{key}"):
-        st.subheader(plain(one.campaign), anchor=False)
-        st.caption(" · ".join(map(plain, _about(one))))
+    with st.container(border=True, key=f"round-{key}", gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.subheader(plain(one.campaign), anchor=False, width="content")
+            st.caption(" · ".join(map(plain, _about(one))), width="content")
         if not one.imported:
             st.progress(one.done / one.total if one.total else 1.0)
-        with st.container(horizontal=True, gap="medium"):
+        with st.container(horizontal=True):
             for label, value, meaning in _figures(one):
                 st.metric(label, value, width="content", help=meaning or None)
         with _line():
-            gate = f"{_GATES[one.gate]} " if one.gate else ":material/trophy: "
-            st.markdown(gate + plain(one.verdict), width="content")
-            link("releases" if one.gate else "results", "See the results", campaign=one.campaign)
+            icon = _OUTCOMES.get(one.verdict.outcome or "", ":material/balance:")
+            st.markdown(f"{icon} {plain(one.verdict.text)}", width="content")
+            link("releases" if one.verdict.source == "gate" else "results", "See the results", campaign=one.campaign)
         for concern in one.concerns:
             _show_concern(one, concern, is_manager)
-        with st.container(horizontal=True, vertical_alignment="center"):
+        if one.effort.caveat:
+            with _line():
+                st.markdown(f":material/payments: {one.effort.caveat}", width="content")
+                link("team", "Set pay rates", tab="People")
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             _summary_buttons(project, one, key)
             if is_manager and one.state in ("open", "paused"):
                 _deadline_button(project, one, key)
             if with_link:
                 link("progress", "Progress by evaluator", campaign=one.campaign)
-            if is_manager and not one.imported and (one.effort.cost_left is None or one.effort.unrated):
-                link("team", "Set pay rates", tab="People")
+
+
+def show_totals(rounds: list[Round]) -> None:
+    """All the rounds in a sentence or two."""
+    efforts = [one.effort for one in rounds]
+    spent, left = sum(one.hours_spent for one in efforts), sum(one.hours_left for one in efforts)
+    said = f"These {len(rounds)} rounds have taken {duration(spent)} of work so far, with {about(left)} to come."
+    if priced := [one for one in efforts if one.cost_left is not None]:
+        paid, due = sum(one.cost_spent or 0 for one in priced), sum(one.cost_left or 0 for one in priced)
+        said += f" At the pay rates that are set, they have cost {money(paid)}, with about {money(due)} to come."
+    st.write(said)
 
 
 def _about(one: Round) -> list[str]:
@@ -76,22 +91,24 @@ def _about(one: Round) -> list[str]:
 def _figures(one: Round) -> list[tuple[str, str, str]]:
     if one.imported:
         return [("Judgments", f"{one.done:,}", "")]
-    effort, pay = one.effort, f"Active time at each person's pay rate. Viewers never see it. {one.effort.caveat}"
+    effort, pay = one.effort, "This is active time at each person's pay rate. Viewers never see it."
     figures = [
         ("Judgments done", f"{one.done:,} of {one.total:,}", "Practice, checks and excluded work are not counted."),
-        ("Time so far", duration(effort.hours_spent), "Everyone's active time, as on the time sheet."),
+        ("Time so far", duration(effort.hours_spent), "This is everyone's active time, as on the time sheet."),
     ]
     if effort.hours_left:
         figures.append(("Time to come", duration(effort.hours_left), effort.pace.sentence))
     if effort.cost_spent is not None:
         figures.append(("Cost so far", money(effort.cost_spent), pay))
-    if effort.cost_left:
+    if effort.cost_left is not None and effort.hours_left:
         figures.append(("Cost to come", money(effort.cost_left), pay))
     if one.done < one.total:
         finish = _STOPPED.get(one.state) or relative(one.expected_finish).capitalize() or "Too early to say"
-        figures.append(("Expected finish", finish, "At the pace of the last half hour, or else since the start."))
+        figures.append(("Expected finish", finish, _FINISH))
         if one.deadline and one.state in ("open", "paused"):
-            figures.append(("Deadline", f"{one.deadline.day} {one.deadline:%b %Y}", "The end of that day, in UTC."))
+            figures.append(
+                ("Deadline", f"{one.deadline.day} {one.deadline:%b %Y}", "It is the end of that day, in UTC.")
+            )
     return figures
 
 
