@@ -10,13 +10,13 @@ FORMS = {"Texts": upload.dataset_upload, "Judgments": upload.judgment_upload, "M
 
 
 def show_import(project: Project) -> None:
-    kind = st.segmented_control("What do you have?", FORMS, default="Texts", required=True)
+    kind = st.segmented_control("What do you want to import?", FORMS, default="Texts", required=True)
     if FORMS[kind](project, kind.replace(" ", "-")):
         st.rerun()
 
 
 project = auth.require("manager")
-heading("Data", "Bring in texts and judgments as you have them, and take judgments out for other tools.")
+heading("Data", "Import texts, judgments and metric scores, and export judgments for other tools.")
 open_tab(
     {
         "Import": show_import,

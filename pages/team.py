@@ -8,7 +8,10 @@ from evalcore.web.people.members import show_team
 from evalcore.web.widgets import heading, open_tab
 
 project = auth.require("manager")
-heading("Team and backups", "Decide who runs campaigns, reads results and evaluates, and see that the work is safe.")
+heading(
+    "Team and backups",
+    "Choose who manages campaigns, reads results and evaluates, and check that the work is backed up.",
+)
 tabs = {
     "Team": show_team,
     "People": show_people,
@@ -17,5 +20,5 @@ tabs = {
     "Activity": admin.show_activity,
 }
 if "turn_to_person" in st.session_state:  # they have come from a campaign's page
-    st.session_state["tab"] = "People"
+    st.query_params["tab"] = "People"
 open_tab(tabs, project)

@@ -37,19 +37,19 @@ for _command, _described in _TABLES.items():
 @app.command()
 def progress(
     name: str,
-    by: Annotated[str, typer.Option(help="language or evaluator")] = "language",
+    by: Annotated[str, typer.Option(help="Count by language or by evaluator.")] = "language",
     as_json: AsJson = False,
     as_csv: AsCsv = False,
     db: Db = None,
 ) -> None:
-    """How much is done, at what pace, and when it should end."""
+    """Show how much is done, at what pace, and when it should end."""
     with open_project(db) as project:
         show(project.progress(name, by), as_json, as_csv)
 
 
 @app.command()
 def levels(as_json: AsJson = False, as_csv: AsCsv = False, db: Db = None) -> None:
-    """The level that each language has reached, and what the next one needs."""
+    """Show the level that each language has reached, and what the next one needs."""
     with open_project(db) as project:
         show(project.levels(), as_json, as_csv)
 

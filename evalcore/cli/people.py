@@ -12,9 +12,11 @@ people = typer.Typer(help="The people who evaluate, across campaigns.", no_args_
 app.add_typer(people, name="people")
 
 Person = Annotated[str, typer.Argument(help="Their name; for namesakes, as `people list` writes it: 'Anna #12'.")]
-Languages = Annotated[list[str] | None, typer.Option("--language", help="They judge only these. Repeat for several.")]
-Email = Annotated[str | None, typer.Option(help="For your records. An empty one removes it.")]
-PayRate = Annotated[float | None, typer.Option(help="For one hour. 0 removes it.")]
+Languages = Annotated[
+    list[str] | None, typer.Option("--language", help="A language that they may judge. Repeat for several.")
+]
+Email = Annotated[str | None, typer.Option(help="Their address, for your records. An empty one removes it.")]
+PayRate = Annotated[float | None, typer.Option(help="Their pay for one hour. 0 removes it.")]
 
 
 @people.command("list")
@@ -26,7 +28,7 @@ def list_people(as_json: AsJson = False, as_csv: AsCsv = False, db: Db = None) -
 
 @people.command()
 def history(person: Person, as_json: AsJson = False, as_csv: AsCsv = False, db: Db = None) -> None:
-    """A person's work, pay and quality in each of their campaigns."""
+    """Show a person's work, pay and quality in each of their campaigns."""
     with open_project(db) as project:
         show(project.person_history(person), as_json, as_csv)
 

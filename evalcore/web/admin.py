@@ -39,7 +39,7 @@ def show_backups(project: Project) -> None:
     )
     found = project.backups()
     if (found["kind"] == "automatic").any() and project.backup_is_due(2 * EVERY):
-        st.warning("The automatic backup is overdue. If this stays, look at the server's disk space and log.")
+        st.warning("The automatic backup is overdue. If this message stays, check the server's disk space and log.")
     if st.button("Back up now", icon=":material/backup:", type="primary"):
         with explained(), st.spinner("Copying…"):
             project.backup()
@@ -53,7 +53,7 @@ def show_backups(project: Project) -> None:
     grid.show(shown, "backups", labels={"time": "Time (UTC)", "megabytes": "Size (MB)"}, decimals=1)
     st.write("Backups hold everyone's links, so they cannot be downloaded here. Copy this folder to another machine:")
     st.code(files[0].parent, language=None, wrap_lines=True)
-    st.subheader("Go back to a backup", anchor=False)
+    st.subheader("Restore a backup", anchor=False)
     labels = {file: f"{time} UTC, {kind.lower()}" for file, time, kind in zip(files, shown["time"], kinds, strict=True)}
     chosen = st.selectbox("Backup", files, format_func=labels.__getitem__, width=420)
     st.write(
@@ -65,7 +65,10 @@ def show_backups(project: Project) -> None:
 
 def show_activity(project: Project) -> None:
     log = project.audit_log()
-    st.write("Every change that a manager made, in the browser or on the server.")
+    st.write("This lists every change that a manager made, in the browser or on the server.")
+    if log.empty:
+        st.info("Nothing has been changed yet.")
+        return
     shown = log.assign(
         time=log["time"].map(_when),
         action=[action.replace("_", " ").capitalize() for action in log["action"]],

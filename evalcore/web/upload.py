@@ -124,8 +124,8 @@ def judgment_upload(project: Project, key: str) -> bool:
     parts.show_result(key)
     form = parts.fresh_key(key)
     files = st.file_uploader(
-        "Judgments made elsewhere: a spreadsheet of ratings or errors, WMT's files, or an export of Appraise, "
-        "Pearmut, factgenie or Label Studio",
+        "Upload judgments that were made elsewhere: a spreadsheet of ratings or errors, WMT's files, or an export "
+        "from Appraise, Pearmut, factgenie or Label Studio.",
         accept_multiple_files=True,
         key=form,
         help="Upload with it any file that holds its texts, such as Appraise's batches or Pearmut's campaign. "
@@ -176,10 +176,12 @@ def _judgment_form(preview: Preview, key: str, offered: str, datasets: Sequence[
         st.text_input("Campaign name", offered, key=f"{key}-name", width=260, help=hint)
         if datasets:
             hint = "Choose the dataset that already holds these texts, if there is one."
-            st.selectbox("Dataset", datasets, None, key=f"{key}-dataset", placeholder="A new one", width=220, help=hint)
+            st.selectbox(
+                "Dataset", datasets, None, key=f"{key}-dataset", placeholder="A new dataset", width=220, help=hint
+            )
         _ask_model_name(preview, key)
         if "--evaluator" in (preview.problem or "") or _typed(f"{key}-evaluator"):
-            st.text_input("Who judged", key=f"{key}-evaluator", width=220)
+            st.text_input("Evaluator's name", key=f"{key}-evaluator", width=220)
         parts.language_form(preview, key)
         _choose_preset(preview.preset, None if preview.problem else preview.protocol, f"{key}-preset")
 
@@ -187,8 +189,8 @@ def _judgment_form(preview: Preview, key: str, offered: str, datasets: Sequence[
 def _choose_preset(usual: str | None, protocol: str | None, key: str) -> None:
     found = {name: protocols.from_preset(name) for name in dict.fromkeys([*protocols.preset_names(), usual]) if name}
     labels = {name: f"{one.label}: {one.settings.label}" for name, one in found.items() if protocol in (None, one.name)}
-    placeholder = labels.get(usual or "", "As suits the file")
-    st.selectbox("Scored as", labels, None, labels.__getitem__, key=key, placeholder=placeholder, width=340)
+    placeholder = labels.get(usual or "", "Detected from the file")
+    st.selectbox("Scoring preset", labels, None, labels.__getitem__, key=key, placeholder=placeholder, width=340)
 
 
 def score_upload(project: Project, key: str) -> bool:
@@ -197,10 +199,11 @@ def score_upload(project: Project, key: str) -> bool:
     form = parts.fresh_key(key)
     datasets = project.datasets()
     if datasets.empty:
-        st.info("Import the texts first. Then add here what a metric such as COMET gave each output.")
+        st.info("Import the texts first. You can then add the scores that a metric such as COMET gave each output.")
         return False
     file = st.file_uploader(
-        "A table with segment, model and a column per metric; a score on each line; or COMET's or MetricX's output",
+        "Upload the output of COMET or MetricX, a file with one score on each line, or a table with columns for the "
+        "segment, the model and each metric.",
         key=form,
     )
     if not file:

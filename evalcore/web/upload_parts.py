@@ -24,7 +24,7 @@ T = TypeVar("T")
 DATA = "data"  # in place of a source language
 _ROLES = {
     "source": "Source (the input)", "output": "A model's output", "reference": "Human reference",
-    "ignore": "Leave out", "document": "Document or story", "segment": "Segment id", "model": "Model's name",
+    "ignore": "Leave out", "document": "Document or story", "segment": "Segment ID", "model": "Model's name",
     "field": "Part of the input data", "attribute": "Attribute of the segment",
     "evaluator_attribute": "Attribute of the evaluator",
 }  # fmt: skip
@@ -95,7 +95,7 @@ def check_language(key: str) -> None:
     if _sides(key) and not chosen_language(key):
         typed = " or ".join(f"'{side}'" for side in _sides(key) if side not in language_names.common())
         raise InvalidInput(
-            f"Evalcore knows no language as {typed}. Type another of its names, or its three-letter code: "
+            f"Evalcore does not know the language {typed}. Type another of its names, or its three-letter code: "
             "Wikipedia's page on a language gives that as ISO 639-3."
         )
 
@@ -109,13 +109,13 @@ def language_form(preview: Preview, key: str) -> None:
     named = {role: _language_of(column) for column, role in reversed(preview.roles.items())}
     guesses = {"from": DATA if preview.is_data else named.get("source"), "into": named.get("reference")}
     is_new, pair = False, st.container(horizontal=True, width="content")
-    for side, label in (("from", "From"), ("into", "Into")):
+    for side, label in (("from", "Source language"), ("into", "Target language")):
         if guesses[side] in names and guesses[side] != st.session_state.get(f"{key}-{side}-guess"):
             st.session_state[f"{key}-{side}"] = st.session_state[f"{key}-{side}-guess"] = guesses[side]
             is_new = True
         pair.selectbox(
             label, list(names)[side == "into" :], None, lambda code: names.get(code, code), key=f"{key}-{side}",
-            placeholder="Language", accept_new_options=True, width=190,
+            placeholder="Choose one", accept_new_options=True, width=190,
             help="If yours is not listed, type its name or its code, such as pcm or pt_BR." if side == "into" else None,
         )  # fmt: skip
     if is_new:  # the preview was made without it
@@ -135,7 +135,7 @@ def show_preview(preview: Preview, *, is_adding: bool) -> None:
         if preview.models:
             facts += f" Models: {listing(preview.models, 20)}."
         elif "metric score" not in preview.counts:
-            facts += " It has no model's outputs."
+            facts += " It holds no outputs of any model."
         st.markdown(f"**{LABELS.get(preview.format, 'Scores')}: {in_words(preview.counts)}.**{plain(facts)}")
     if preview.problem:
         st.warning(plain(_OPTIONS.sub("", preview.problem)), icon=":material/edit:")

@@ -58,8 +58,8 @@ def upload(page, path, source="German", target="English"):
     if page.get_by_text("Or upload a new file").count():
         tick(page, "Or upload a new file")
     page.locator("input[type=file]").first.set_input_files(path)
-    choose(page, "From", source)
-    choose(page, "Into", target)
+    choose(page, "Source language", source)
+    choose(page, "Target language", target)
     press(page, "Import")
     expect(page.get_by_role("heading", name="2. Method")).to_be_visible()
 

@@ -20,8 +20,8 @@ def test_from_a_spreadsheet_with_its_own_headings_to_an_export_and_back(tmp_path
         expect(page.get_by_text("No column holds the source")).to_be_visible()
         choose(page, "Story", "Source (the input)")
         expect(page.get_by_text("Table: 2 segments, 4 outputs.")).to_be_visible()
-        choose(page, "From", "German")
-        choose(page, "Into", "English")
+        choose(page, "Source language", "German")
+        choose(page, "Target language", "English")
         page.get_by_role("button", name="Import").click()
         expect(page.get_by_text("Added 2 segments, 4 outputs")).to_be_visible()
         assert project.datasets().loc[0, ["dataset", "language"]].tolist() == ["news", "de-en"]

@@ -10,15 +10,15 @@ from evalcore.web import grid
 from evalcore.web.downloads import download_table
 from evalcore.web.widgets import done, explained, language_label, plain
 
-_ORIGINS = {"named": "Named", "numbered": "Numbered", "imported": "Imported file", "crowd": "Open link"}
+_ORIGINS = {"named": "Their name", "numbered": "A number", "imported": "Imported file", "crowd": "Open link"}
 _LABELS = {
-    "origin": "Came from", "pay_rate": "Pay an hour", "last_activity": "Last active (UTC)",
+    "origin": "Added through", "pay_rate": "Hourly pay", "last_activity": "Last active (UTC)",
     "pay": "Pay for active time", "correlation": "Correlation with others", "damage_test": "Attention check",
 }  # fmt: skip
 
 
 def show_people(project: Project) -> None:
-    st.write("Everyone who evaluates. A person has one link, which opens their work in any campaign.")
+    st.write("This lists everyone who evaluates. A person has one link, which opens their work in any campaign.")
     people = project.people()
     if people.empty:
         st.info("Nobody is here yet. People appear when you name them in a campaign.")
@@ -54,7 +54,9 @@ def _show_list(people: pd.DataFrame) -> None:
         st.rerun()
 
     if people["name"].duplicated().any():
-        st.caption("Entries that share a name count as different people. If they are one person, open one and merge.")
+        st.caption(
+            "Entries that share a name count as different people. If they are one person, open one and choose Merge."
+        )
     shown = people.drop(columns=["name", "id", "latest_campaign"]).assign(
         status=people["status"].str.capitalize(),
         origin=people["origin"].map(_ORIGINS),
@@ -116,8 +118,8 @@ def _details_form(project: Project, spoken: list[str], email: str, rate: float |
         "Languages", sorted({*spoken, *project.datasets()["language"]}), spoken, format_func=language_label,
         placeholder="Any", help="They are given texts in these languages only, in running campaigns and later ones.",
     )  # fmt: skip
-    address = st.text_input("Email address (optional)", email, help="For your records. Evalcore sends no mail.")
-    hourly = st.number_input("Pay for an hour (optional)", min_value=0.0, value=rate, step=1.0)
+    address = st.text_input("Email address (optional)", email, help="This is for your records. Evalcore sends no mail.")
+    hourly = st.number_input("Hourly pay (optional)", min_value=0.0, value=rate, step=1.0)
     return {"languages": languages, "email": address, "pay_rate": hourly or 0.0}
 
 

@@ -46,7 +46,7 @@ def show_team(project: Project) -> None:
 
 def _change_member(project: Project, name: str, role: str) -> None:
     other = "viewer" if role == "manager" else "manager"
-    if st.button(f"Make a {other}", key=f"role-{name}", type="tertiary"):
+    if st.button(f"Make them a {other}", key=f"role-{name}", type="tertiary"):
         project.set_role(name, other)
         done(f"{plain(name)} is now a {other}.")
     if st.button("Replace their link", key=f"reissue-{name}", type="tertiary"):
