@@ -48,8 +48,9 @@ def _lines(one: "Round") -> Iterator[str]:
     if not one.imported:
         left = f", and {duration(effort.hours_left)} to come. {effort.pace.sentence}" if effort.hours_left else "."
         yield f"Time: {duration(effort.hours_spent)} so far{left}"
-    if effort.cost_spent is not None and effort.cost_left is not None:
-        yield f"Cost: {money(effort.cost_spent)} so far, and {money(effort.cost_left)} to come. {effort.caveat}".strip()
+    if effort.cost_spent is not None:
+        left = f", and {money(effort.cost_left)} to come" if effort.cost_left else ""
+        yield f"Cost: {money(effort.cost_spent)} so far{left}. {effort.caveat}".strip()
     yield one.verdict.text
     yield from (f"* {concern.sentence}" for concern in one.concerns)
 

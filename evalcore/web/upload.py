@@ -64,8 +64,8 @@ def dataset_upload(project: Project, key: str, into: Sequence[str] = ()) -> str 
     files = st.file_uploader(
         _FURTHER_OUTPUTS
         if into
-        else "A spreadsheet with a row for each sentence or record of data, and columns for the original, a human's "
-        "version (the reference) and each model's output. Or upload several files at once, one for each of these.",
+        else "Upload a spreadsheet with a row for each segment (a sentence, or a record of data) and columns for the "
+        "source, the human reference and each model's output. Or upload several files at once, one for each of these.",
         accept_multiple_files=True,
         key=form,
         help="Excel, CSV, TSV, JSON or Parquet; XLIFF or TMX; WMT's XML, SGML or an archive of mt-metrics-eval; "

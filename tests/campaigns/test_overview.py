@@ -53,6 +53,10 @@ def test_hours_and_cost_go_from_the_plan_to_the_time_sheet(project):
     assert "cost" in project.summary("c", cost=True)
     assert "cost" not in viewer.summary("c", cost=True) + project.summary("c")
 
+    work(project, "Ana")
+    work(project, "Bo")
+    assert project.overview()[0].effort.cost_left is None  # and not 0, as Cy's work is still to come
+
     project.set_state("c", "closed")
     assert project.overview() == []
     assert project.overview("c")[0].effort.hours_left == 0
@@ -74,6 +78,7 @@ def test_whoever_has_work_and_sends_none_is_named_until_it_is_seen_to(project):
         ("stalled", "Nothing has come from Bo for 3 days."),
         ("stalled", "The work of Cy has not been started after 3 days."),
     ]
+    assert project.overview()[0].expected_finish is None
     project.reassign("c", "Cy")  # Ana had finished, so her wait starts now; Bo's does not start again
     assert concerns(project) == [("stalled", "Nothing has come from Bo for 3 days.")]
     project.set_state("c", "paused")

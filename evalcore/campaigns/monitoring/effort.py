@@ -33,7 +33,7 @@ WHERE p.origin NOT IN ('preview', 'model')
 
 @dataclass(frozen=True)
 class Effort:
-    """The costs are None where nobody has a pay rate, and for viewers. They leave out the `unrated` people."""
+    """The costs leave out the `unrated` people. With nobody else to price, and for viewers, they are None."""
 
     pace: Pace
     hours_spent: float
@@ -49,7 +49,7 @@ class Effort:
     def caveat(self) -> str:
         """What the cost leaves out, if anything."""
         who = f"{counted(self.unrated, 'evaluator')} who {'has' if self.unrated == 1 else 'have'}"
-        return f"The cost leaves out {who} no pay rate." if self.unrated and self.cost_left is not None else ""
+        return f"The cost leaves out {who} no pay rate." if self.unrated else ""
 
     @property
     def forecast(self) -> str:
@@ -111,9 +111,10 @@ def _added_up(usual: Pace, shares: Sequence[_Share], undealt: float) -> Effort:
     if not rated:
         return found
     going_rate = fmean([rate for rate, one in rated if one.is_available] or [rate for rate, _ in rated])
+    due = sum(rate * one.hours_left for rate, one in rated) + going_rate * hours
     return replace(
         found,
         cost_spent=sum(rate * one.hours_spent for rate, one in rated),
-        cost_left=sum(rate * one.hours_left for rate, one in rated) + going_rate * hours,
+        cost_left=due if due or not found.hours_left else None,
         unrated=sum(one.rate is None and one.hours_spent + one.hours_left > 0 for one in shares),
     )

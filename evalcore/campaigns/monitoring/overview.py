@@ -80,7 +80,9 @@ def _round(store: Store, id_: int, visible: list[int] | None) -> Round:
         deadline = db.value("SELECT deadline FROM campaigns WHERE id = ?", id_)
         about = found.name, found.protocol.label, found.state, not has_plan(db, found)
         one = Round(*about, done, total, deadline, last, finish, effort(db, found, visible), ())
-        return replace(one, concerns=tuple(_of_the_work(db, found, one)))
+        stalls = _stalls(db, found, one)
+        one = replace(one, expected_finish=None) if stalls else one  # a past pace says nothing of work that has stopped
+        return replace(one, concerns=(*_of_the_work(db, found, one), *stalls))
 
 
 def _of_the_work(db: Session, campaign: Campaign, one: Round) -> Iterator[Concern]:
@@ -96,8 +98,12 @@ def _of_the_work(db: Session, campaign: Campaign, one: Round) -> Iterator[Concer
         yield Concern("late", late)
     if sentence := wanting(shortfall(db, campaign)):
         yield Concern("unstaffed", sentence)
-    if one.state == "open":
-        yield from concerns.idleness(db, campaign, moment, deadlines.end_of(one.deadline) if one.deadline else None)
+
+
+def _stalls(db: Session, campaign: Campaign, one: Round) -> list[Concern]:
+    if one.state != "open" or one.done >= one.total:
+        return []
+    return list(concerns.idleness(db, campaign, now(), deadlines.end_of(one.deadline) if one.deadline else None))
 
 
 @cached

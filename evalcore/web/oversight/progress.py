@@ -56,7 +56,7 @@ def show_open(project: Project) -> None:
         show_evaluators(project, rounds[0].campaign)
         link("progress", "Time sheet", campaign=rounds[0].campaign, tab="Time sheet")
     identity = auth.staff()
-    if identity and identity.role == "manager" and all(one.effort.cost_left is None for one in rounds):
+    if identity and identity.role == "manager" and all(one.effort.cost_spent is None for one in rounds):
         link("team", "Set people's pay rates to see what the work costs", tab="People")
 
 

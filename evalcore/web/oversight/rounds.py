@@ -76,9 +76,10 @@ def show_totals(rounds: list[Round]) -> None:
     efforts = [one.effort for one in rounds]
     spent, left = sum(one.hours_spent for one in efforts), sum(one.hours_left for one in efforts)
     said = f"These {len(rounds)} rounds have taken {duration(spent)} of work so far, with {about(left)} to come."
-    if priced := [one for one in efforts if one.cost_left is not None]:
-        paid, due = sum(one.cost_spent or 0 for one in priced), sum(one.cost_left or 0 for one in priced)
-        said += f" At the pay rates that are set, they have cost {money(paid)}, with about {money(due)} to come."
+    if paid := [one.cost_spent for one in efforts if one.cost_spent is not None]:
+        due = sum(one.cost_left or 0 for one in efforts)
+        said += f" The people who have a pay rate have cost {money(sum(paid))}"
+        said += f", with about {money(due)} to come." if due else "."
     st.write(said)
 
 
@@ -100,10 +101,10 @@ def _figures(one: Round) -> list[tuple[str, str, str]]:
         figures.append(("Time to come", duration(effort.hours_left), effort.pace.sentence))
     if effort.cost_spent is not None:
         figures.append(("Cost so far", money(effort.cost_spent), pay))
-    if effort.cost_left is not None and effort.hours_left:
-        figures.append(("Cost to come", money(effort.cost_left), pay))
+    if effort.cost_spent is not None and effort.hours_left:
+        figures.append(("Cost to come", "Not known" if effort.cost_left is None else money(effort.cost_left), pay))
     if one.done < one.total:
-        finish = _STOPPED.get(one.state) or relative(one.expected_finish).capitalize() or "Too early to say"
+        finish = _STOPPED.get(one.state) or relative(one.expected_finish).capitalize() or "Not known yet"
         figures.append(("Expected finish", finish, _FINISH))
         if one.deadline and one.state in ("open", "paused"):
             figures.append(
