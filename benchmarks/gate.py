@@ -104,7 +104,9 @@ def simulated(rng, design, margins):
             "answer": np.where(differs.repeat(2), np.arange(2 * count), 2 * place.repeat(2)),
         }
     )
-    plan = pd.DataFrame({"segment_id": place, "dataset": language, "paired": True, "same": ~differs})
+    plan = pd.DataFrame(
+        {"segment_id": place, "dataset": language, "paired": True, "same": ~differs, "discarded": False}
+    )
     sign = 1 if measure.higher_is_better else -1
     gains = sign * differs * (now[:, 0] - before), sign * (now[:, 0] - now[:, 1])
     return Round(Sample(scope, measure, judgments, True), plan, *gains)

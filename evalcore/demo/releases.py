@@ -21,7 +21,7 @@ DATASET = "Release test set"
 _LANGUAGES = ("ar-en", "en-zh", "zh-en")
 _VERSIONS = ("Delta 1.0", "Delta 1.1", "Delta 1.2", "Delta 1.3")
 # The chances that a version mends a wrong choice of the one before, and that it spoils a right one.
-_USUAL, _REGRESSION = (0.25, 0.002), (0.02, 0.03)
+_USUAL, _REGRESSION = (0.35, 0.002), (0.02, 0.1)
 _SLIGHT = ("Fluency/Grammar", "Style/Awkward", "Terminology/Inappropriate for context")
 
 
@@ -73,10 +73,10 @@ def _outputs(language: str) -> Iterator[Json]:
             picks = [0] * len(pieces)
             for version in _VERSIONS:
                 regressed = (version, language) == (_VERSIONS[-1], "ar-en")
-                mend, spoil = (0, 0.16) if version == _VERSIONS[0] else _REGRESSION if regressed else _USUAL
+                mend, spoil = (0, 0.28) if version == _VERSIONS[0] else _REGRESSION if regressed else _USUAL
                 picks = [
                     (pick if rng.random() > mend else 0) if pick
-                    else rng.randrange(1, len(forms)) if len(forms) > 1 and rng.random() < spoil else 0
+                    else rng.randrange(1, len(forms)) if len(forms) > 2 and rng.random() < spoil else 0
                     for pick, forms in zip(picks, pieces, strict=True)
                 ]  # fmt: skip
                 yield shared | {"model": version} | _written(pieces, picks)

@@ -104,6 +104,16 @@ def test_the_earlier_team_is_no_source_of_doubt(project):
     assert project.head_to_head("two")["p"][0] < 0.001
 
 
+def test_discarding_changed_texts_brings_no_pass_nearer(project):
+    add(project, {"new": every(10, -30)}, 20)
+    project.create_campaign("c", ["news"], "da", ["ann"], ONCE | {"baseline": "old"})
+    rate(project, "c")
+    for segment, change in (("s0", -3), ("s10", float("nan"))):
+        project.exclude("c", segment=segment, reason="Unreadable")
+        found = project.gate("c")
+        assert (found.attrs["outcome"], found["change"][0]) == ("undecided", pytest.approx(change, nan_ok=True))
+
+
 def test_a_language_that_nobody_has_begun_holds_the_gate_and_a_bad_one_fails_it(project):
     add(project, {"new": every(2, 15)}, 60)
     add(project, {"new": every(2, -10)}, 60, "wiki", "fr-en")

@@ -36,22 +36,23 @@ def change(sample: Sample, plan: pd.DataFrame, pair: tuple[str, str], fault: flo
     """`pair` is the candidate and the baseline, and `fault` what a serious one takes off a segment's score."""
     plan, judgments = plan[plan["paired"]], sample.judgments
     differs, ids = ~plan["same"].to_numpy(bool), plan["segment_id"].to_numpy()
-    judged = judged_for_both(judgments, ids, pair)
-    found = Change(len(plan), int(differs.sum()), int((differs & judged).sum()), "")
+    judged, kept = judged_for_both(judgments, ids, pair), ~plan["discarded"].to_numpy(bool)
+    found = Change(int(kept.sum()), int((differs & kept).sum()), int((differs & judged).sum()), "")
     if not found.segments:
         return found._replace(note="no segment that both models have")
-    if not found.changed:
+    if not differs.any():
         return found._replace(note=SAME, gain=0, low=0, high=0)
 
     # What is known from the start is complete long before the rest, and is mostly ties. So each kind of segment in
-    # each dataset stands for its planned number, or the estimate would begin at a pass and leave it only slowly.
-    known = judged_for_both(judgments[sample.carried], ids, pair)
-    kind = combine(pd.factorize(plan["dataset"])[0], differs.astype(int), known.astype(int))
-    done = np.bincount(kind, judged)[kind]
-    if (waiting := differs & (done == 0)).any():
+    # each dataset stands for its planned share, or the estimate would begin at a pass and leave it only slowly.
+    # Discarded segments stay in those shares, since nobody is shown an unchanged text that they could skip.
+    dataset, known = pd.factorize(plan["dataset"])[0], judged_for_both(judgments[sample.carried], ids, pair)
+    kind = combine(dataset, differs.astype(int), known.astype(int))
+    done, size = np.bincount(kind, judged)[kind], (np.bincount(dataset, kept) / np.bincount(dataset))[dataset]
+    if (waiting := differs & (done == 0) & (size > 0)).any() or not found.judged:
         where = f" in {listing(plan['dataset'][waiting].unique(), 3)}" * bool(found.judged)
         return found._replace(note=f"no changed text has been judged{where}")
-    weight = np.bincount(kind)[kind] / np.maximum(1, done)
+    weight = size * np.bincount(kind)[kind] / np.maximum(1, done)
     place = pd.Index(ids).get_indexer(pd.Index(judgments["segment_id"]))
     weighted = replace(sample, judgments=judgments.assign(plan_weight=np.append(weight, 1)[place]))
     estimator = default_estimator(Outputs(weighted)).between(*pair)
@@ -66,8 +67,8 @@ def change(sample: Sample, plan: pd.DataFrame, pair: tuple[str, str], fault: flo
     else:
         note = f"approximate: changes in fewer than {APPROXIMATE_BELOW} {name}" * (units < APPROXIMATE_BELOW)
     # Identical texts differ by nothing, whether or not anyone has judged them.
-    share = float((done > 0).mean())
-    fault *= weight[differs].max() / len(plan) * estimator.critical(estimator.clock)[0] / Z95
+    share = float(size[done > 0].sum()) / found.segments
+    fault *= weight[differs].max() / found.segments * estimator.critical(estimator.clock)[0] / Z95
     evidence = cautious(_evidence(estimator, pair[0], share), fault, units)
     gain, low, high = (round(float(figure[0]), 12) + 0.0 for figure in evidence[:3])  # no dust decides a verdict
     method = notes.interval_method(np.array([estimator.outputs.by_document]), estimator.sampled)

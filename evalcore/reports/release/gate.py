@@ -12,6 +12,7 @@ from evalcore.reports.loading import load
 from evalcore.reports.query import Query, as_keys
 from evalcore.reports.release import wording
 from evalcore.reports.release.margins import margin_of
+from evalcore.reports.release.plan import lacking
 from evalcore.reports.release.rounds import pair_of
 from evalcore.reports.release.slices import MOST_SLICES, gains
 from evalcore.reports.result import Result, once
@@ -35,7 +36,6 @@ class Gate(Result):
     baseline: str
     margin: float
     summary: str  # the figures behind the verdict
-    hidden_losses: tuple[str, ...] = ()  # the notes that must go wherever the verdict does
 
 
 def release(store: Store, query: Query, margin: float | None = None) -> Gate:
@@ -63,10 +63,9 @@ def _release(store: Store, query: Query, asked: float | None) -> Gate:
     keys = list(dict.fromkeys([*scope.check(query.by), *["language"] * apart]))
     found = _judged(store, scope, measure, pair, keys, margin, whole=not apart)
     outcome, remarks = overall(found["outcome"].tolist()), notes.on_sample(sample)
-    hidden: list[str] = []
     if "language" not in keys and outcome != "fail" and 1 < len(languages) <= MOST_SLICES:
-        hidden = wording.hidden_losses(_judged(store, scope, measure, pair, ["language"], margin), pair)
-    remarks += hidden
+        remarks += wording.hidden_losses(_judged(store, scope, measure, pair, ["language"], margin), pair)
+    remarks += wording.limits(scope.where, lacking(store, scope, pair), pair)
     if not sample.complete:
         remarks.append(wording.UNFINISHED)
     table = oriented(found, sample.measure)
@@ -74,7 +73,7 @@ def _release(store: Store, query: Query, asked: float | None) -> Gate:
         table[[*keys, *_COLUMNS]], sample.measure, wording.verdict(found, keys, outcome, pair, margin),
         once(remarks), " ".join(once(found["method"][:1])), tuple(keys),
         outcome=outcome, candidate=pair[0], baseline=pair[1], margin=margin,
-        summary=wording.summary(table, sample.measure, margin), hidden_losses=tuple(hidden),
+        summary=wording.summary(table, keys, sample.measure, margin),
     )  # fmt: skip
 
 

@@ -14,8 +14,10 @@ def default_margin(sample: Sample) -> float:
         return 0.1
     if measure.bounds:
         return 2 * measure.point
-    if abs(measure.scale) == 100:  # penalty points or edits per hundred words, or a percentage of successes
-        return 1 if measure.has_errors else 5 if measure.higher_is_better else 2
+    if measure.has_errors and abs(measure.scale) > 1:  # a penalty point in a hundred words, however they are counted
+        return abs(measure.scale) / 100
+    if measure.scale == 100:  # a percentage of successes, or edits per hundred words
+        return 5 if measure.higher_is_better else 2
     if measure.has_errors:
         weights = {name.lower(): weight for name, weight in protocol.weights().items()}
         if serious := weights.get("major") or max(weights.values(), default=0):
@@ -33,5 +35,5 @@ def margin_of(sample: Sample, asked: float | None = None) -> float:
 
 
 def serious_fault(sample: Sample) -> float:
-    """What one takes off a segment's score."""
-    return SEGMENTS_PER_FAULT * default_margin(sample)
+    """What one takes off a segment's score. Unknown for a measure with no scale whose judgments never vary."""
+    return SEGMENTS_PER_FAULT * default_margin(sample) or np.nan

@@ -37,7 +37,10 @@ def gains(store: Store, scope: Scope, measure: Measure, pair: tuple[str, str], b
             narrowed = load(store, replace(scope, filters=tuple(filters.items())), measure, by) if kind else sample
             for cut in cuts:
                 own = replace(narrowed, judgments=_rows(narrowed.judgments, cut), group=cut)
-                yield cut | kind | change(own, _rows(plan, {key: cut[key] for key in texts}), pair, fault)._asdict()
+                part = _rows(plan, {key: cut[key] for key in texts})
+                if others != texts:  # some people's work stands for the datasets that they worked on
+                    part = part[part["dataset"].isin(own.judgments["dataset"][~own.carried].unique())]
+                yield cut | kind | change(own, part, pair, fault)._asdict()
 
     return pd.DataFrame(rows(), columns=[*by, *Change._fields])
 
@@ -51,7 +54,7 @@ def _rows(table: pd.DataFrame, values: dict[str, str]) -> pd.DataFrame:
 def _cuts(sample: Sample, plan: pd.DataFrame, pair: tuple[str, str], keys: list[str]) -> list[dict[str, str]]:
     """The plan knows the slices of the texts. Those of the people are known only from their work on changed texts."""
     if sample.scope.text_keys(keys) == keys:
-        return _combinations(plan, keys)
+        return _combinations(plan[~plan["discarded"]], keys)
     judgments, changed = sample.judgments, plan["segment_id"][~plan["same"]]
     return _combinations(judgments[judgments["segment_id"].isin(changed) & judgments["model"].isin(pair)], keys)
 

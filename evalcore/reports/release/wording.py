@@ -1,5 +1,7 @@
 """The gate's findings in plain sentences."""
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -7,6 +9,7 @@ from evalcore.errors import listing
 from evalcore.formats import language_names
 from evalcore.numbers import counted, decimals, fixed
 from evalcore.protocols.base import Measure
+from evalcore.reports.release.change import SAME
 from evalcore.stats.gate import Outcome
 
 UNFINISHED = (
@@ -19,14 +22,16 @@ def verdict(table: pd.DataFrame, keys: list[str], outcome: Outcome, pair: tuple[
     (candidate, baseline), deciding = pair, table[table["outcome"] == outcome]
     if table.empty:
         return f"Undecided: no segment has been planned for both {candidate} and {baseline}."
-    if outcome == "pass" and not table["changed"].any():
+    if (table["note"] == SAME).all():
         return f"Pass: {candidate} gave the same text as {baseline} for every segment."
     if outcome == "pass":
         everywhere = f" for any {' and '.join(key.replace('_', ' ') for key in keys)}" * bool(keys)
         if (table["shown"] == "better").all():
             return f"Pass: {candidate} is better than {baseline}{everywhere.replace(' any ', ' every ', 1)}."
-        if (table["shown"][table["whole"]] == "better").any():
+        if (table["shown"][table["whole"]] == "better").any() and not (table["shown"] == "worse").any():
             return f"Pass: {candidate} is better than {baseline}, and no more than {margin:g} worse{everywhere}."
+        if len(worse := table[table["shown"] == "worse"]):
+            return f"Pass: {candidate} is worse than {baseline}{_place(worse, keys)}, but by no more than {margin:g}."
         return f"Pass: {candidate} is no more than {margin:g} worse than {baseline}{everywhere}."
     place = _place(deciding, keys)
     if outcome == "fail":
@@ -45,27 +50,30 @@ def _place(rows: pd.DataFrame, keys: list[str]) -> str:
     return f" in {listing(names, 4)}" if names else ""
 
 
-def summary(table: pd.DataFrame, measure: Measure, margin: float) -> str:
+def summary(table: pd.DataFrame, keys: list[str], measure: Measure, margin: float) -> str:
     """The change as a whole, and what an undecided gate waits for."""
     sentences = []
     for row in table[table["whole"] | (len(table) == 1)].to_dict("records"):
-        judged = "all" if row["judged"] == row["changed"] else f"{row['judged']:,}"
-        work = f", and {judged} of those have been judged" * bool(row["changed"])
+        judged = "all" if row["judged"] == row["changed"] else f"{row['judged']:,}" if row["judged"] else "none"
+        work = f", and evaluators have compared {judged} of those" * bool(row["changed"])
         sentences.append(f"The text changed in {row['changed']:,} of {counted(row['segments'], 'segment')}{work}.")
         if row["changed"] and np.isfinite(row["change"]):
             figures = [row["change"], row["low"], row["high"]]
             change, low, high = (fixed(figure, decimals(figures), "+") for figure in figures)
             interval = f" (95% CI {low} to {high})" * bool(np.isfinite(row["low"]))
             way = "higher" if measure.higher_is_better else "lower"
-            sentences.append(f"{measure.label} changed by {change}{interval}; {way} is better.")
-    return " ".join([*sentences, _remedy(table[table["outcome"] == "undecided"], margin, table)]).strip()
+            whole = " as a whole" * (len(table) > 1)
+            sentences.append(f"{measure.label}{whole} changed by {change}{interval}; {way} is better.")
+    return " ".join([*sentences, _remedy(table, keys, margin)]).strip()
 
 
-def _remedy(open_rows: pd.DataFrame, margin: float, table: pd.DataFrame) -> str:
+def _remedy(table: pd.DataFrame, keys: list[str], margin: float) -> str:
+    open_rows = table[table["outcome"] == "undecided"]
     if open_rows.empty or (table["outcome"] == "fail").any():
         return ""
     if len(lacking := open_rows[open_rows["low"].isna()]):
-        return f"There is no interval where the note is “{lacking['note'].iloc[0]}”."
+        alike = lacking[lacking["note"] == (note := lacking["note"].iloc[-1])]
+        return f"There is no interval{_place(alike, keys)}: {note or 'the judgments do not vary'}."
     if (open_rows["judged"] < open_rows["changed"]).any():
         return "The remaining judgments may settle it."
     # An interval narrows with the root of the count, and is settled by clearing either the margin or zero.
@@ -83,3 +91,13 @@ def hidden_losses(by_language: pd.DataFrame, pair: tuple[str, str]) -> list[str]
     failing = by_language[(by_language["outcome"] == "fail") & ~by_language["whole"]]
     mend = "This gate is on the whole. One by language would fail."
     return [f"{pair[0]} is worse than {pair[1]}{_place(failing, ['language'])}. {mend}"] * bool(len(failing))
+
+
+def limits(where: Mapping[str, Sequence[str]], lacking: Mapping[str, int], pair: tuple[str, str]) -> list[str]:
+    """What the verdict does not cover."""
+    filters = "; ".join(f"{key.replace('_', ' ')} {listing(values, 4)}" for key, values in where.items())
+    missing = f"{counted(sum(lacking.values()), 'segment')} that {pair[1]} has, in {listing(lacking, 4)}"
+    return [
+        *[f"This covers only {filters}."] * bool(where),
+        *[f"{pair[0]} has no output for {missing}. The gate says nothing about those."] * bool(lacking),
+    ]

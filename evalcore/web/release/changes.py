@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from evalcore.errors import listing
 from evalcore.numbers import decimals
 from evalcore.reports.release.gate import WHOLE
 from evalcore.reports.result import LABELS
@@ -18,7 +19,7 @@ from evalcore.web.release.controls import Release
 from evalcore.web.results.figures import MOST_ROWS
 from evalcore.web.results.overview import warn_of_flags
 from evalcore.web.results.view import computed, remark, title
-from evalcore.web.widgets import plain
+from evalcore.web.widgets import language_label, plain
 
 _PAGE_SIZE = 10
 _LOOKS = {"pass": (st.success, "check_circle"), "fail": (st.error, "cancel"), "undecided": (st.warning, "help")}
@@ -36,6 +37,23 @@ def show_verdict(release: Release) -> None:
         box(f"**{plain(gate.verdict)}**\n\n{plain(gate.summary)}", icon=f":material/{icon}:")
         warn_of_flags(release.view)
         remark(gate)
+        _show_filters(release)
+
+
+def _show_filters(release: Release) -> None:
+    where = release.view.where
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if where:
+            named = {key: map(language_label if key == "language" else str, values) for key, values in where.items()}
+            active = "; ".join(f"{title(key).lower()}: {listing(values, 4)}" for key, values in named.items())
+            st.caption(
+                f":material/filter_list: The figures and segments below are narrowed to {plain(active)}.",
+                width="content",
+            )
+            if st.button("Remove the filters", type="tertiary", icon=":material/close:"):
+                for key in where:
+                    url.put(key, [])
+                st.rerun()
 
 
 def show_slices(release: Release) -> None:
@@ -44,9 +62,9 @@ def show_slices(release: Release) -> None:
     by = tuple(
         url.one("Break down by", "slice", keys, lambda key: title(key.replace(",", " and ")), width=260).split(",")
     )
-    found = release.gate if by == rule else release.sliced(by)
+    found = release.sliced(by)
     # Only the rule above gives a verdict. Other slices show where the change lies.
-    table = found.table if found.keys == rule else found.table.drop(columns="outcome")
+    table = found.table if found is release.gate else found.table.drop(columns="outcome")
     if table.empty:
         st.info("There is nothing to break down yet.")
         return
@@ -69,7 +87,8 @@ def show_slices(release: Release) -> None:
         f"of it. “Better” and “worse” allow for all the rows having been tested. {found.method} Click a mark to read "
         "its segments."
     )
-    shown = shown.drop(columns=["p", *["note"] * (not shown["note"].any())])
+    idle = [name for name in ("shown", "note") if not shown[name].any()]
+    shown = shown.drop(columns=["p", "p_holm", *idle, *["judged"] * shown["judged"].equals(shown["changed"])])
     places = dict.fromkeys(["change", "low", "high"], decimals(shown[["change", "low", "high"]].to_numpy(float).flat))
     grid.show(shown, f"release-{'-'.join(shown.columns)}", labels=_LABELS, decimals=found.decimals | places)
     paper = printed(shown, _LABELS, found.decimals | places)

@@ -6,12 +6,12 @@ from functools import cached_property
 import streamlit as st
 
 from evalcore.api.project import Project
-from evalcore.errors import InvalidInput, listing
+from evalcore.errors import InvalidInput
 from evalcore.reports.query import Query, as_keys
 from evalcore.reports.release.gate import Gate
 from evalcore.web import url
-from evalcore.web.results.view import FLOATING_SPINNER, View, choose_filters, computed, title
-from evalcore.web.widgets import pick_campaign, plain
+from evalcore.web.results.view import FLOATING_SPINNER, View, choose_filters, computed
+from evalcore.web.widgets import pick_campaign
 
 _AS_A_WHOLE = "nothing"
 
@@ -23,14 +23,19 @@ class Release:
 
     @cached_property
     def gate(self) -> Gate:
-        return self.sliced(self.view.query.by)
+        """On the whole round. A filter that left out the failing language must not turn the verdict into a pass."""
+        return self._compared(replace(self.view.query, where=()))
 
     def sliced(self, by: tuple[str, ...]) -> Gate:
+        is_the_gate = by == self.gate.keys and not self.view.where
+        return self.gate if is_the_gate else self._compared(replace(self.view.query, by=by))
+
+    def _compared(self, query: Query) -> Gate:
         try:
             margin = float(self.margin) if self.margin.strip() else None
         except ValueError:
             raise InvalidInput("The margin is a number with a decimal point, such as 0.5.") from None
-        return computed(self.view.project.release, replace(self.view.query, by=by), margin)
+        return computed(self.view.project.release, query, margin)
 
     @property
     def keys(self) -> list[str]:
@@ -51,7 +56,7 @@ def choose(project: Project) -> Release:
     st.html(FLOATING_SPINNER)
     _open_on_a_release(project)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        with st.container(width=260):
+        with st.container(width=230):
             campaign = pick_campaign(project)
         protocol, pair = project.protocol(campaign), _pair(project, campaign)
         measures = {measure.name: measure for measure in protocol.measures()}
@@ -63,9 +68,6 @@ def choose(project: Project) -> Release:
             by = _must_pass(view)
         with st.popover("Filters", icon=":material/filter_list:"):
             where = choose_filters(project, [campaign], [*slicing_keys(view), "document"])
-    if where:
-        active = "; ".join(f"{title(key).lower()}: {listing(values, 4)}" for key, values in where.items())
-        st.caption(":material/filter_list: Showing " + plain(active))
     return Release(replace(view, query=view.query.narrowed(where).grouped(by)), margin)
 
 
@@ -83,11 +85,11 @@ def _pair(project: Project, campaign: str) -> tuple[str, ...]:
     if len(models) < 2:
         return ()
     offered = list(dict.fromkeys([*(candidates or reversed(models)), *models]))
-    candidate = url.one("Candidate", "candidate", offered, width=190)
+    candidate = url.one("Candidate", "candidate", offered, width=180)
     others = sorted((model for model in models if model != candidate), key=lambda model: model != baseline)
     if st.query_params.get("baseline") == candidate:
         url.put("baseline", [])
-    return candidate, url.one("Baseline", "baseline", others, width=190)
+    return candidate, url.one("Baseline", "baseline", others, width=180)
 
 
 def _must_pass(view: View) -> tuple[str, ...]:

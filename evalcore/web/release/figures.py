@@ -36,7 +36,7 @@ def changes(table: pd.DataFrame, gate: Gate) -> go.Figure:
     beyond = {"x0": limit, "x1": low if measure.higher_is_better else high, "fillcolor": _WORSE, "opacity": 0.1}
     shapes = [
         tall | beyond | {"type": "rect", "line_width": 0},
-        tall | {"type": "line", "x0": 0, "x1": 0, "line": _RULE},
+        tall | {"type": "line", "x0": 0, "x1": 0, "line": _RULE | {"width": 2}},
     ]
     return figure.update_layout(shapes=shapes, xaxis_range=[low, high])
 

@@ -34,9 +34,11 @@ def show(release: Release) -> None:
     view, (campaign,) = release.view, release.view.campaigns
     keys = ["", *(key for key in release.keys if key not in ERROR_KEYS)]
     with st.container(horizontal=True):
-        by = url.one("A line for each", "trend_by", keys, lambda key: title(key) or "Series of rounds", width=260)
+        by = url.one("Break down by", "trend_by", keys, lambda key: title(key) or "Nothing", width=260)
         datasets = ["", *view.project.filter_choices(campaign, "dataset")]
-        dataset = url.one("On", "trend_on", datasets, lambda name: name or "All of this round's datasets", width=320)
+        dataset = url.one(
+            "Follow", "trend_on", datasets, lambda name: name or "All of this round's datasets", width=320
+        )
     found = computed(view.project.trend, dataset or None, by, view.measure.name, like=campaign)
     if found.empty:
         st.info("This round has no score yet. Its trend appears here once it has.")
@@ -62,7 +64,7 @@ def show(release: Release) -> None:
         st.markdown("**Scores as each round gave them**")
         charts.show(figures.rounds(table, view.measure), "release-rounds")
     if breaks := _breaks(table):
-        st.caption(f":material/info: These scores cannot be set against those of the round before. {plain(breaks)}")
+        st.caption(f":material/info: Not every round's scores can be set against the last round's. {plain(breaks)}")
     shown = table[[*cuts, *_SHOWN]].dropna(axis=1, how="all")
     places = decimals(table["score"])
     grid.show(shown, f"release-trend-{'-'.join(shown.columns)}", labels=_LABELS, decimals=places)
