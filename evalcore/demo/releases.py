@@ -21,7 +21,7 @@ DATASET = "Release test set"
 _LANGUAGES = ("ar-en", "en-zh", "zh-en")
 _VERSIONS = ("Delta 1.0", "Delta 1.1", "Delta 1.2", "Delta 1.3")
 # The chances that a version mends a wrong choice of the one before, and that it spoils a right one.
-_USUAL, _REGRESSION = (0.35, 0.002), (0.02, 0.1)
+_USUAL, _REGRESSION = (0.35, 0.002), (0.02, 0.08)
 _SLIGHT = ("Fluency/Grammar", "Style/Awkward", "Terminology/Inappropriate for context")
 
 

@@ -41,10 +41,12 @@ def cautious(evidence: Evidence, fault: ArrayLike, units: ArrayLike = np.inf) ->
         student = stdtrit(np.maximum(1, np.subtract(units, 1.0)), 1 - ALPHA / 2)
         low = gain - (gain - low) * np.where(few, student / Z95, 1)
     reach, shown = UNSEEN_FAULTS * np.asarray(fault, dtype=np.float64), p < ALPHA
-    low, high = np.minimum(np.fmin(low, gain), gain - reach), np.fmax(high, gain) + 0 * reach
-    return Evidence(
-        gain, np.where(shown, low, np.minimum(low, 0)), np.where(shown, high, np.maximum(high, gain + reach).clip(0)), p
-    )
+    low = np.minimum(np.fmin(low, gain), gain - reach)
+    # The better side decides nothing, so it is widened only where nothing varied, or to agree with the test.
+    unvaried = np.where(shown & (gain < 0), np.minimum(gain + reach, 0), gain + reach)
+    high = np.where(np.isnan(high + reach), unvaried, high)
+    high = np.where(shown, high, np.maximum(high, np.maximum(gain + reach, 0)))
+    return Evidence(gain, np.where(shown, low, np.minimum(low, 0)), high, p)
 
 
 def outcomes(evidence: Evidence, margin: float) -> list[Outcome]:

@@ -162,6 +162,17 @@ def test_errors_that_came_and_went_add_up_to_the_change(project):
     assert segments.loc[0, ["new_errors", "candidate_text"]].tolist() == [["Accuracy/Mistranslation"], "new text"]
 
 
+def test_the_work_still_needed_does_not_depend_on_which_way_the_measure_runs(project):
+    judged = crossed({"old": 60, "new": 59}, 40, ["ann"], noise=12)
+    bring(project, judged, "up")
+    bring(project, judged.assign(score=100 - judged["score"]), "down", "scores", directions={"score": False})
+    up, down = (
+        project.gate(name, "new", "old", margin=2).attrs["summary"].rpartition(". ")[2] for name in ("up", "down")
+    )
+    assert up == down
+    assert "times as many segments" in up
+
+
 def test_a_trend_starts_again_where_the_scheme_changed(project):
     add(project, {"new": every(2, 4), "newer": every(2, 10)}, 24)
     second_round(project, teams=(["ann"], None))

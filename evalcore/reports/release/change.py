@@ -16,6 +16,7 @@ from evalcore.reports.sample import Sample
 from evalcore.stats.bootstrap import APPROXIMATE_BELOW, FEWEST_UNITS
 from evalcore.stats.gate import Evidence, cautious
 from evalcore.stats.sums import Z95, combine
+from evalcore.stats.units import FEWEST_DOCUMENTS
 
 SAME = "the same texts"
 
@@ -72,6 +73,8 @@ def change(sample: Sample, plan: pd.DataFrame, pair: tuple[str, str], fault: flo
     evidence = cautious(_evidence(estimator, pair[0], share), fault, units)
     gain, low, high = (round(float(figure[0]), 12) + 0.0 for figure in evidence[:3])  # no dust decides a verdict
     method = notes.interval_method(np.array([estimator.outputs.by_document]), estimator.sampled)
+    if not estimator.outputs.by_document and 2 <= estimator.outputs.documents < FEWEST_DOCUMENTS:
+        method += f" They hold on these {estimator.outputs.documents} documents."
     return found._replace(note=note, gain=gain, low=low, high=high, p=float(evidence.p[0]), method=method)
 
 

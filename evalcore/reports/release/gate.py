@@ -73,7 +73,7 @@ def _release(store: Store, query: Query, asked: float | None) -> Gate:
         table[[*keys, *_COLUMNS]], sample.measure, wording.verdict(found, keys, outcome, pair, margin),
         once(remarks), " ".join(once(found["method"][:1])), tuple(keys),
         outcome=outcome, candidate=pair[0], baseline=pair[1], margin=margin,
-        summary=wording.summary(table, keys, sample.measure, margin),
+        summary=" ".join(once([wording.summary(table, sample.measure), wording.remedy(found, keys, margin)])),
     )  # fmt: skip
 
 

@@ -50,8 +50,8 @@ def _place(rows: pd.DataFrame, keys: list[str]) -> str:
     return f" in {listing(names, 4)}" if names else ""
 
 
-def summary(table: pd.DataFrame, keys: list[str], measure: Measure, margin: float) -> str:
-    """The change as a whole, and what an undecided gate waits for."""
+def summary(table: pd.DataFrame, measure: Measure) -> str:
+    """The change as a whole, from a table in the measure's own direction."""
     sentences = []
     for row in table[table["whole"] | (len(table) == 1)].to_dict("records"):
         judged = "all" if row["judged"] == row["changed"] else f"{row['judged']:,}" if row["judged"] else "none"
@@ -64,10 +64,11 @@ def summary(table: pd.DataFrame, keys: list[str], measure: Measure, margin: floa
             way = "higher" if measure.higher_is_better else "lower"
             whole = " as a whole" * (len(table) > 1)
             sentences.append(f"{measure.label}{whole} changed by {change}{interval}; {way} is better.")
-    return " ".join([*sentences, _remedy(table, keys, margin)]).strip()
+    return " ".join(sentences)
 
 
-def _remedy(table: pd.DataFrame, keys: list[str], margin: float) -> str:
+def remedy(table: pd.DataFrame, keys: list[str], margin: float) -> str:
+    """What an undecided gate waits for, from a table of gains."""
     open_rows = table[table["outcome"] == "undecided"]
     if open_rows.empty or (table["outcome"] == "fail").any():
         return ""
