@@ -165,7 +165,13 @@ def test_errors_that_came_and_went_add_up_to_the_change(project):
 def test_the_work_still_needed_does_not_depend_on_which_way_the_measure_runs(project):
     judged = crossed({"old": 60, "new": 59}, 40, ["ann"], noise=12)
     bring(project, judged, "up")
-    bring(project, judged.assign(score=100 - judged["score"]), "down", "scores", directions={"score": False})
+    bring(
+        project,
+        judged.assign(score=100 - judged["score"], score_name="score"),
+        "down",
+        "scores",
+        quantities=[{"name": "score", "higher_is_better": False}],
+    )
     up, down = (
         project.gate(name, "new", "old", margin=2).attrs["summary"].rpartition(". ")[2] for name in ("up", "down")
     )

@@ -36,6 +36,7 @@ class Gate(Result):
     baseline: str
     margin: float
     summary: str  # the figures behind the verdict
+    hidden_losses: tuple[str, ...] = ()  # the notes that must go wherever the verdict does
 
 
 def release(store: Store, query: Query, margin: float | None = None) -> Gate:
@@ -63,16 +64,16 @@ def _release(store: Store, query: Query, asked: float | None) -> Gate:
     keys = list(dict.fromkeys([*scope.check(query.by), *["language"] * apart]))
     found = _judged(store, scope, measure, pair, keys, margin, whole=not apart)
     outcome, remarks = overall(found["outcome"].tolist()), notes.on_sample(sample)
+    hidden = wording.limits(scope.where, lacking(store, scope, pair), pair)
     if "language" not in keys and outcome != "fail" and 1 < len(languages) <= MOST_SLICES:
-        remarks += wording.hidden_losses(_judged(store, scope, measure, pair, ["language"], margin), pair)
-    remarks += wording.limits(scope.where, lacking(store, scope, pair), pair)
+        hidden += wording.hidden_losses(_judged(store, scope, measure, pair, ["language"], margin), pair)
     if not sample.complete:
         remarks.append(wording.UNFINISHED)
     table = oriented(found, sample.measure)
     return Gate(
         table[[*keys, *_COLUMNS]], sample.measure, wording.verdict(found, keys, outcome, pair, margin),
-        once(remarks), " ".join(once(found["method"][:1])), tuple(keys),
-        outcome=outcome, candidate=pair[0], baseline=pair[1], margin=margin,
+        once([*hidden, *remarks]), " ".join(once(found["method"][:1])), tuple(keys),
+        outcome=outcome, candidate=pair[0], baseline=pair[1], margin=margin, hidden_losses=tuple(hidden),
         summary=" ".join(once([wording.summary(table, sample.measure), wording.remedy(found, keys, margin)])),
     )  # fmt: skip
 

@@ -1,5 +1,6 @@
 """The verdict on a release, and the tabs that say where and how the candidate differs."""
 
+from dataclasses import replace
 from math import ceil
 from pathlib import Path
 from typing import Any
@@ -36,7 +37,10 @@ def show_verdict(release: Release) -> None:
     with st.container(gap="xsmall"):
         box(f"**{plain(gate.verdict)}**\n\n{plain(gate.summary)}", icon=f":material/{icon}:")
         warn_of_flags(release.view)
-        remark(gate)
+        with st.container():
+            for loss in gate.hidden_losses:
+                st.warning(plain(loss), icon=":material/warning:")
+        remark(gate, replace(gate, notes=gate.hidden_losses))
         _show_filters(release)
 
 
