@@ -1,7 +1,7 @@
 """What a column's cells say about it, whatever it is called. Each test looks at a sample of the rows."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from enum import IntEnum
 from statistics import StatisticsError, correlation, fmean, median, pstdev
 
@@ -18,6 +18,9 @@ _VALUE = re.compile(
     re.IGNORECASE,
 )
 _PRINTED_DATA = re.compile(r"""\[\s*([-\d.'"\[{(].*)?\]|\{\s*(['"].*)?\}""", re.DOTALL)
+_LONG = 500  # characters, from which a text is no sentence or name, and its length need not follow another's
+_ARTICLES = ("article", "document", "doc", "story", "transcript", "dialogue")
+_REQUESTS = ("prompt", "instruction", "question")
 _IDENTIFIER = re.compile(r"[!-~]+")
 
 
@@ -93,6 +96,22 @@ def misnamed(table: Table) -> dict[str, tuple[str, ...]]:
     return found
 
 
+def _are_paragraphs(cells: Sequence[Cell]) -> bool:
+    return is_sentences(cells) and median(map(_size, _filled(cells))) >= _LONG
+
+
+def task_input(table: Table, roles: Mapping[str, str], chosen: Collection[str]) -> str | None:
+    """In a table with no source, the article that was summarised or the prompt that was answered."""
+    if {"source", "field"} & {*roles.values()}:
+        return None
+    free = {columns.key(name): name for name in table.header if roles.get(name) in (None, "document")}
+    named = (
+        (free[key], test) for keys, test in ((_ARTICLES, _are_paragraphs), (_REQUESTS, is_sentences))
+        for key in keys if key in free and free[key] not in chosen
+    )  # fmt: skip
+    return next((name for name, test in named if test(sample(table, name))), None)
+
+
 def _is_long(cells: Sequence[Cell]) -> bool:
     """Too much like running text for a name, as under `system` where that is a system prompt or a system's output."""
     return is_sentences(cells) and _mostly([text.count(" ") >= 5 and text[-1] in ".!?:" for text in _filled(cells)])
@@ -130,13 +149,18 @@ def as_outputs(cells: Sequence[Cell], sources: Sequence[Cell], others: Sequence[
 
 def _by_lengths(texts: Sequence[str], beside: Sequence[str], ratios: Sequence[float]) -> Evidence:
     sizes = [_size(text) for text in beside]
+    is_generated = _are_paragraphs(texts) or _are_paragraphs(beside)
     if len(sizes) >= _ENOUGH and pstdev(sizes) > 0.25 * fmean(sizes):
         try:
             follows = correlation(sizes, [_size(text) for text in texts])
         except StatisticsError:  # all of one length
             follows = 0
         if follows < 0.5:
-            return Evidence.UNRELATED if follows < 0.2 and len(sizes) >= 3 * _ENOUGH else Evidence.UNCLEAR
+            return (
+                Evidence.UNRELATED
+                if follows < 0.2 and not is_generated and len(sizes) >= 3 * _ENOUGH
+                else Evidence.UNCLEAR
+            )
     return Evidence.PLAUSIBLE if 0.4 <= median(ratios) <= 2.5 else Evidence.UNCLEAR
 
 

@@ -59,11 +59,17 @@ def understand(file: Source) -> Understood:
         roles |= attributes.guess(table, [name for name in table.header if name not in roles], keys, is_own_export=True)
     roles |= _sides(file, roles, [name for name in misnamed if "source" in misnamed[name]], notes)
     roles |= _vague(file, roles)
-    if file.container == "json" and "source" not in roles.values() and not _is_translation(file, roles):
+    task = contents.task_input(table, roles, is_chosen)
+    is_record = file.container == "json" and "source" not in roles.values() and not _is_translation(file, roles)
+    if is_record and (not task or columns.key(task) in ("instruction", "question")):  # these come with further fields
+        task = None
         roles |= {name: "field" for name in table.header if name not in roles}
     if "model" not in roles.values():
-        roles |= _models(table, roles)
+        roles |= _models(table, roles | ({task: columns.IGNORE} if task else {}))
     _judge_the_target(file, roles, is_chosen, notes)
+    if task:
+        roles[task] = "source"
+        notes.append(f"Took {task} as the source, which evaluators read beside the outputs.")
     _drop_rows_without_texts(table, roles, notes)
     notes += table.tidy(roles)
     names = _name_segments(table, roles, is_chosen, notes)

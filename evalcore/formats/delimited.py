@@ -33,12 +33,14 @@ def read(lines: Lines, separator: str | None = None, quoted: bool | None = None)
 
 
 def _separator(top: list[str]) -> str:
-    def fit(separator: str) -> tuple[int, int, int]:
+    def fit(separator: str) -> tuple[bool, int, int, int]:
         rows: list[list[str]] = []
         with suppress(csv.Error):
             rows += csv.reader((line[:10_000] for line in top), delimiter=separator)
         width, count = next(iter(Counter(len(row) for row in rows if len(row) > 1).most_common()), (0, 0))
-        return max((columns.known(row) for row in rows if len(row) > 1), default=0), count, width
+        # What another separator finds inside a cell of many lines, such as a Markdown table, is only text.
+        holds_lines = 0 < len(rows) < len(top) and len(rows[0]) > 1
+        return holds_lines, max((columns.known(row) for row in rows if len(row) > 1), default=0), count, width
 
     return max("\t,;|", key=fit)
 

@@ -52,7 +52,12 @@ def guess(file: Source, protocol: str | None, *, is_own_export: bool = False) ->
     for name in _called(file.table, "origin"):  # elsewhere, this is where a text came from
         if set(map(str, contents.sample(file.table, name))).isdisjoint((*KEPT_ORIGINS, "collected", "imported")):
             misnamed[name] = ("origin",)
-    return protocol, columns.assign(file.table.header, spellings(protocol), chosen, several, misnamed)
+    roles = columns.assign(file.table.header, spellings(protocol), chosen, several, misnamed)
+    # Among answers, a question is what the evaluator was asked.
+    task = (
+        None if is_own_export else contents.task_input(file.table, roles, [*chosen, *_called(file.table, "question")])
+    )
+    return protocol, roles | ({task: "source"} if task else {})
 
 
 def _is_sure(protocol: str | None) -> bool:

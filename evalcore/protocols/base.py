@@ -246,7 +246,8 @@ class Protocol(ABC, Generic[S, A]):
 
     def _passage(self, item: Item, words: str, tag: str, selectable: bool = False, layout: Json | None = None) -> Json:
         chosen = self.settings.text_format
-        is_guessed = chosen == "auto" and not languages.is_pair(item.language) and markdown.looks_formatted(words)
+        is_translation = languages.source(item.language) != languages.target(item.language)
+        is_guessed = chosen == "auto" and not is_translation and markdown.looks_formatted(words)
         if not layout and (chosen == "markdown" or is_guessed):
             layout = markdown.layout(words)
         return text.passage(words, tag, selectable=selectable) | ({"layout": layout} if layout else {})

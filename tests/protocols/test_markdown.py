@@ -12,7 +12,7 @@ from evalcore.formats import table_writers
 from evalcore.formats.source import Upload
 from evalcore.protocols import from_preset, markdown
 from evalcore.protocols.base import Item
-from tests.support import evaluator_id, report, rows
+from tests.support import evaluator_id, report, rows, sentence
 
 TAGS = set("p blockquote ul ol li table tr th td em strong s u span small code pre hr h3 h4 h5".split())  # noqa: SIM905
 PIECES = [
@@ -69,7 +69,8 @@ def test_a_text_that_is_too_intricate_stays_plain():
 @pytest.mark.parametrize(
     ("chosen", "language", "output", "is_drawn"),
     [
-        ("auto", "en", "- a\n- b", True), ("auto", "en", "1. FC Köln won", False), ("auto", "de-fr", "- a\n- b", False),
+        ("auto", "en", "- a\n- b", True), ("auto", "en-en", "**a**", True),
+        ("auto", "en", "1. FC Köln won", False), ("auto", "de-fr", "- a\n- b", False),
         ("plain", "en", "- a\n- b", False), ("markdown", "de-fr", "*a*", True),
     ],
 )  # fmt: skip
@@ -88,3 +89,17 @@ def test_long_texts_are_imported_whole_and_few_are_held_ahead(project):
     project.create_campaign("c", ["csv"], "ranking", ["Ana"])
     tasks = project.next_tasks(evaluator_id(project, "c", "Ana"))["tasks"]
     assert len(tasks) == 2 and re.match("## ", tasks[0]["content"]["outputs"][0]["text"])
+
+
+@pytest.mark.parametrize("format", ["csv", "jsonl"])
+@pytest.mark.parametrize(("heading", "words"), [("article", 600), ("Document", 600), ("prompt", 0), ("input", 0)])
+def test_an_article_or_a_prompt_is_the_source(project, heading, words, format):
+    rng = Random(0)
+    inputs = [report(rng, words) or " ".join(sentence(rng) for _ in range(rng.randint(1, 4))) for _ in range(30)]
+    outputs = {name: [report(rng, rng.randint(100, 400)) for _ in inputs] for name in ("gpt-4o", "llama")}
+    table = pd.DataFrame({heading: inputs, **outputs})
+    project.import_dataset(Upload(f"t.{format}", table_writers.write(table, format)), "d", "en")
+    assert rows(project, "SELECT list(DISTINCT model ORDER BY model), max(document) FROM outputs") == [
+        ([*outputs], None)
+    ]
+    assert {source for (source,) in rows(project, "SELECT source FROM outputs")} == {*inputs}
