@@ -57,7 +57,7 @@ def _text(field: Field, value: Any, common: Json) -> Any:
     written = _write(field, value, "\n")
     if field.kind != "string":
         typed = st.text_area(value=written, placeholder="One on each line", **common)
-    elif field.most and field.most <= _LONGEST_LINE:
+    elif (field.most or 0) <= _LONGEST_LINE:
         typed = st.text_input(value=written, **common)
     else:
         typed = st.text_area(value=written, height="content", **common)
