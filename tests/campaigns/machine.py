@@ -21,7 +21,7 @@ MODELS = ["alpha", "beta", "gamma"]
 OPTIONS = {
     "context": 1, "practice": 1, "feedback": True, "work_limit": 9, "bar_translators": True, "qualification": 1,
     "damaged_share": 0.4,
-    "double_share": 0.3,
+    "double_share": 0.3, "baseline": "alpha",
 }  # fmt: skip
 picks = st.integers(0, 11)
 _numbers = count()
@@ -29,6 +29,17 @@ _numbers = count()
 
 def add_texts(project):
     texts = table(segments=9, models=MODELS, documents=4)
+    for row, like in (
+        (1, 0),
+        (5, 3),
+        (7, 6),
+        (8, 6),
+        (11, 10),
+        (13, 12),
+        (17, 15),
+        (23, 22),
+    ):  # models repeat each other
+        texts.loc[row, "output"] = texts.loc[like, "output"]
     project.import_frame(texts.assign(translator=["evaluator-1"] * 3 + ["Other"] * 24), "news", "de-en")
 
 
@@ -240,6 +251,20 @@ class Round(RuleBasedStateMachine):
         self.nothing_unwanted_is_handed_out(book)
         self.unheld_work_is_reported_in_one_total(book)
         self.the_share_is_wanted_twice(book)
+        self.each_text_is_judged_once_and_for_every_model(book)
+
+    def each_text_is_judged_once_and_for_every_model(self, book):
+        items = self.query(
+            """SELECT id, segment_id, output, unasked, same_as FROM items i JOIN item_texts ON item_id = id
+               WHERE i.campaign_id = $1 AND purpose = 'test'"""
+        )
+        texts = {id_: (segment, output) for id_, segment, output, unasked, _ in items if unasked in (None, "carried")}
+        for id_, segment, output, _, same_as in items:
+            if same_as:
+                assert texts[same_as] == (segment, output)
+                assert id_ in book.excluded or same_as not in book.excluded
+        if self.protocol.merges_identical and self.protocol.rates_outputs_singly and not book.settings.context:
+            assert len(set(texts.values())) == len(texts)
 
     def the_share_is_wanted_twice(self, book):
         if book.settings.double_share and book.settings.judgments_per_item == 1:
@@ -287,7 +312,7 @@ class Round(RuleBasedStateMachine):
         missing = sum(max(0, short) * len(book.live[task]) for task, short in lacking.items())
         held = sum(len(holders) * len(book.live[task]) for task, holders in book.holders.items())
         [(done,)] = self.query(
-            "SELECT count(*) FROM judgment_facts WHERE campaign_id = $1 AND counted AND purpose = 'test'"
+            "SELECT count(*) FROM judgment_facts WHERE campaign_id = $1 AND own AND counted AND purpose = 'test'"
         )
         progress = self.project.progress(self.name)
         assert progress[["done", "total", "unassigned"]].sum().tolist() == [done, held + missing, missing]
@@ -334,7 +359,7 @@ class _Book:
         standing = query(
             "SELECT evaluator_id, segment_id, item_id FROM exclusions WHERE campaign_id = $1 AND lifted_at ISNULL"
         )
-        excluded = {id_ for row in standing for id_ in row}
+        excluded = self.excluded = {id_ for row in standing for id_ in row}
         team = query(
             "SELECT e.id, e.name, status, state FROM evaluators e, campaigns c WHERE campaign_id = $1 AND c.id = $1"
         )
@@ -344,7 +369,7 @@ class _Book:
         self.live, self.wanted, self.segment, self.translator = defaultdict(list), {}, {}, {}
         for item, task, wanted, segment, translator in query(
             """SELECT i.id, task_id, wanted, segment_id, translator FROM items i JOIN tasks t ON t.id = task_id
-               JOIN segments s ON s.id = segment_id WHERE i.campaign_id = $1 AND purpose = 'test'"""
+               JOIN segments s ON s.id = segment_id WHERE i.campaign_id = $1 AND purpose = 'test' AND unasked ISNULL"""
         ):
             self.wanted[task], self.segment[task], self.translator[task] = wanted, segment, translator
             if not excluded & {item, segment}:

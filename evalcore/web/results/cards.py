@@ -26,6 +26,7 @@ def card(judgments: Sequence[Row], protocol: AnyProtocol) -> str:
         judgments = [{**decided, **own, "origin": "collected", "control": None, "purpose": "test"}, *judgments]
     source, target = languages.source(first["language"]), languages.target(first["language"])
     place = [first["dataset"], f"segment {first['segment']}" if isinstance(first["segment"], str) else ""]
+    place += [f"same text as {alike}"] if isinstance(alike := first.get("shared_with"), str) else []
     marked = any(marks(judgment, "output") for judgment in judgments)
     on_source = [(start, end, "") for judgment in judgments for start, end, _ in marks(judgment, "source")]
     texts = [("Source", source, on_source), ("Reference", target, []), *[("Output", target, [])] * (not marked)]
@@ -65,8 +66,9 @@ def _judgment(judgment: Row, protocol: AnyProtocol, marked: bool) -> str:
     target = languages.target(judgment["language"])
     purpose = judgment["control"] if isinstance(judgment["control"], str) else judgment["purpose"]
     tags = [purpose] * (purpose != "test") + ["excluded"] * judgment["excluded"]
+    tags += ["from an earlier round"] * bool(judgment.get("carried"))
     tags += ["before adjudication"] * bool(judgment.get("adjudication"))
-    tags += [judgment["origin"]] * (judgment["origin"] not in ("collected", "imported"))
+    tags += [judgment["origin"]] * (judgment["origin"] not in ("collected", "imported", "identical"))
     output = judgment["output"] or ""
     body = [passage(output, target, highlight(output, marks(judgment, "output")))] if marked else []
     body += edits(judgment)

@@ -51,11 +51,13 @@ def _fill(deal: Deal, tasks: list[Task], team: list[Member], rng: Random) -> Non
         work.unit(unit[0]): list({place[one] for task in unit for one in deal.holders[task] if one in place})
         for unit in work.units(tasks)
     }
+    # Shared texts leave each model a different number of screens, and the few that are dealt singly even the loads.
+    by_load = not work.protocol.settings.work_limit and any(item.also for task in tasks for item in task.items)
     noise = np.random.default_rng(rng.getrandbits(64))
     for block in _blocks(deal, tasks, len(team)):
         # Fewest of this model first, then the lightest load; chance varies who is paired with whom.
         cost = load + noise.random(len(team))
-        if len(block) == 1:
+        if len(block) == 1 and not by_load:
             cost += 1e9 * sum(shares[model] for model in block[0].condition)
         if work.keeps_units_whole or not block[0].holders:
             cost[readers[work.unit(block[0])]] -= 1e14  # the rest of a segment or document goes to whoever began it
