@@ -88,3 +88,15 @@ def test_models_come_and_go(project, preset):
     assert scores(project, "once", by) == scores(project, "apart", by)
     with pytest.raises(InvalidInput, match="too late"):
         project.remove_models("once", ["delta"])
+
+
+def test_a_shared_judgment_does_not_link_two_teams(project):
+    texts = table(60, ["old"], documents=60)
+    project.import_frame(pd.concat([texts, release(texts, "old", "new", texts["segment"][:12])]), "news", "de-en")
+    project.create_campaign("c", ["news"], "da", ["Ann"], {"models": ["old"]})
+    judge(project, "c")
+    project.reassign("c", "Ann")
+    project.add_evaluators("c", ["Bo"])
+    assert project.add_models("c", ["new"]).judgments == 12
+    judge(project, "c", harshness=0.3)
+    assert project.ranking("c")["rank"].isna().all()

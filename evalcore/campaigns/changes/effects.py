@@ -6,7 +6,7 @@ from typing import NamedTuple
 from evalcore.campaigns.monitoring.shortfall import Shortfall, shortfall
 from evalcore.errors import listing
 from evalcore.numbers import about, counted
-from evalcore.reports.pace import pace
+from evalcore.reports.pace import Pace, pace
 from evalcore.store.records import Campaign, load_campaign
 from evalcore.store.session import Session
 
@@ -30,6 +30,7 @@ class Standing(NamedTuple):
     due: dict[int, int]  # by evaluator
     languages: set[str]
     models: set[str]
+    pace: Pace  # from before a change, since its preview cannot see other rounds' times or the ids that it will give
 
 
 def standing(db: Session, campaign: str | int) -> Standing:
@@ -45,7 +46,7 @@ def standing(db: Session, campaign: str | int) -> Standing:
            WHERE campaign_id = ? AND state = 'open' AND purpose = 'test' GROUP BY ALL""",
         found.id,
     )
-    return Standing(found, total, left, dict(due), set(languages or ()), set(models or ()) - {None})
+    return Standing(found, total, left, dict(due), set(languages or ()), set(models or ()) - {None}, pace(db, found))
 
 
 def effect_since(db: Session, before: Standing) -> Effect:
@@ -54,7 +55,7 @@ def effect_since(db: Session, before: Standing) -> Effect:
     gains = [gain for who, count in after.due.items() if (gain := count - before.due.get(who, 0)) > 0]
     short, hours, said = shortfall(db, campaign), 0.0, []
     if added:
-        usual = pace(db, campaign)
+        usual = before.pace
         hours, each = usual.hours(added), counted(round(usual.seconds), "second")
         basis = "at the pace so far" if usual.basis == "measured" else f"if each takes {each}"
         verb = "Adds" if added > 0 else "Saves"

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from evalcore.errors import InvalidInput
+from evalcore.reports.estimators import shared_texts
 from evalcore.reports.estimators.base import Estimator, Flags
 from evalcore.reports.estimators.outputs import Outputs
 from evalcore.reports.sample import Sample
@@ -26,8 +27,9 @@ class Adjusted(Estimator):
         if outputs.workloads.shape[1] > harshness.MOST_EVALUATORS:
             raise InvalidInput(f"The harshness of at most {harshness.MOST_EVALUATORS:,} evaluators can be estimated.")
         self.fit = harshness.Fit(
-            outputs.numerators, outputs.denominators, outputs.segment, outputs.model, outputs.evaluator
-        )
+            outputs.numerators, outputs.denominators, outputs.segment, outputs.model, outputs.evaluator,
+            shared_texts.answers(outputs),
+        )  # fmt: skip
         self._influence = self.fit.influence(outputs.unit)
         work = outputs.by_unit(outputs.sums[..., 1])
         self._shares = work / np.maximum(work.sum(axis=0), 1e-300)
@@ -85,7 +87,7 @@ class Adjusted(Estimator):
 
     def remarks(self) -> Iterator[str]:
         yield from super().remarks()
-        if self.ranked.sum() > 1 and harshness.mixes_differ(self.outputs.workloads).any():
+        if self.ranked.sum() > 1 and shared_texts.mixes_differ(self.outputs).any():
             yield (
                 "The models were judged by different mixes of people. The order and the tests take each evaluator's "
                 "harshness out, so they follow the adjusted scores and not the raw ones."

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from evalcore.protocols.base import Measure
+from evalcore.reports.estimators import shared_texts
 from evalcore.reports.estimators.base import Estimator, Flags
 from evalcore.reports.estimators.default import default_estimator
 from evalcore.reports.estimators.paired import Paired
@@ -29,8 +30,12 @@ class RankSum(Paired):
 
     @property
     def links(self) -> Flags:
-        shares = self.outputs.workloads / self.outputs.workloads.sum(axis=1)[:, None]
-        return np.array([np.minimum(own, shares).sum(axis=1) >= _LEAST_OVERLAP for own in shares])
+        sizes = self.outputs.workloads.sum(axis=1)
+        shares = self.outputs.workloads / sizes[:, None]
+        overlap = np.array([np.minimum(own, shares).sum(axis=1) for own in shares])
+        # One judgment of a text that both gave says nothing of how two teams differ.
+        same = shared_texts.in_common(self.outputs) / np.maximum(sizes[:, None], sizes)
+        return np.asarray(overlap - same >= _LEAST_OVERLAP * (1 - same) - 1e-9)
 
     def merit_of(self, totals: Floats) -> Floats:
         return self.sign * np.diagonal(ratio(totals))
