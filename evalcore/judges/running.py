@@ -10,10 +10,11 @@ from evalcore.judges import endpoints
 from evalcore.judges.api import JudgeOperations
 from evalcore.judges.replies import Reply
 from evalcore.judges.runs import Judged, Run
+from evalcore.store import cancelling
 from evalcore.store.operation import Progress
 
 MOST_PARALLEL = 64
-_KEPT_TOGETHER = 20  # which stays under the API's limit on a call's size
+_KEPT_TOGETHER = 10  # which stays under the API's limit on a call's size
 _OWN_FIELDS = {"model", "messages", "stream", "n"}
 
 
@@ -75,6 +76,7 @@ def _send(
         sender.start(zip(run.requests["key"], run.requests["texts"], strict=True), min(sending.parallel, total))
         while is_latest and done < total and sender.is_running:
             keep(0.25)
+            cancelling.check()
             waiting = f" The endpoint's rate limit asks for a pause of {ceil(sender.pause)} s." * (sender.pause > 0)
             progress(done / total, f"{done:,} of {total:,} requests are answered.{waiting}")
     finally:

@@ -246,7 +246,7 @@ def test_a_quote_is_placed_on_its_own_words_or_refused(within, quote, occurrence
 
 
 @pytest.mark.skipif("EVALCORE_TEST_JUDGE" not in os.environ, reason="EVALCORE_TEST_JUDGE names no llama.cpp server")
-@pytest.mark.parametrize("preset", ["da", "pairwise", "esa", "mqm-data-to-text"])
+@pytest.mark.parametrize("preset", ["da", "pairwise", "esa", "mqm-wmt23"])
 def test_a_real_server(project, preset, monkeypatch):
     """Only the plumbing: a small model's replies need not be usable, but each must be accounted for."""
     monkeypatch.delenv("OPENAI_API_KEY")
