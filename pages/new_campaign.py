@@ -66,7 +66,8 @@ models = sorted({model for names in chosen["models"] for model in names})
 judged = choices.choose_models(models)
 
 st.header("2. Method", anchor=False)
-crowd = {name: value for name, value in by_preset.get(state.get("preset", ""), {}).items() if name in design.CROWD}
+drafted = by_preset.get(state.get("preset", ""), {})
+crowd = {name: value for name, value in drafted.items() if name in design.CROWD and value}
 preset = state["preset"] = choices.choose_preset(spoken)
 key = f"{preset}-{state.get('redrawn', 0)}"
 if f"{key}.segments" not in state:  # Streamlit forgot the forms on a visit to another page or method

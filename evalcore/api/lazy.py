@@ -7,6 +7,7 @@ A server that only evaluators visit then never loads the reports, the metrics an
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from evalcore.campaigns.entry.api import EntryOperations
 from evalcore.campaigns.roster.api import PeopleOperations
 from evalcore.campaigns.session.api import SessionOperations
 from evalcore.people.api import AccessOperations
@@ -32,7 +33,7 @@ class _Loading(type):
         return list(super().__dir__())
 
 
-class _Lazy(PeopleOperations, SessionOperations, AccessOperations, metaclass=_Loading):
+class _Lazy(EntryOperations, PeopleOperations, SessionOperations, AccessOperations, metaclass=_Loading):
     def __getattr__(self, name: str) -> Any:
         if not name.startswith("_"):
             type(self)._load()

@@ -4,6 +4,7 @@ from inspect import getmembers_static
 from typing import Any
 
 from evalcore.campaigns.api import CampaignOperations
+from evalcore.campaigns.entry.api import EntryOperations
 from evalcore.campaigns.roster.api import PeopleOperations
 from evalcore.campaigns.session.api import SessionOperations
 from evalcore.exchange.api import ExchangeOperations
@@ -19,6 +20,7 @@ from evalcore.store.operation import operation
 class AllOperations(
     ExchangeOperations,
     CampaignOperations,
+    EntryOperations,
     PeopleOperations,
     SessionOperations,
     ReportOperations,

@@ -18,24 +18,28 @@ State = Literal[
     "dropped_out",  # their idle work went to others, and they have done none since
     "excluded",
     "removed",
-    "turned_down",
+    "turned_down",  # after the qualification test
+    "screened_out",  # by the questionnaire
+    "declined",  # to consent
 ]
+Earned = Literal["completion", "partial", "screen_out"]
 # Those who will be given nothing more, as things stand.
-ENDED = ("finished", "no_work", "closed", "dropped_out", "excluded", "removed", "turned_down")
+ENDED = (
+    "finished", "no_work", "closed", "dropped_out", "excluded", "removed", "turned_down", "screened_out", "declined",
+)  # fmt: skip
+_BY_FAILED_STEP: dict[str | None, State] = {"consent": "declined", "questionnaire": "screened_out"}
 
 
 @dataclass(frozen=True)
 class Outcome:
     state: State
-    earned: Literal["completion", "partial"] | None
+    earned: Earned | None
     excluded: bool  # also true of someone who finished first
     crowd: bool
     last_seen: datetime
 
     def code(self, campaign: Campaign) -> str | None:
-        settings = campaign.protocol.settings
-        code: str | None = settings.completion_code if self.earned == "completion" else settings.partial_code
-        return code if self.earned else None
+        return self.earned and getattr(campaign.protocol.settings, f"{self.earned}_code")
 
 
 class _Facts(NamedTuple):
@@ -49,6 +53,7 @@ class _Facts(NamedTuple):
     cut_short: bool  # a manager took unfinished work from them
     lapsed: bool
     last_seen: datetime  # while the campaign was open
+    failed_step: str | None  # their last on the way in, unless they passed it
 
 
 _FACTS = """
@@ -65,14 +70,18 @@ given AS (
            max(submitted_at) FILTER (late IS NULL AND leased_until IS NOT NULL) AS worked_at
     FROM (FROM submissions WHERE campaign_id = $campaign AND {chosen}) s JOIN own ON own.id = s.assignment_id
     GROUP BY s.evaluator_id
+), entered AS (
+    SELECT evaluator_id, max(taken_at) AS entered_at, last(if(passed, NULL, step) ORDER BY id) AS failed_step
+    FROM entry_steps WHERE campaign_id = $campaign AND {chosen} GROUP BY evaluator_id
 )
 SELECT evaluator_id, e.status, e.joined, e.reached_end,
        evaluator_id IN (SELECT evaluator_id FROM exclusions WHERE evaluator_id IS NOT NULL AND lifted_at IS NULL),
        coalesce(has_work, false), coalesce(has_answered, false), coalesce(cut_short, false),
-       coalesce(lost_at > coalesce(worked_at, '-infinity'), false), greatest(seen_at, p.created_at)
+       coalesce(lost_at > coalesce(worked_at, '-infinity'), false), greatest(seen_at, entered_at, p.created_at),
+       failed_step
 FROM (SELECT id AS evaluator_id, * FROM evaluators WHERE campaign_id = $campaign) e
 JOIN people p ON p.id = e.person_id
-LEFT JOIN given USING (evaluator_id) LEFT JOIN sent USING (evaluator_id)
+LEFT JOIN given USING (evaluator_id) LEFT JOIN sent USING (evaluator_id) LEFT JOIN entered USING (evaluator_id)
 WHERE {chosen}
 """
 
@@ -95,8 +104,10 @@ def outcomes(db: Session, campaign: Campaign, only: int | None = None) -> dict[i
         state = _state(one, campaign, has_key=has_key, is_held=is_held)
         # It is not their doing if the campaign closed while they were at work.
         interrupted = state == "closed" and one.status == "active" and idle_since and one.last_seen >= idle_since
-        earned: Literal["completion", "partial"] | None = None
-        if one.has_answered and state in ENDED:
+        earned: Earned | None = None
+        if state in ("screened_out", "turned_down") and campaign.protocol.settings.screen_out_code:
+            earned = "screen_out"
+        elif one.has_answered and state in ENDED:
             earned = "completion" if state == "finished" or interrupted else "partial"
         return Outcome(state, earned, one.excluded, one.crowd, one.last_seen)
 
@@ -107,7 +118,7 @@ def _state(one: _Facts, campaign: Campaign, *, has_key: bool, is_held: bool) -> 
     if one.status in ("tester", "key"):
         return "working" if one.has_work else "finished"
     if one.status == "turned_down":
-        return "turned_down"
+        return _BY_FAILED_STEP.get(one.failed_step, "turned_down")
     at_end = not one.has_work and (one.reached_end or campaign.protocol.settings.assignment == "fixed")
     did_all = at_end and one.has_answered and not one.lapsed and one.status != "candidate"
     if one.excluded or one.status == "left":

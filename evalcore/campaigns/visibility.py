@@ -7,7 +7,7 @@ from evalcore.store.database import Store
 from evalcore.store.operation import current_caller
 
 # A crowd platform pays whoever enters one of these.
-_CODES = {"completion_code": None, "partial_code": None}
+_CODES = {"completion_code": None, "partial_code": None, "screen_out_code": None}
 
 
 def protocol(store: Store, campaign: str) -> AnyProtocol:

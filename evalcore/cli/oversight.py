@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from evalcore.cli.shared import AsCsv, AsJson, Db, To, open_project, say, show
-from evalcore.errors import InvalidInput
+from evalcore.errors import InvalidInput, listing
 
 app = typer.Typer()
 
@@ -15,6 +15,7 @@ _TABLES = {
     "agreement": ("agreement", "Measure inter-annotator agreement: Krippendorff's alpha, and span overlap."),
     "calibration": ("calibration", "Compare each evaluator's calibration ratings with the expected scores."),
     "candidates": ("candidates", "Rank the candidates by their score in the qualification test."),
+    "admissions": ("admissions", "Each consent, questionnaire and marked test, with its wording and time."),
     "disagreements": ("disagreements", "List the undecided outputs whose scores differ by more than `disagreement`."),
     "comments": ("comments", "List the evaluators' comments, and their reasons for skipping."),
     "changes": ("changes", "List the changes to the work since the launch, which `undo` can take back."),
@@ -45,6 +46,16 @@ def progress(
     """Show how much is done, at what pace, and when it should end."""
     with open_project(db) as project:
         show(project.progress(name, by), as_json, as_csv)
+
+
+@app.command()
+def copy_key(name: str, source: str, db: Db = None) -> None:
+    """Take the qualification test's key from another campaign's key or judgments of the same texts."""
+    with open_project(db) as project:
+        lacking = project.copy_key(name, source)
+    if lacking:
+        raise InvalidInput(f"The rest was copied, but these segments still lack a key: {listing(lacking)}.")
+    say("The key is complete.")
 
 
 @app.command()

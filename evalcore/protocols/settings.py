@@ -1,14 +1,16 @@
 """The settings that every protocol has. They are grouped by what they govern, and a protocol's own extend them."""
 
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from evalcore import languages
 from evalcore.errors import InvalidInput
 from evalcore.problems import sentence
+from evalcore.text import fold
 
 Model = TypeVar("Model", bound=BaseModel)
+LONGEST_PERSONAL_ANSWER = 200
 
 
 class Strict(BaseModel):
@@ -30,6 +32,35 @@ def unless_empty() -> Any:
 class Level(Strict):
     judgments: int = Field(ge=1, description="Of every item, at least")
     models: int = Field(1, ge=1, description="Compared, at least")
+
+
+class PersonalQuestion(Strict):
+    """A question about the evaluator."""
+
+    model_config = ConfigDict(title="Question")
+
+    text: str = Field(min_length=1, max_length=1000, title="Question")
+    name: str = Field(min_length=1, max_length=100, title="Name in reports")
+    choices: list[Annotated[str, Field(max_length=LONGEST_PERSONAL_ANSWER)]] = Field(
+        [], max_length=100, title="Answers to choose from", description="Leave it empty for a typed answer"
+    )
+    admitted: list[str] = Field(
+        [], max_length=100, title="Answers that let someone in", description="Leave it empty to screen nobody out"
+    )
+
+    @field_validator("choices", "admitted")
+    @classmethod
+    def _are_distinct(cls, answers: list[str]) -> list[str]:
+        answers = [" ".join(answer.split()) for answer in answers]
+        if len(set(map(fold, answers)) - {""}) < len(answers):
+            raise ValueError("each answer needs a wording of its own")
+        return answers
+
+    @model_validator(mode="after")
+    def _admitted_are_offered(self) -> Self:
+        if unknown := [answer for answer in self.admitted if answer not in self.choices]:
+            raise ValueError(f"'{unknown[0]}' would let someone in, but is not among the answers to choose from")
+        return self
 
 
 class Calibration(Strict):
@@ -122,7 +153,26 @@ class SessionSettings(Strict):
     qualification: int = _setting(
         0, "Qualification screens", "A test that candidates sit, after practising with your answers", ge=0, le=100
     )
+    qualification_mark: float | None = _setting(
+        None, "Qualification pass mark", "Out of 100. It admits or turns away each candidate by itself", ge=0, le=100
+    )
+    consent: str = _setting("", "Consent text", "Evaluators must agree to it before any work", max_length=20_000)
+    questionnaire: list[PersonalQuestion] = _setting(
+        [], "Questionnaire", "Asked after consent. Answers can screen people out, and become attributes", max_length=20
+    )
     can_abandon: bool = _setting(False, "Allow skipping", "A skipped input is replaced, for all models")
+
+    @field_validator("consent")
+    @classmethod
+    def _trimmed(cls, consent: str) -> str:
+        return consent.replace("\r\n", "\n").strip()
+
+    @field_validator("questionnaire")
+    @classmethod
+    def _named_apart(cls, questions: list[PersonalQuestion]) -> list[PersonalQuestion]:
+        if len({fold(question.name) for question in questions} - {""}) < len(questions):
+            raise ValueError("each question needs a name of its own")
+        return questions
 
 
 class CheckSettings(Strict):
@@ -172,6 +222,9 @@ class CrowdSettings(Strict):
     )
     partial_code: str | None = _setting(
         None, "Code for unfinished work", "Shown to those who did some work but cannot finish", pattern=r"^[\w-]{1,64}$"
+    )
+    screen_out_code: str | None = _setting(
+        None, "Screen-out code", "Shown to those who are screened out or fail the test", pattern=r"^[\w-]{1,64}$"
     )
 
 

@@ -27,7 +27,7 @@ ADJUSTABLE = {
     "label", "title", "summary", "instructions", "wording", "show_source", "show_reference", "text_format",
     "lease_minutes", "can_abandon", "standardise_controls", "disagreement", "resample", "ranking_test", "join_limit",
     "work_limit", "completion_code", "partial_code", "judgments_per_item", "double_share", "bar_protocols", "margin",
-    "gate_by",
+    "gate_by", "consent", "questionnaire", "qualification_mark", "screen_out_code",
 }  # fmt: skip
 # Those of them that change how much work there is, or who has it.
 WORKLOAD = ("judgments_per_item", "double_share", "work_limit")

@@ -47,8 +47,7 @@ def in_settings(protocol: AnyProtocol) -> Iterator[Obstacle]:
         )
     if policy_of(settings).on_demand and settings.series > 1:
         yield Obstacle("A shared pool has no series, as nobody's share is known in advance.", {"series": 1})
-    if settings.join_limit and not policy_of(settings).on_demand:
-        yield Obstacle("An open link needs a shared pool.", {"assignment": "pool"})
+    yield from _in_admission(protocol)
     measures = [measure.name for measure in protocol.measures() if not measure.standardised]
     if unknown := {name for pair in settings.calibration for name in pair.expected} - set(measures):
         yield Obstacle(f"Calibration expects a score for {listing(unknown)}; the measures are {listing(measures)}.")
@@ -58,6 +57,14 @@ def in_settings(protocol: AnyProtocol) -> Iterator[Obstacle]:
             yield Obstacle(f"Calibration expects a score for {measure.name} outside its scale of {low} to {high}.")
     if any(not pair.reference and not pair.source for pair in settings.calibration):
         yield Obstacle("Each calibration pair needs a reference or a source.")
+
+
+def _in_admission(protocol: AnyProtocol) -> Iterator[Obstacle]:
+    settings = protocol.settings
+    if settings.join_limit and not policy_of(settings).on_demand:
+        yield Obstacle("An open link needs a shared pool.", {"assignment": "pool"})
+    if settings.qualification_mark is not None and not settings.qualification:
+        yield Obstacle("A pass mark needs a qualification test.", {"qualification": 5})
 
 
 def _in_double_judging(protocol: AnyProtocol) -> Iterator[Obstacle]:

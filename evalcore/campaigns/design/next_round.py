@@ -11,6 +11,7 @@ from evalcore.campaigns.assignment.workload import Task
 from evalcore.campaigns.design import carrying
 from evalcore.campaigns.design.feasibility import Obstacle
 from evalcore.campaigns.design.plans import Draft, Plan, fitting, launch
+from evalcore.campaigns.entry.keys import can_lend_key, fill_key
 from evalcore.errors import InvalidInput, listing
 from evalcore.numbers import counted
 from evalcore.protocols.base import AnyProtocol, Json, Segment
@@ -79,6 +80,8 @@ def create_next_round(
         campaign = launch(db, name, earlier.preset, draft.datasets, draft.work)
         db.run("UPDATE campaigns SET follows = ? WHERE id = ?", earlier.id, campaign.id)
         carrying.store(db, earlier, campaign, draft.carried)
+        if campaign.protocol.settings.qualification and can_lend_key(campaign, earlier):
+            fill_key(db, campaign, earlier)
 
     store.write(start)
     return plan
@@ -180,7 +183,7 @@ def _repeated(earlier: Campaign, team: Mapping[str, str], returning: Mapping[str
     if same_data and not earlier.protocol.once_per_segment:
         settings |= {"segments": None, "min_documents": 1}  # the earlier round has drawn them
     if before.qualification and not before.join_limit and team.keys() <= returning.keys():
-        settings |= {"qualification": 0, "practice": 0}  # they have all passed
+        settings |= {"qualification": 0, "qualification_mark": None, "practice": 0}  # they have all passed
     return settings
 
 

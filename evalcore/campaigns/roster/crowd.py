@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from evalcore.campaigns import people
 from evalcore.campaigns.changes.team import enlist
-from evalcore.campaigns.outcomes import ENDED, outcomes
+from evalcore.campaigns.outcomes import ENDED, key_is_ready, outcomes
 from evalcore.campaigns.session.wording import translatable
 from evalcore.errors import NotAllowed
 from evalcore.people.enrolment import mark_strangers
@@ -23,6 +23,7 @@ _FULL = translatable("This study is full. Thank you for your interest.")
 _BARRED = translatable("You took part in a related study, so you cannot join this one. Thank you all the same.")
 _JOINED_ALREADY = translatable("You have already joined. Use the browser that you began in, or ask for your own link.")
 _PAUSED = translatable("This study is paused. This page lets you in when it carries on.")
+_NOT_READY = translatable("This study has not started yet. This page lets you in when it does.")
 CLOSED = translatable("This study is no longer taking new people.")
 _FULL_FOR_NOW = translatable("This study is full just now. This page lets you in if a place comes free.")
 
@@ -68,6 +69,9 @@ def _check_welcome(db: Session, campaign: Campaign, participant: str | None) -> 
         raise NoPlaceYet(_PAUSED)
     if campaign.state != "open":
         raise NotAllowed(CLOSED)
+    # Nobody is there to make the key, so a newcomer would wait in a place that they are being paid for.
+    if campaign.protocol.settings.qualification_mark is not None and not key_is_ready(db, campaign.id):
+        raise NoPlaceYet(_NOT_READY)
     joined, places = sum(row[2] for row in rows), campaign.protocol.settings.join_limit
     if joined >= places * MOST_JOINERS_A_PLACE:
         raise NotAllowed(_FULL)

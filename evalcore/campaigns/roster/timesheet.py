@@ -10,7 +10,8 @@ from evalcore.store.records import load_campaign
 def timesheet(store: Store, campaign: str) -> pd.DataFrame:
     """For payment: everything each person did, with practice, corrections and answers that came too late.
 
-    `outcome` says how their part ended, and `code` which code they have earned: `completion` or `partial`.
+    `outcome` says how their part ended, and `code` which code they have earned: `completion`, `partial` or
+    `screen_out`.
     `participant` is the name under which they joined through the open link.
     """
     with store.read() as db:

@@ -5,6 +5,8 @@ from concurrent.futures import Future, wait
 from typing import Any
 
 from evalcore.campaigns.assignment.leases import top_up
+from evalcore.campaigns.entry.deciding import mark_test
+from evalcore.campaigns.entry.steps import require_entry
 from evalcore.campaigns.session import screens, work
 from evalcore.campaigns.session.checking import Checked, Submission, check, read, refusal
 from evalcore.campaigns.session.evaluator import Evaluator, load_evaluator
@@ -33,6 +35,7 @@ def submit(store: Store, evaluator_id: int, submissions: Sequence[Any], origin: 
     - `gone`: none of the evaluator's tasks shows its texts, and nothing was stored.
     """
     evaluator = load_evaluator(store, evaluator_id)
+    require_entry(store, evaluator)
     sent = list(map(read, submissions))
     named = [submission.assignment for submission in sent if isinstance(submission, Submission)]
     found = screens.find(store, evaluator.campaign.protocol, evaluator_id, named)
@@ -47,9 +50,11 @@ def submit(store: Store, evaluator_id: int, submissions: Sequence[Any], origin: 
             wait([result for result in results if isinstance(result, Future)])
             entry = _prepare_moved(store, evaluator, entry, origin)
         results.append(entry if isinstance(entry, dict) else store.write_grouped(record, entry))
-    return [
+    acknowledgements = [
         result if isinstance(result, dict) else _with_rival(store, evaluator, result.result()) for result in results
     ]
+    mark_test(store, evaluator)
+    return acknowledgements
 
 
 def has_submission(store: Store, evaluator_id: int, submission_id: str) -> bool:

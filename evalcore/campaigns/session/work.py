@@ -2,6 +2,8 @@
 
 from evalcore.campaigns.assignment import ledger
 from evalcore.campaigns.assignment.leases import top_up
+from evalcore.campaigns.entry.deciding import mark_test
+from evalcore.campaigns.entry.steps import entry_of
 from evalcore.campaigns.outcomes import outcome
 from evalcore.campaigns.session import screens
 from evalcore.campaigns.session.context import neighbours
@@ -28,8 +30,10 @@ def next_tasks(store: Store, evaluator_id: int, after: int = 0, count: int = AHE
 
     Asking for no tasks neither takes work from a pool nor renews a lease.
     """
+    mark_test(store, load_evaluator(store, evaluator_id))  # the key or the pass mark may have come after the answers
     edition, evaluator = store.edition, load_evaluator(store, evaluator_id)
-    if count:
+    is_entering = entry_of(store, evaluator).due is not None
+    if count and not is_entering:
         top_up(store, evaluator.campaign, evaluator_id)
     with store.read() as db:
         campaign, settings = evaluator.campaign, evaluator.campaign.protocol.settings
@@ -43,7 +47,8 @@ def next_tasks(store: Store, evaluator_id: int, after: int = 0, count: int = AHE
         # Nearly every request is from someone at work, who needs no closer look.
         is_at_work = left and campaign.state == "open" and evaluator.status == "active" and not evaluator.excluded
         end = None if is_at_work else outcome(db, campaign, evaluator_id)
-        state = end.state if end else "working"
+        state: str = end.state if end else "working"
+        state = "entering" if is_entering and state in ("working", "waiting", "held") else state
         ahead = f"state = 'open' AND position > {after:d} ORDER BY position LIMIT {max(0, min(count, AHEAD)):d}"
         due = screens.load(db, campaign.protocol, evaluator_id, ahead) if count and state == "working" else []
         due = due[: _held_ahead(due)]

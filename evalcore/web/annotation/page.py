@@ -16,6 +16,7 @@ from evalcore.protocols.base import Json
 from evalcore.store.records import load_campaign
 from evalcore.web import auth
 from evalcore.web.annotation import assets
+from evalcore.web.annotation.consenting import entry_page
 from evalcore.web.annotation.wording import NOT_SIGNED_IN
 from evalcore.web.state import served
 
@@ -56,6 +57,8 @@ def annotate(request: Request) -> Response:
         if identity is None:
             return _not_signed_in(campaign or "")
         evaluator = evaluator_of(identity)
+        if asking := entry_page(evaluator):
+            return asking
     except StorageFailure:
         again = {"Refresh": "10"}
         return HTMLResponse(_page("<p>The server cannot reach its database just now.</p>"), 503, again)

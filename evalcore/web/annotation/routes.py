@@ -14,7 +14,7 @@ from evalcore.campaigns.session.work import AHEAD
 from evalcore.errors import EvalcoreError, InvalidInput, NotAllowed, StorageFailure
 from evalcore.protocols.base import Json
 from evalcore.protocols.settings import parse
-from evalcore.web.annotation import assets, corrections, page
+from evalcore.web.annotation import assets, consenting, corrections, page
 from evalcore.web.routing import Route, Who
 from evalcore.web.state import served
 
@@ -113,5 +113,6 @@ ROUTES = [
     Route("/annotate-worker.js", _worker, Who.ANYONE),
     Route("/screen/{version}/screen.js", _code, Who.ANYONE),
     Route("/corrections", corrections.corrections, Who.EVALUATORS),
+    consenting.ROUTE,
     Route("/annotate", page.annotate, Who.ANYONE),
 ]

@@ -24,7 +24,8 @@ _COLUMNS: dict[str, Any] = {
 _STATES = {
     "working": "Working", "waiting": "Candidate", "held": "Waiting for work", "paused": "Paused",
     "finished": "Finished", "no_work": "No work assigned", "closed": "Did not finish", "dropped_out": "Dropped out",
-    "excluded": "Excluded", "removed": "Left", "turned_down": "Turned down",
+    "excluded": "Excluded", "removed": "Left", "turned_down": "Turned down", "screened_out": "Screened out",
+    "declined": "Did not consent",
 }  # fmt: skip
 
 

@@ -5,6 +5,7 @@ import streamlit as st
 from evalcore.api.project import Project
 from evalcore.numbers import counted
 from evalcore.web.downloads import download_table
+from evalcore.web.oversight.admissions import explain_pass_mark, offer_key
 from evalcore.web.oversight.times import relative
 from evalcore.web.setup.names import ask_evaluators
 from evalcore.web.setup.previews import changes_made, offer
@@ -54,8 +55,8 @@ def review_candidates(project: Project, campaign: str) -> None:
         st.success("Your answer key is complete, so candidates can start.", icon=":material/key:")
     else:
         st.warning(f"Your answer key has {answered} of its {screens} screens. Candidates are waiting for the rest.")
-    if st.button("Make or change the answer key", icon=":material/key:"):
-        st.link_button("Open the answer key", project.key_link(campaign), type="primary")
+    offer_key(project, campaign)
+    explain_pass_mark(project, campaign)
     ranking = project.candidates(campaign)
     percent = {
         name: st.column_config.NumberColumn(label, format="%.0f", help="100 means the same as your answer key.")

@@ -16,19 +16,21 @@ from evalcore.web.widgets import plain
 GROUPS = {
     "Sample": ("judgments_per_item", "double_share", "min_documents", "seed", "merge_identical"),
     "Screen": ("context", "show_source", "show_reference", "text_format", "together", "can_abandon"),
-    "Session": ("practice", "series", "qualification", "feedback"),
+    "Session": ("practice", "series", "qualification", "qualification_mark", "feedback"),
+    "Consent": ("consent", "questionnaire"),
     "Checks": ("damaged_share", "repeat_share", "disagreement", "bar_translators", "standardise_controls"),
     "Sharing the work": ("assignment", "work_limit", "lease_minutes"),
-    "Crowd": ("join_limit", "completion_code", "partial_code"),
+    "Crowd": ("join_limit", "completion_code", "partial_code", "screen_out_code"),
     "Statistics": ("resample", "ranking_test", "margin", "gate_by"),
 }
 _SINGLY = {"together", "double_share", "damaged_share", "repeat_share"}
-CROWD = (*GROUPS["Crowd"], "work_limit")
+CROWD = (*GROUPS["Crowd"], "work_limit", "qualification", "qualification_mark", *GROUPS["Consent"])
 _TIMES = {1: "once", 2: "twice"}
 _USUAL_PLACES = 20
 UNSET = {
     "segments": "All", "judgments_per_item": "Automatic", "disagreement": "No review", "work_limit": "No limit",
     "level": "No set level", "margin": "The measure's default", "gate_by": "As a whole",
+    "qualification_mark": "You admit them by hand",
 }  # fmt: skip
 
 
@@ -71,7 +73,7 @@ def _options(names: Iterable[str], fields: Mapping[str, Field], before: Json, ke
     after = {}
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         for name in names:
-            with st.container(width=250):
+            with st.container(width=2000 if name in GROUPS["Consent"] else 250):
                 after[name] = _option(name, fields[name], before[name], f"{key}.{name}")
     return after
 

@@ -6,6 +6,7 @@ import streamlit as st
 
 from evalcore.api.project import Project
 from evalcore.web.downloads import download_table
+from evalcore.web.oversight.admissions import explain_pass_mark, offer_key
 from evalcore.web.state import public_url
 from evalcore.web.widgets import explained, plain
 
@@ -15,7 +16,7 @@ _LISTED = 30
 def show_links(project: Project, campaign: str) -> None:
     settings = project.protocol(campaign).settings
     if settings.qualification:
-        st.info("Candidates cannot start until you have made the answer key, under **Review**.", icon=":material/key:")
+        _show_key(project, campaign)
     if urlsplit(public_url()).hostname in ("127.0.0.1", "localhost", "::1"):
         st.warning(
             "These links open on this computer only. To reach other people, whoever started Evalcore must give it a "
@@ -44,6 +45,18 @@ def show_links(project: Project, campaign: str) -> None:
         _show_open_link(project, campaign, settings.join_limit)
 
 
+def _show_key(project: Project, campaign: str) -> None:
+    answered, screens = project.key_progress(campaign)
+    if answered < screens:
+        needs = (
+            f"Candidates cannot start until you have made the answer key. It has {answered} of its {screens} screens."
+        )
+        st.info(needs, icon=":material/key:")
+        offer_key(project, campaign)
+    else:
+        explain_pass_mark(project, campaign)
+
+
 def _show_open_link(project: Project, campaign: str, places: int) -> None:
     st.subheader("Open link", anchor=False)
     st.write(
@@ -61,3 +74,5 @@ def _show_open_link(project: Project, campaign: str, places: int) -> None:
         st.caption(f"Those who finish see the completion code {plain(settings.completion_code)}.")
     if settings.partial_code:
         st.caption(f"Those who did some work but cannot finish see the code {plain(settings.partial_code)}.")
+    if settings.screen_out_code:
+        st.caption(f"Those who are screened out, or fail the test, see the code {plain(settings.screen_out_code)}.")

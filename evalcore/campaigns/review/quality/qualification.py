@@ -14,7 +14,7 @@ from evalcore.store.records import Campaign, load_campaign, load_items
 from evalcore.store.session import Session
 
 
-class _Sat(NamedTuple):
+class Sat(NamedTuple):
     candidate: str
     segment: str
     given: list[Part]
@@ -41,12 +41,21 @@ def candidates(store: Store, campaign: str) -> pd.DataFrame:
         by_candidate = defaultdict(list)
         for sat in _answers(db, found):
             by_candidate[sat.candidate].append(sat)
-    marks = {name: _mark(answers, raw_measures(found.protocol)) for name, answers in by_candidate.items()}
+    marks = {name: mark(answers, raw_measures(found.protocol)) for name, answers in by_candidate.items()}
     columns = ["score", "position", "type", "severity"]
     table = table.join(pd.DataFrame.from_dict(marks, orient="index").reindex(columns=columns), on="evaluator")
     # An unfinished test ranks last, however well it began.
     table["finished"] = table["answered"] == table["screens"]
     return table.sort_values(["finished", "score"], ascending=False, ignore_index=True).drop(columns="finished")
+
+
+def candidate_score(db: Session, campaign: Campaign, evaluator_id: int) -> float:
+    """The `score` of one candidate who has finished. A skipped screen earns nothing, or skipping would pay."""
+    query = """SELECT avg((state = 'done')::INTEGER) FROM assignments
+               WHERE evaluator_id = ? AND state IN ('done', 'abandoned')
+                 AND task_id IN (SELECT task_id FROM items WHERE campaign_id = ? AND purpose = 'qualification')"""
+    answered: float = db.value(query, evaluator_id, campaign.id) or 0
+    return answered * mark(list(_answers(db, campaign, evaluator_id)), raw_measures(campaign.protocol))["score"]
 
 
 def candidate_errors(store: Store, campaign: str) -> pd.DataFrame:
@@ -65,22 +74,24 @@ def _named(error: Part | None) -> str | None:
     return error and ", ".join(filter(None, (error.error_type, error.severity)))
 
 
-def _answers(db: Session, campaign: Campaign) -> Iterator[_Sat]:
+def _answers(db: Session, campaign: Campaign, only: int | None = None) -> Iterator[Sat]:
     rows = db.rows(
         """SELECT evaluator, segment, item_id, answer, expected FROM judgment_facts
            WHERE campaign_id = ? AND purpose = 'qualification' AND NOT tester AND expected IS NOT NULL
+             AND coalesce(evaluator_id = ?, true)
            ORDER BY evaluator, item_id""",
         campaign.id,
+        only,
     )
     items, protocol = load_items(db, {row[2] for row in rows}), campaign.protocol
     for name, segment, item_id, *answers in rows:
         given, key = (
             list(protocol.score(items[item_id], protocol.answer_type.model_validate_json(a))) for a in answers
         )
-        yield _Sat(name, segment, given, key)
+        yield Sat(name, segment, given, key)
 
 
-def _mark(answers: list[_Sat], measures: list[Measure]) -> dict[str, float]:
+def mark(answers: list[Sat], measures: list[Measure]) -> dict[str, float]:
     marks = {}
     if any(measure.has_errors for measure in measures):
         pairs = [pair for sat in answers for pair in _paired(sat)]
@@ -100,7 +111,7 @@ def _mark(answers: list[_Sat], measures: list[Measure]) -> dict[str, float]:
     return marks | {"score": fmean(marks.values())}
 
 
-def _paired(sat: _Sat) -> list[tuple[Part | None, Part | None]]:
+def _paired(sat: Sat) -> list[tuple[Part | None, Part | None]]:
     """Each marked error with at most one of the key's, the closest first; then those left over on either side."""
     given, key = ([part for part in parts if part.kind == "error"] for parts in (sat.given, sat.key))
     ranked = sorted(((_closeness(g, k), i, j) for i, g in enumerate(given) for j, k in enumerate(key)), reverse=True)

@@ -7,7 +7,7 @@ import { covers, sameTask } from "./drafts.js";
 /** @import { Entered, Returned, Task, View } from "./work.js" */
 
 // In these states nothing more is wanted of the evaluator, not even the answer on their screen.
-const DISMISSED = ["excluded", "removed", "turned_down"];
+const DISMISSED = ["excluded", "removed", "turned_down", "screened_out", "declined"];
 
 export class Desk {
   /** Called when `view` has been replaced. */

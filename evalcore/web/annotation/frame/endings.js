@@ -81,6 +81,16 @@ export const ENDINGS = {
     ending(work, t("The organiser has ended your part"), t("Thank you. The answers that you gave are saved.")),
   turned_down: (work) =>
     ending(work, t("Thank you for taking the test"), t("The organiser has no further work for you in this round.")),
+  screened_out: (work) =>
+    ending(work, t("Thank you for your answers"), t("This study is looking for other people, so it ends here.")),
+  declined: (work) => ending(work, t("You have left the study"), t("Nothing more will be asked of you.")),
+  // The server draws this step in place of the page.
+  entering: () =>
+    message(
+      t("Before you carry on"),
+      t("The organiser has something for you to read or answer."),
+      el("a", { href: `annotate${location.search}` }, t("Continue")),
+    ),
   closed: (work) => ending(work, t("This round has closed"), t("Thank you. There is nothing more to do.")),
   paused: (work) =>
     ending(
