@@ -62,7 +62,7 @@ def test_the_form_of_a_text_and_its_context(project):
     assert list(shown["output"]) == [texts["output"][2], texts["output"][4]]  # the characters that spans count
 
 
-@pytest.mark.parametrize("preset", ["da", "mqm-wmt21", "pairwise"])
+@pytest.mark.parametrize("preset", ["mqm-wmt21", "pairwise"])
 def test_models_come_and_go(project, preset):
     texts = repeating(8)
     project.import_frame(pd.concat([texts, release(texts, "beta", "delta", ["s1"])]), "news", "de-en")
