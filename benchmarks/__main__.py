@@ -20,10 +20,12 @@ from benchmarks import (
     pages,
     people,
     remote,
+    targets,
     versus,
 )
 
 PARTS = {
+    "targets": targets.run,
     "versus": versus.run,
     "first-load": first_load.run,
     "long-texts": long_texts.run,
@@ -44,6 +46,7 @@ parser.add_argument("--folder", type=Path, help="keep the generated databases he
 parser.add_argument("--pearmut", default=os.environ.get("PEARMUT_PYTHON"), help="a Python that has pearmut installed")
 parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 100_000, 1_000_000], help="judgments stored")
 parser.add_argument("--minutes", type=float, default=15, help="of the soak")
+parser.add_argument("--only", nargs="+", help="of the targets: pearmut, slow_line, saving, intervals, results, files")
 options = parser.parse_args()
 if unknown := set(options.parts) - set(PARTS):
     parser.error(f"no such part: {', '.join(unknown)}")

@@ -1,8 +1,10 @@
 """How long a skip or a reassignment keeps the writer from saving answers, in a large simulated round."""
 
+import shutil
 import time
 from contextlib import contextmanager
 from math import ceil
+from uuid import uuid4
 
 import numpy as np
 
@@ -53,21 +55,25 @@ def _reassign(project, number):
     return lambda: project.reassign(rounds.CAMPAIGN, f"evaluator-{number + 1}")
 
 
-def run(options):
+def measure(options, size):
+    path = options.folder / f"changes-{size}.duckdb"
+    if not path.exists():
+        with Project(draft := options.scratch / path.name.replace("changes", "draft")) as project:
+            _round(project, size)
+        shutil.move(draft, path)
     found = []
-    for size in options.sizes:
-        path = options.folder / f"changes-{size}.duckdb"
-        if not path.exists():
-            with Project(path) as project:
-                _round(project, size)
-        (copy := options.scratch / "changed.duckdb").write_bytes(path.read_bytes())
-        with Project(copy) as project:
-            for name, prepare in {"skip": _skip, "reassign": _reassign}.items():
-                trials = []
-                for number in range(_TIMES):
-                    act = prepare(project, number)
-                    with _watching(project) as held:
-                        trials.append((milliseconds(act), *max(held)))
-                found.append((f"{size:,}", name, *np.median(trials, axis=0)))
+    with Project(shutil.copy(path, options.scratch / f"{uuid4()}.duckdb")) as project:
+        for name, prepare in {"skip": _skip, "reassignment": _reassign}.items():
+            trials = []
+            for number in range(_TIMES):
+                act = prepare(project, number)
+                with _watching(project) as held:
+                    trials.append((milliseconds(act), *max(held)))
+            found.append((f"{size:,}", name, *np.median(trials, axis=0)))
+    return found
+
+
+def run(options):
+    found = [row for size in options.sizes for row in measure(options, size)]
     columns = ["judgments", "change", "whole call", "longest hold on saving", "CPU during that hold"]
     table(f"Changes mid-round (ms, median of {_TIMES})", found, columns)

@@ -36,7 +36,7 @@ def visit(browser, link, round_trip):
     return shown - start, needed / 1000, sum(sizes) / 1000
 
 
-def run(options):
+def measure(options, round_trips):
     path, links = Path(tempfile.mkdtemp(dir=options.scratch), "first.duckdb"), {}
     with Project(path) as project:
         project.import_frame(rounds.texts(60, 10, 10, 0), "news", "de-en")
@@ -45,10 +45,14 @@ def run(options):
             links[title] = project.links(title)["link"][0]
     with Server(path) as server, chromium() as browser:
         visit(browser, server.local(links[title]), 0)  # the server's first request loads libraries
-        rows = [
+        return [
             (title, round_trip, *visit(browser, server.local(link), round_trip))
             for title, link in links.items()
-            for round_trip in ROUND_TRIPS_MS
+            for round_trip in round_trips
         ]
+
+
+def run(options):
+    rows = measure(options, ROUND_TRIPS_MS)
     columns = ["Round", "Round trip, ms", "First task, s", "kB until then", "kB with the tasks held ahead"]
     table(f"An evaluator's first load at {KILOBITS} kbit/s", rows, columns)

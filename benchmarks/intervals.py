@@ -9,13 +9,21 @@ from evalcore.stats import bootstrap as ours
 from evalcore.stats.sums import RESAMPLES
 
 
-def _compare(segments, cells):
+def _penalties(segments, cells):
     rng = np.random.default_rng(segments)
     penalties = rng.poisson(0.3, (segments, cells)) * rng.choice([1.0, 5.0], (segments, cells))
-    sums = np.stack([penalties, np.ones_like(penalties)], axis=-1)
-    first = milliseconds(lambda: ours.bca(sums))  # it draws the resamples, which later tables of this size reuse
+    return penalties, np.stack([penalties, np.ones_like(penalties)], axis=-1)
+
+
+def against_scikits(segments, cells):
+    penalties, sums = _penalties(segments, cells)
+    first = milliseconds(lambda: ours.bca(sums))  # it draws the resamples, which later small tables of this size reuse
+    return first, milliseconds(lambda: [bootstrap.ci(cell, np.mean, n_samples=RESAMPLES) for cell in penalties.T])
+
+
+def _compare(segments, cells):
+    (first, scikits), (penalties, sums) = against_scikits(segments, cells), _penalties(segments, cells)
     again = median_of(3, lambda: ours.bca(sums))
-    scikits = milliseconds(lambda: [bootstrap.ci(cell, np.mean, n_samples=RESAMPLES) for cell in penalties.T])
     scipy = milliseconds(lambda: [stats.bootstrap((cell,), np.mean, n_resamples=RESAMPLES) for cell in penalties.T])
     return segments, cells, first, again, scikits, scipy, scikits / first, scipy / first
 

@@ -4,6 +4,7 @@ import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import product
 from math import ceil
 from pathlib import Path
 
@@ -60,10 +61,10 @@ def _lower(process):
 
 
 def _compute(project, datasets, end):
-    """Metrics are stored once computed, so each turn takes other texts. Returns when it ended."""
-    for name in datasets:
+    """Metrics are stored once computed, so each turn takes other references. Returns when it ended."""
+    for name, model in product(datasets, range(8)):
         if time.monotonic() < end:
-            project.metric_scores(name, ["bleu", "chrf", "ter"])
+            project.metric_scores(name, ["bleu", "chrf", "ter"], reference_models=[f"model-{model}"])
     return time.monotonic()
 
 
@@ -72,13 +73,14 @@ def _row(name, saves):
     return name, len(saves), len(saves) - len(stored), *p50_p95(stored)
 
 
-def run(options):
+def measure(options, minutes):
+    """A row for the idle server, one for the time of the metrics and one for the whole run; and memory samples."""
     with (
         Server(rounds.built(options, rounds.USUAL, 100_000)) as server,
         server.project() as project,
         chromium() as browser,
     ):
-        datasets = [f"more-{number}" for number in range(ceil(options.minutes * 6))]
+        datasets = [f"more-{number}" for number in range(ceil(min(minutes, 4) * 6))]
         for seed, name in enumerate(datasets, 1):
             project.import_frame(rounds.texts(500, 8, seed=seed), name, "de-en")
         raters = [rounds.Rater(server, project, link) for link in project.links(rounds.CAMPAIGN)["link"]]
@@ -89,7 +91,7 @@ def run(options):
             time.sleep(0.05)
         _watch(browser, server, project.manager_link())
         start = time.monotonic()
-        end = start + 60 * min(options.minutes, 16)  # by then the plan is nearly used up
+        end = start + 60 * min(minutes, 16)  # by then the plan is nearly used up
         with ThreadPoolExecutor(len(raters) + 1) as pool:
             computing = pool.submit(_compute, project, datasets, end)
             working = [pool.submit(_work, r, start + _EVERY * n / len(raters), end) for n, r in enumerate(raters)]
@@ -106,6 +108,11 @@ def run(options):
         _row("Loaded, while metrics are computed", [save for due, save in saves if due < computed]),
         _row("Loaded, the whole run", [save for _, save in saves]),
     ]
+    return rows, memory
+
+
+def run(options):
+    rows, memory = measure(options, options.minutes)
     table(
         f"Save acknowledged, ms; p95 loaded is {rows[1][4] / rows[0][4]:.1f} times idle",
         rows,

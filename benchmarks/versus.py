@@ -1,5 +1,6 @@
 """Against Pearmut: the next task in Chromium, saving, the ranking and memory. Also the size of a first load."""
 
+from functools import partial
 from math import nan
 
 from benchmarks import rounds
@@ -8,8 +9,12 @@ from benchmarks.timing import chromium, megabytes, milliseconds, p50_p95, table
 from evalcore import Project
 from tests.serving import Server
 
-_SUBMISSIONS = 100
+_SUBMISSIONS = 60
 _ROUNDS = 20
+PAINTED = "Submit to next task painted, p50, ms"
+RANKING = "Ranking after a new judgment, p50, ms"
+MEMORY = "Memory with evaluators alone, MB"
+FIRST_LOAD = "An evaluator's first load, kB"
 
 # From the click to just after the first frame that holds another text.
 _CLICK_TO_PAINT = """(button, text) => new Promise((resolve) => {
@@ -47,29 +52,33 @@ def _painting(browser, link, slider, button, text):
     return first_load, times
 
 
-def _measure(painting, rater, ranking, process):
+def _measure(painting, make_rater, ranking, process):
     first_load, paints = painting
-    saves, rankings = [], []
+    saves, rankings, alone = [], [], megabytes(process)
+    rater = make_rater()
     for _ in range(_ROUNDS + 1):
         rater.fetch()
         saves.append(milliseconds(rater.save))
         rankings.append(milliseconds(ranking))
     return {
-        "Submit to next task painted, p50, ms": p50_p95(paints)[0],
+        PAINTED: p50_p95(paints)[0],
         "Submit to next task painted, p95, ms": p50_p95(paints)[1],
         "Save acknowledged, p50, ms": p50_p95(saves)[0],
-        "Ranking after a new judgment, p50, ms": p50_p95(rankings[1:])[0],
+        RANKING: p50_p95(rankings[1:])[0],
         "The first ranking, ms": rankings[0],
-        "Memory, MB": megabytes(process),
-        "An evaluator's first load, kB": first_load,
+        MEMORY: alone,
+        "Memory after the rankings, MB": megabytes(process),
+        FIRST_LOAD: first_load,
     }
 
 
 def _ours(browser, path):
-    with Server(path) as server, server.project() as project:
+    with Project(path) as project:  # a manager's call to the server would load the analysis code
         links = project.links(rounds.CAMPAIGN)["link"]
-        painting = _painting(browser, links[0], "[role=slider]", ".screen footer .primary", ".form .judged > .text")
-        rater = rounds.Rater(server, project, links[1])
+    with Server(path) as server, server.project() as project:
+        link = server.local(links[0])
+        painting = _painting(browser, link, "[role=slider]", ".screen footer .primary", ".form .judged > .text")
+        rater = partial(rounds.Rater, server, project, links[1])
         return _measure(painting, rater, lambda: project.ranking(rounds.CAMPAIGN), server.process)
 
 
@@ -78,21 +87,24 @@ def _theirs(browser, path, options):
         peer = Pearmut(options.pearmut, options.scratch, project)
     with peer:
         painting = _painting(browser, peer.link("evaluator-1"), ".output_response input", "#button_next", ".output_tgt")
-        return _measure(painting, peer, peer.ranking, peer.process)
+        return _measure(painting, lambda: peer, peer.ranking, peer.process)
+
+
+def compare(options, browser, judgments):
+    """Our figures, and Pearmut's if it is installed."""
+    if judgments:
+        path = rounds.built(options, rounds.USUAL, judgments)
+    else:  # with a small plan, as a new round would have, and enough for each person to do
+        path = rounds.built(options, rounds.Shape("small", evaluators=4, overlap=2), 1000, answered=False)
+    theirs = _theirs(browser, path, options) if options.pearmut else {}
+    return _ours(browser, path), theirs
 
 
 def run(options):
     if not options.pearmut:
         print("\nPearmut is left out. To include it, give --pearmut or PEARMUT_PYTHON.")
-    # The empty round has a small plan, as a new one would, with enough for each person to do.
-    cases = {"an empty round": (rounds.Shape("small", evaluators=4, overlap=2), 1000, False)}
-    cases["100,000 judgments"] = (rounds.USUAL, 100_000, True)
     with chromium() as browser:
-        for title, (shape, judgments, answered) in cases.items():
-            path = rounds.built(options, shape, judgments, answered=answered)
-            theirs = _theirs(browser, path, options) if options.pearmut else {}
-            rows = [
-                (work, own, theirs.get(work, nan), theirs.get(work, nan) / own)
-                for work, own in _ours(browser, path).items()
-            ]
+        for title, judgments in {"an empty round": 0, "100,000 judgments": 100_000}.items():
+            ours, theirs = compare(options, browser, judgments)
+            rows = [(work, own, theirs.get(work, nan), theirs.get(work, nan) / own) for work, own in ours.items()]
             table(f"Against Pearmut, with {title}", rows, ["Work", "Evalcore", "Pearmut", "Ratio"])
