@@ -52,7 +52,7 @@ def breakdown(sample: Sample, by: Sequence[str], *, intervals: bool = True) -> C
     """Every kind of error is set against all the outputs of its group, so the cells add up."""
     keys = [key for key in by if key not in ERROR_KEYS]
     group = sample.cells(keys)
-    weights = sample.weights(group)
+    weights = sample.weights(keys)
     terms = _terms(sample, [key for key in by if key in ERROR_KEYS], weights)
     denominators = weights * sample.values("denominator")
     groups, kinds, rows = group.max(initial=-1) + 1, len(terms.kinds), examples(group)

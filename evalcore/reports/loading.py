@@ -2,19 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from evalcore.errors import InvalidInput
 from evalcore.protocols.base import Measure
-from evalcore.reports.keys import ERROR_KEYS, NO_VALUE, NOBODY, Attribute
+from evalcore.reports.facts import Facts, facts
+from evalcore.reports.keys import ERROR_KEYS, NO_VALUE, Attribute
 from evalcore.reports.sample import Sample
 from evalcore.reports.scope import Scope, in_group
 from evalcore.store.cache import cached
 from evalcore.store.database import Store
-from evalcore.store.session import Session, among
+
+_COLUMNS = (
+    "answer", "carried", "segment_id", "evaluator_id", "model", "numerator", "denominator", "seconds", "origin",
+    "dataset", "language", "document", "segment", "document_place", "planned_documents", "place", "evaluator",
+    "campaign",
+)  # fmt: skip
 
 
 def load(store: Store, scope: Scope, measure: Measure, by: Sequence[str] = (), *, errors: bool = False) -> Sample:
@@ -77,37 +81,19 @@ def _fetch(
     store: Store, scope: Scope, parts: str, standardised: bool, with_errors: bool
 ) -> tuple[pd.DataFrame, pd.DataFrame | None, bool]:
     """Unfiltered, so that filters share it and cannot change a standardisation."""
-    wanted = scope.counted
+    found = facts(store, scope, parts)
+    own, complete = found.columns, found.complete
+    stands = ~own["excluded"] | scope.discards
+    counts = wanted = own["scorable"] & stands
     if standardised and scope.protocol.settings.standardise_controls:
-        wanted += " OR purpose = 'control' AND NOT tester" + ("" if scope.discards else " AND NOT excluded")
-    with store.read() as db:
-        # Names are looked up afterwards, which is far quicker than fetching them for every row.
-        facts = _categorical(
-            db,
-            f"""SELECT judgment_id, answer_id, original_id AS answer, carried OR evaluator_id IS NULL AS carried,
-                       segment_id, coalesce(evaluator_id, 0) AS evaluator_id, campaign_id,
-                       {scope.column("model")} AS model, numerator, denominator,
-                       seconds, origin, {scope.counted} AS counts
-                FROM judgment_facts
-                JOIN (SELECT answer_id, sum(numerator) AS numerator, sum(denominator) AS denominator
-                      FROM {scope.measures_table} WHERE {scope.within} AND measure = ? GROUP BY answer_id)
-                USING (answer_id)
-                WHERE {scope.within} AND ({wanted}) ORDER BY judgment_id""",
-            parts,
-        )
-        complete = not db.value(f"SELECT 1 FROM coverage WHERE {scope.within} AND done < total LIMIT 1")
-        query = f"""SELECT answer_id, coalesce(error_type, '(no type)') AS error_type, severity, numerator
-                    FROM {scope.measures_table} WHERE {scope.within} AND measure = ? AND severity IS NOT NULL"""
-        errors = _categorical(db, query, parts) if with_errors else None
-    if errors is not None:
-        errors = _for_each_model(errors, facts)
-    judgments = _named(store, scope, facts.drop(columns="answer_id")).set_index("judgment_id").rename_axis("answer_id")
+        wanted = counts | own["is_control"] & stands
+    judgments = found.frame(wanted, _COLUMNS)
     if standardised:
-        judgments = _standardise(judgments)
-        judgments = judgments[judgments["counts"]]
+        judgments = _standardise(judgments)[counts[wanted]]
+    errors = _for_each_model(_errors(store, scope, parts), found) if with_errors else None
     if not complete and judgments["carried"].any():
         judgments = judgments.assign(plan_weight=_in_step(store, scope, judgments))
-    return judgments.drop(columns="counts"), errors, complete
+    return judgments, errors, complete
 
 
 def _in_step(store: Store, scope: Scope, judgments: pd.DataFrame) -> "pd.Series[float]":
@@ -122,59 +108,26 @@ def _in_step(store: Store, scope: Scope, judgments: pd.DataFrame) -> "pd.Series[
     return judgments["dataset"].map(dict(shares)).astype(float).fillna(1).mask(worked_on, 1)
 
 
-def _for_each_model(errors: pd.DataFrame, facts: pd.DataFrame) -> pd.DataFrame:
+def _errors(store: Store, scope: Scope, parts: str) -> pd.DataFrame:
+    with store.read() as db:
+        errors = db.compact(
+            f"""SELECT answer_id, coalesce(error_type, '(no type)') AS error_type, severity, numerator
+                FROM {scope.measures_table} WHERE {scope.within} AND measure = ? AND severity IS NOT NULL""",
+            parts,
+        )
+    return errors.assign(
+        **{key: errors[key].cat.reorder_categories(sorted(errors[key].cat.categories)) for key in ERROR_KEYS}
+    )
+
+
+def _for_each_model(errors: pd.DataFrame, found: Facts) -> pd.DataFrame:
     """A shared text's errors again for each further model, under the id of that model's row."""
-    further = facts.loc[facts["judgment_id"] != facts["answer_id"], ["judgment_id", "answer_id"]]
+    ids = {name: found.columns[name] for name in ("judgment_id", "answer_id")}
+    further = pd.DataFrame(ids, copy=False)[ids["judgment_id"] != ids["answer_id"]]
     if further.empty:
         return errors
     again = errors.merge(further).drop(columns="answer_id").rename(columns={"judgment_id": "answer_id"})
     return pd.concat([errors, again], ignore_index=True)
-
-
-def _named(store: Store, scope: Scope, facts: pd.DataFrame) -> pd.DataFrame:
-    looked_up = (
-        table.drop(columns="id").take(pd.Index(table["id"]).get_indexer(pd.Index(facts[key]))).reset_index(drop=True)
-        for table, key in zip(_names(store, scope), ("segment_id", "evaluator_id", "campaign_id"), strict=True)
-    )
-    return pd.concat([facts.drop(columns="campaign_id"), *looked_up], axis=1)
-
-
-def _names(store: Store, scope: Scope) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
-    planned = f"SELECT segment_id FROM item_facts WHERE {scope.within}"
-    with store.read() as db:
-        segments = _categorical(
-            db,
-            f"""SELECT s.id, d.name AS dataset, language, {scope.column("document")} AS document, s.name AS segment,
-                       if(s.document IS NULL, -1, min(s.id) OVER (PARTITION BY d.id, s.document)) AS document_place,
-                       count(DISTINCT s.document) FILTER (s.id IN ({planned}))
-                           OVER (PARTITION BY d.id) AS planned_documents
-                FROM segments s JOIN datasets d ON d.id = s.dataset_id
-                WHERE d.id IN (SELECT dataset_id FROM campaign_datasets WHERE {scope.within}) ORDER BY s.id""",
-        )
-        evaluators = _categorical(
-            db,
-            f"""SELECT evaluator_id AS id, {scope.column("evaluator")} AS evaluator
-                FROM (SELECT evaluator_id, evaluator FROM evaluator_facts WHERE {scope.within}
-                      UNION SELECT 0, '{NOBODY}' FROM unasked_answers WHERE {scope.within} AND evaluator_id IS NULL)
-                ORDER BY id = 0, id""",
-        )
-        query = f"SELECT id, name AS campaign FROM campaigns WHERE {among('id', scope.ids)} ORDER BY id"
-        campaigns = _categorical(db, query)
-    # Numbered by position, so that the figures do not depend on what else is in the database.
-    first = segments["document_place"]
-    places: dict[str, Any] = {
-        "place": segments.index,
-        "document_place": np.where(first < 0, -1, np.searchsorted(segments["id"], first)),
-    }
-    return segments.assign(**places), evaluators, campaigns
-
-
-def _categorical(db: Session, query: str, *values: object) -> pd.DataFrame:
-    table: Any = db.cursor.sql(query, params=values).to_arrow_table()
-    frame: pd.DataFrame = table.to_pandas(strings_to_categorical=True)
-    for name in {"model", *ERROR_KEYS} & {*frame.columns}:  # the others keep the order in which they were added
-        frame[name] = frame[name].cat.reorder_categories(sorted(frame[name].cat.categories))
-    return frame
 
 
 def _standardise(judgments: pd.DataFrame) -> pd.DataFrame:

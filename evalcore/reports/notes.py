@@ -11,7 +11,7 @@ from evalcore.reports.sample import Sample
 from evalcore.reports.scope import Scope
 from evalcore.stats import harshness
 from evalcore.stats.bootstrap import APPROXIMATE_BELOW, FEWEST_UNITS
-from evalcore.stats.sums import Floats, Integers, combine, tally
+from evalcore.stats.sums import Floats, Integers, tally
 from evalcore.stats.two_way import FEWEST_EVALUATORS
 
 _MOST_COMPARED = 1000
@@ -69,7 +69,7 @@ def on_adjudication(scope: Scope) -> list[str]:
 
 
 def _different_people(sample: Sample, key: str) -> bool:
-    group, evaluator = combine(sample.codes(key)), combine(sample.codes("evaluator"))
+    group, evaluator = sample.cells([key]), sample.cells(["evaluator"])
     if not 0 < group.max(initial=0) < _MOST_COMPARED:
         return False
     return bool(harshness.mixes_differ(tally((group, evaluator), None, (group.max() + 1, evaluator.max() + 1))).any())

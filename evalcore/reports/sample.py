@@ -1,8 +1,8 @@
 """The judgments behind a report, in memory. A measure is a plain ratio here, which every result then uses."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,8 @@ from evalcore.protocols.base import Measure
 from evalcore.reports.scope import Scope
 from evalcore.stats import units
 from evalcore.stats.sums import Floats, Integers, combine, distinct, examples
+
+T = TypeVar("T")
 
 
 class Units(NamedTuple):
@@ -41,17 +43,28 @@ class Sample:
     errors: pd.DataFrame | None = None
     unvaried: Sequence[str] = ()  # evaluators who are left out because they have no z-scores
     group: dict[str, Any] = field(default_factory=dict)  # which part of a `split` this is
+    _known: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    def _once(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Scores, tests and notes ask for the same arrays, and none may change them."""
+        if key not in self._known:
+            self._known[key] = compute()
+        found: T = self._known[key]
+        return found
 
     def codes(self, key: str) -> Integers:
-        column = self.judgments[key]
-        return np.asarray(column.cat.codes if column.dtype == "category" else column, dtype=np.int64)
+        def read() -> Integers:
+            column = self.judgments[key].array
+            return np.asarray(column.codes if isinstance(column, pd.Categorical) else column, dtype=np.int64)
+
+        return self._once(key, read)
 
     def cells(self, keys: Sequence[str]) -> Integers:
         """A code from 0 for each combination of these keys' values."""
-        cell: Integers = np.zeros(len(self.judgments), np.int64)
-        for key in keys:
-            cell = combine(cell, self.codes(key))
-        return cell
+        if not keys:
+            return np.zeros(len(self.judgments), np.int64)
+        *outer, last = keys
+        return self._once((*keys,), lambda: combine(*([self.cells(outer)] if outer else []), self.codes(last)))
 
     def values(self, column: str) -> Floats:
         return self.judgments[column].to_numpy(np.float64)
@@ -62,16 +75,21 @@ class Sample:
             return np.zeros(len(self.judgments), bool)
         return self.judgments["carried"].to_numpy(bool)
 
-    def weights(self, cell: Integers | int = 0) -> Floats:
-        """What averages the judgments that an output has within a cell."""
+    def weights(self, by: Sequence[str] = ()) -> Floats:
+        """What averages the judgments that an output has within a cell of these keys."""
         if not self.measure.average_evaluators:
             return np.ones(len(self.judgments))
-        output = combine(combine(self.codes("place"), self.codes("model")), cell)
-        return 1 / np.bincount(output)[output]
+        within = {"model", *self.scope.text_keys(by)} - {"campaign"}  # which divide no output's judgments
+        keys = ("place", "model", *(key for key in by if key not in within))
+        output = self.cells(keys)
+        return self._once(("weights", keys), lambda: (1 / np.bincount(output))[output])
 
     def units(self, by: Sequence[str] = ()) -> Units:
         """Chosen for each language, dataset or the like among `by`, as if it were viewed alone."""
         keys = self.scope.text_keys(by)
+        return self._once(("units", (*keys,)), lambda: self._units(keys))
+
+    def _units(self, keys: Sequence[str]) -> Units:
         part, document = self.cells(keys), self.codes("document_place")
         parts, named = part.max(initial=-1) + 1, document >= 0
         documents = distinct(part[named], document[named], parts)
@@ -90,6 +108,8 @@ class Sample:
 
     def split(self, keys: Sequence[str]) -> Iterator["Sample"]:
         """The parts that have judgments."""
-        groups = self.judgments.groupby(list(keys), observed=True) if keys else [((), self.judgments)]
-        for values, judgments in groups if len(self.judgments) else ():
+        if not keys:
+            yield from [replace(self, group={}) if self.group else self] * bool(len(self.judgments))
+            return
+        for values, judgments in self.judgments.groupby(list(keys), observed=True) if len(self.judgments) else ():
             yield replace(self, judgments=judgments, group=dict(zip(keys, values, strict=True)))

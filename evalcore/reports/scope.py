@@ -17,7 +17,7 @@ from evalcore.reports.keys import (
 )
 from evalcore.reports.query import Names, Query, as_key, as_names
 from evalcore.store.adjudications import count_adjudications
-from evalcore.store.cache import cached
+from evalcore.store.cache import cached, lasting
 from evalcore.store.database import Store
 from evalcore.store.records import Campaign, load_campaign
 from evalcore.store.session import Session
@@ -137,16 +137,24 @@ def resolve(store: Store, query: Query, also: Sequence[str] = ()) -> Scope:
 def pooled(store: Store, names: tuple[str, ...]) -> Scope:
     if not names:
         raise InvalidInput("Name a campaign.")
+    scope, has_adjudications = _described(store, names)
+    first, *others = scope.campaigns
+    if not others and not has_adjudications:
+        return scope
     with store.read() as db:
-        first, *others = (load_campaign(db, name) for name in names)
         for other in others:
             if reason := _why_apart(db, first, other):
                 raise InvalidInput(f"'{first.name}' and '{other.name}' cannot be pooled: {reason}.")
-        scope = Scope((first, *others), ())
         adjudications, outdated = count_adjudications(db, scope.within)
-        return replace(
-            scope, attributes=find_attributes(db, scope.within), adjudications=adjudications, outdated=outdated
-        )
+    return replace(scope, adjudications=adjudications, outdated=outdated)
+
+
+@lasting
+def _described(store: Store, names: tuple[str, ...]) -> tuple[Scope, bool]:
+    with store.read() as db:
+        scope = Scope(tuple(load_campaign(db, name) for name in names), ())
+        has_adjudications = bool(db.value(f"SELECT 1 FROM adjudication_measures WHERE {scope.within} LIMIT 1"))
+        return replace(scope, attributes=find_attributes(db, scope.within)), has_adjudications
 
 
 def _why_apart(db: Session, one: Campaign, other: Campaign) -> str | None:
@@ -192,8 +200,11 @@ def choices(store: Store, campaign: Names, key: str) -> list[str]:
     return list(_choices(store, scope, *scope.check([as_key(key)], ["purpose"])))
 
 
-@cached
 def _choices(store: Store, scope: Scope, key: str) -> list[str]:
+    return (_marked if key in ERROR_KEYS else _planned)(store, scope, key)
+
+
+def _values(store: Store, scope: Scope, key: str) -> list[str]:
     if key in ("campaign", "purpose"):
         return list(scope.names) if key == "campaign" else _PURPOSES
     if key in ERROR_KEYS:
@@ -211,6 +222,9 @@ def _choices(store: Store, scope: Scope, key: str) -> list[str]:
     scheme = {"error_type": scope.protocol.error_types(), "severity": list(scope.protocol.weights())}
     with store.read() as db:
         return list(dict.fromkeys([*scheme.get(key, []), *db.column(query)]))
+
+
+_marked, _planned = cached(_values), lasting(_values)
 
 
 def _matches(key: str, value: str, known: list[str]) -> list[str]:

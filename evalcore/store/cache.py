@@ -106,3 +106,28 @@ def cached(function: Callable[Concatenate[Store, P], R]) -> Callable[Concatenate
         return result.copy(deep=False) if isinstance(result, pd.DataFrame) else result
 
     return remember
+
+
+def lasting(function: Callable[Concatenate[Store, P], R]) -> Callable[Concatenate[Store, P], R]:
+    """For what no answer or assignment bears on: it is kept until the store's `layout` moves. Do not change it."""
+    by_store: WeakKeyDictionary[Store, tuple[float, OrderedDict[Hashable, R]]] = WeakKeyDictionary()
+    finding = Lock()
+
+    @wraps(function)
+    def remember(store: Store, /, *args: P.args, **kwargs: P.kwargs) -> R:
+        key, layout = _key((args, kwargs)), store.layout
+        with finding:
+            if store not in by_store or by_store[store][0] != layout:
+                by_store[store] = layout, OrderedDict()
+            results = by_store[store][1]
+            if key in results:
+                results.move_to_end(key)
+                return results[key]
+        result = function(store, *args, **kwargs)
+        with finding:
+            results[key] = result
+            if len(results) > _KEPT:
+                results.popitem(last=False)
+        return result
+
+    return remember

@@ -1,5 +1,6 @@
 """The life of the file: opened when first used, created when first written, and reopened after a fatal error."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -16,7 +17,7 @@ from evalcore.store.failures import explained, explanation, is_of_storage
 from evalcore.store.files import commit_count_of, log_of
 from evalcore.store.health import Health
 from evalcore.store.opening import connect, open_database
-from evalcore.store.session import Session
+from evalcore.store.session import Session, Writing
 from evalcore.store.swapping import finish_swap
 from evalcore.store.wal import Log, refuse_stranded_log
 
@@ -37,6 +38,7 @@ class Connection:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.version = self.opened = next(_versions)
+        self.layout: float = self.version
         self.health = Health(path)
         self._log = Log(path)
         self._file: duckdb.DuckDBPyConnection | None = None
@@ -65,7 +67,7 @@ class Connection:
                     refuse_stranded_log(self.path)
                 if self.path.exists():
                     self._file, _ = open_database(self.path, self._log)
-                    self.version = self.opened = next(_versions)
+                    self.version = self.layout = self.opened = next(_versions)
 
     def release(self) -> None:
         """Let go of the file until it is next used, unless a thread is using it now."""
@@ -102,8 +104,14 @@ class Connection:
             with self._change:
                 self.open()
                 self._creating = not self._file
-            with self._first_cursor() if self._creating else self.cursor() as db, self._committed(db):
-                yield db
+            try:
+                with self._first_cursor() if self._creating else self.cursor() as db, self._committed(db):
+                    yield (writing := Writing(db.cursor))
+                    if writing.changes_layout:
+                        self.layout = math.nan  # which equals nothing, while readers may or may not see the commit
+            finally:
+                if math.isnan(self.layout):
+                    self.layout = next(_versions)
             self.version = next(_versions)
 
     @contextmanager

@@ -8,12 +8,12 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 from threading import Lock
-from typing import ClassVar, TypeVar
+from typing import ClassVar, TypeVar, cast
 
 from evalcore.errors import StorageFailure
 from evalcore.store import files, revocations
 from evalcore.store.connection import Connection
-from evalcore.store.session import Session
+from evalcore.store.session import Session, Writing
 from evalcore.store.writer import Writer
 
 T = TypeVar("T")
@@ -56,6 +56,11 @@ class Store:
         """Like `version`, but unmoved by `write_grouped`, and so by the stream of judgments."""
         return max(self._edited, self.connection.opened)
 
+    @property
+    def layout(self) -> float:
+        """Like `version`, but unmoved by commits that only store answers or hand out work."""
+        return self.connection.layout
+
     @contextmanager
     def read(self) -> Iterator[Session]:
         """A consistent view of the data, for this thread alone."""
@@ -68,6 +73,7 @@ class Store:
         notes = _notes.get([])
 
         def noted(db: Session, _: object) -> list[R]:
+            cast(Writing, db).changes_layout = True
             for note in notes:
                 note(db)
             return [change(db)]

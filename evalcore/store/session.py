@@ -1,6 +1,7 @@
 """A thin cursor: parameters are always bound, and rows go in together."""
 
 import json
+import re
 from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
@@ -13,6 +14,13 @@ _LONGEST_IN_LIST = 100  # beyond it, parsing the list costs more than the query
 # Reading Arrow calls back into Python, where a save would wait behind every page that is being drawn.
 _MOST_BOUND_ROWS = 50
 _BATCH = 100_000
+# Any statement that writes, but for those that add answers, replace one by a correction, or hand out work.
+_CHANGES_LAYOUT = re.compile(
+    r"""\b(?: INTO \s+ (?! (?:answers|measures|submissions|metric_counts|assignments|drafts)\b )
+            | UPDATE \s+ (?! assignments\b | answers\ SET\ latest\ =\ false\ WHERE | evaluators\ SET\ reached_end\b )
+            | DELETE \s+ FROM \s+ (?! drafts\b ) | TRUNCATE\b )""",
+    re.VERBOSE | re.IGNORECASE,
+)
 
 
 def now() -> datetime:
@@ -91,5 +99,15 @@ class Session:
             self.run(f"INSERT INTO {table} ({', '.join(names)}) VALUES {places}", *values)
             return
         self.cursor.register("incoming", pa.Table.from_pylist(rows) if isinstance(rows, Sequence) else rows)
-        self.cursor.execute(f"INSERT INTO {table} BY NAME FROM incoming")
+        self.run(f"INSERT INTO {table} BY NAME FROM incoming")
         self.cursor.unregister("incoming")
+
+
+class Writing(Session):
+    """The writer's session, which notices whether more has changed than the stream of answers changes."""
+
+    changes_layout = False
+
+    def run(self, sql: str, /, *values: object, **named: object) -> duckdb.DuckDBPyConnection:
+        self.changes_layout = self.changes_layout or _CHANGES_LAYOUT.search(sql) is not None
+        return super().run(sql, *values, **named)

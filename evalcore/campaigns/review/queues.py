@@ -17,7 +17,7 @@ def disagreements(store: Store, campaign: str) -> pd.DataFrame:
     """Undecided outputs whose evaluators' scores differ by more than the setting `disagreement`, widest first."""
     with store.read() as db:
         found = load_campaign(db, campaign)
-        scores = judgment_scores(db, found, raw_measures(found.protocol)[0])
+        scores = judgment_scores(store, found, raw_measures(found.protocol)[0])
         by_item = scores[scores["counted"] & (scores["purpose"] == "test")].groupby("item_id")["score"]
         spread = (by_item.max() - by_item.min()).rename("difference")
         wide = spread[spread > (found.protocol.settings.disagreement or float("inf"))]

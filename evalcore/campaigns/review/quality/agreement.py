@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from evalcore.campaigns.review.quality.scores import judgment_scores, raw_measures
+from evalcore.protocols.base import Measure
 from evalcore.protocols.resampling import units
 from evalcore.reports.query import Names, as_names
 from evalcore.stats import resampling
@@ -77,7 +78,7 @@ def agreement(store: Store, campaign: Names) -> pd.DataFrame:
 def _agreement(store: Store, campaign: str) -> pd.DataFrame:
     with store.read() as db:
         found = load_campaign(db, campaign)
-        figures = [*alphas(db, found), *_of_parts(db, found)]
+        figures = [*alphas(store, found), *_of_parts(db, found)]
     rows = []
     for figure in figures:
         sums = pool(figure.additive.sums, units(figure.items, found.protocol.settings)[0])
@@ -86,19 +87,24 @@ def _agreement(store: Store, campaign: str) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=_COLUMNS)
 
 
-def alphas(db: Session, campaign: Campaign) -> Iterator[Figure]:
+def alphas(store: Store, campaign: Campaign) -> Iterator[Figure]:
     """For each measure, alpha for interval data, and also at the measure's own level where that is another."""
     for measure in raw_measures(campaign.protocol):
-        scores = judgment_scores(db, campaign, measure)
-        tests = scores[scores["counted"] & (scores["purpose"] == "test")]
         levels: tuple[Level, ...] = ("interval", measure.level)
         for level in dict.fromkeys(levels):
-            yield from _alpha(measure.name, tests, level)
+            yield from _of_measure(store, campaign, measure, level)
+
+
+@cached
+def _of_measure(store: Store, campaign: Campaign, measure: Measure, level: Level) -> list[Figure]:
+    scores = judgment_scores(store, campaign, measure)
+    return list(_alpha(measure.name, scores[scores["counted"] & (scores["purpose"] == "test")], level))
 
 
 def _alpha(measure: str, scores: pd.DataFrame, level: Level) -> Iterator[Figure]:
-    own = scores.drop_duplicates(["item_id", "evaluator"], keep="last")
-    own = own[own.duplicated("item_id", keep=False)]
+    item, evaluator = combine(scores["item_id"].to_numpy(np.int64)), pd.factorize(scores["evaluator"])[0]
+    last = examples(combine(item, evaluator))  # of an evaluator's judgments of an item
+    own = scores.iloc[last[np.bincount(item[last])[item[last]] > 1]]
     if len(own):
         item = combine(own["item_id"].to_numpy())
         name = ALPHA_NAME if level == "interval" else f"{ALPHA_NAME} ({level})"

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from evalcore.stats.sums import combine, examples, sum_by
+
 _OUTPUT = ["evaluator", "segment_id", "model"]
 
 
@@ -11,34 +13,33 @@ def against_others(scores: pd.DataFrame, better: int) -> pd.DataFrame:
 
     `better` is 1 if a higher score is better, else -1, so that positive harshness always means stricter.
     """
-    own = (
-        scores[scores["purpose"] == "test"]
-        .groupby(["evaluator", "item_id"], as_index=False)
-        .agg(score=("score", "mean"), counted=("counted", "max"))
-    )
-    counted = own["counted"].astype(float)
-    total = (own["score"] * counted).groupby(own["item_id"]).transform("sum") - own["score"] * counted
-    number = counted.groupby(own["item_id"]).transform("sum") - counted
-    own = own.assign(others=total / number.where(number > 0)).dropna(subset="others")
-    by = own.groupby("evaluator")
-    x, y = (own[column] - by[column].transform("mean") for column in ("score", "others"))
-    sums = pd.DataFrame({"xy": x * y, "xx": x * x, "yy": y * y}).groupby(own["evaluator"]).sum()
-    spread = (sums["xx"] * sums["yy"]) ** 0.5
-    return pd.DataFrame(
-        {
-            "shared": by.size(),
-            "harshness": better * (by["others"].mean() - by["score"].mean()),
-            "correlation": sums["xy"] / spread.where(spread > 1e-9),
-        }
-    )
+    tests = scores.loc[scores["purpose"] == "test", ["evaluator", "item_id", "score", "counted"]]
+    people = tests["evaluator"].cat.categories
+    who, item = tests["evaluator"].cat.codes.to_numpy(np.int64), combine(tests["item_id"].to_numpy())
+    pair = combine(item, who)  # an evaluator's judgments of one item count as one
+    rows = examples(pair)
+    who, item, score = who[rows], item[rows], sum_by(pair, tests["score"].to_numpy()) / np.bincount(pair)
+    counted = (sum_by(pair, tests["counted"].to_numpy()) > 0).astype(float)
+    total, number = (sum_by(item, values)[item] - values for values in (score * counted, counted))
+    met = number > 0
+    who, score, others = who[met], score[met], total[met] / number[met]
+    shared = np.bincount(who, minlength=len(people))
+    own, theirs = (sum_by(who, values, len(people)) / np.maximum(1, shared) for values in (score, others))
+    x, y = score - own[who], others - theirs[who]
+    xy, xx, yy = (sum_by(who, values, len(people)) for values in (x * y, x * x, y * y))
+    spread = np.sqrt(xx * yy)
+    correlation = xy / np.where(spread > 1e-9, spread, np.nan)
+    table = pd.DataFrame({"shared": shared, "harshness": better * (theirs - own), "correlation": correlation}, people)
+    return table[shared > 0]
 
 
 def _against_originals(scores: pd.DataFrame, control: str) -> pd.DataFrame:
     beside = scores["control"] == "intact"  # in a comparison, the original is on the copy's own screen
     compared = control == "damaged" and beside.any()
     rows, keys = (beside, ["assignment_id", "model"]) if compared else (scores["purpose"] == "test", _OUTPUT)
-    originals = scores[rows].groupby(keys)["score"].mean().rename("original")
-    pairs = scores[scores["control"] == control].merge(originals.reset_index(), on=keys)
+    copies = scores[scores["control"] == control]
+    originals = scores[rows & (len(copies) > 0)].groupby(keys)["score"].mean().rename("original")
+    pairs = copies.merge(originals.reset_index(), on=keys)
     return pairs.assign(change=pairs["score"] - pairs["original"])
 
 

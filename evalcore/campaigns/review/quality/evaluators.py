@@ -17,19 +17,19 @@ def evaluator_quality(store: Store, campaign: str) -> pd.DataFrame:
     with store.read() as db:
         found = load_campaign(db, campaign)
         measure = raw_measures(found.protocol)[0]
-        scores = judgment_scores(db, found, measure)
+        scores = judgment_scores(store, found, measure)
         table = _habits(db, found)
-        calibrated = _calibration(db, found)
+        calibrated = _calibration(store, db, found)
     # In hundredths of each question's scale, so that one threshold serves a Likert scale too.
     points = calibrated["measure"].map({each.name: each.point for each in found.protocol.measures()}).astype(float)
     missed = (calibrated["distance"] / points).groupby(calibrated["evaluator"]).max().rename("calibration_distance")
     better = 1 if measure.higher_is_better else -1
-    mean = scores[scores["purpose"] == "test"].groupby("evaluator")["score"].mean().rename("mean")
+    mean = scores["score"].where(scores["purpose"] == "test").groupby(scores["evaluator"]).mean().rename("mean")
     for result in (
         mean, checks.against_others(scores, better), checks.damage_test(scores, better),
         checks.self_consistency(scores), missed,
     ):  # fmt: skip
-        table = table.join(result)
+        table = table.join(result.set_axis(result.index.astype("str")))
     counts = ["shared", "damaged_pairs", "repeats"]
     table[counts] = table[counts].fillna(0).astype(int)
     table["damage_test"] = [flags.damage_verdict(row) for row in table.itertuples()]
@@ -48,18 +48,19 @@ def flagged_evaluators(store: Store, campaign: str) -> pd.DataFrame:
 def calibration(store: Store, campaign: str) -> pd.DataFrame:
     """Each evaluator's calibration mean, its distance from the expected scores, and its drift between series."""
     with store.read() as db:
-        return _calibration(db, load_campaign(db, campaign))
+        return _calibration(store, db, load_campaign(db, campaign))
 
 
-def _calibration(db: Session, campaign: Campaign) -> pd.DataFrame:
+def _calibration(store: Store, db: Session, campaign: Campaign) -> pd.DataFrame:
     columns = ["evaluator", "measure", "mean", "expected", "distance", "drift"]
     if not db.value("SELECT 1 FROM items WHERE campaign_id = ? AND purpose = 'calibration' LIMIT 1", campaign.id):
         return pd.DataFrame(columns=columns).astype(dict.fromkeys(columns[2:], float))
     tables = [
-        checks.calibration(judgment_scores(db, campaign, measure)).assign(measure=measure.name)
+        checks.calibration(judgment_scores(store, campaign, measure)).assign(measure=measure.name)
         for measure in raw_measures(campaign.protocol)
     ]
-    return pd.concat(tables).reset_index().sort_values("evaluator", kind="stable", ignore_index=True)[columns]
+    table = pd.concat(tables).reset_index().astype({"evaluator": "str"})
+    return table.sort_values("evaluator", kind="stable", ignore_index=True)[columns]
 
 
 def _habits(db: Session, campaign: Campaign) -> pd.DataFrame:

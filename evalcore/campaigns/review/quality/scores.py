@@ -1,10 +1,14 @@
 """Each judgment's own score, which is what evaluators are compared on."""
 
+import numpy as np
 import pandas as pd
 
 from evalcore.protocols.base import AnyProtocol, Measure
+from evalcore.reports.facts import facts
+from evalcore.reports.scope import Scope
+from evalcore.store.cache import cached, lasting
+from evalcore.store.database import Store
 from evalcore.store.records import Campaign
-from evalcore.store.session import Session
 
 
 def raw_measures(protocol: AnyProtocol) -> list[Measure]:
@@ -16,22 +20,32 @@ def raw_measures(protocol: AnyProtocol) -> list[Measure]:
     return list(by_parts.values())
 
 
-def judgment_scores(db: Session, campaign: Campaign, measure: Measure) -> pd.DataFrame:
+@cached
+def judgment_scores(store: Store, campaign: Campaign, measure: Measure) -> pd.DataFrame:
     """In the order shown. Of every purpose, and of excluded evaluators too, as an exclusion may be reconsidered."""
-    sums = db.frame(
-        """WITH sums AS (
-               SELECT answer_id, sum(numerator) AS numerator, sum(denominator) AS denominator FROM measures
-               WHERE campaign_id = $id AND measure = $parts GROUP BY answer_id
-           )
-           SELECT evaluator, assignment_id, item_id, dataset_id, document, segment_id,
-                  coalesce(model, '') AS model, purpose, control,
-                  counted, numerator, denominator,
-                  CASE WHEN purpose = 'calibration' THEN try_cast(expected ->> $pointer AS DOUBLE) END AS expected
-           FROM judgment_facts JOIN sums USING (answer_id)
-           WHERE campaign_id = $id AND own AND NOT tester AND denominator > 0 ORDER BY assignment_id, answer_id""",
-        id=campaign.id,
-        parts=measure.parts,
-        pointer="/" + measure.name.replace("~", "~0").replace("/", "~1"),
+    found = facts(store, Scope((campaign,), ()), measure.parts)
+    own = found.columns
+    rows = np.flatnonzero(own["own"] & (own["denominator"] > 0))
+    rows = rows[np.argsort(own["assignment_id"][rows], kind="stable")]
+    table = found.frame(rows, ["evaluator", "assignment_id", "item_id"]).reset_index(drop=True)
+    items = _items(store, campaign.id, measure.name)
+    places = items.index.get_indexer(pd.Index(table["item_id"]))
+    return table.assign(
+        evaluator=table["evaluator"].cat.reorder_categories(sorted(table["evaluator"].cat.categories)),
+        **{name: items[name].array.take(places) for name in items.columns},
+        counted=(own["scorable"] & ~own["excluded"])[rows],
+        score=measure.value(own["numerator"][rows], own["denominator"][rows]),
     )
-    sums["score"] = measure.value(sums.pop("numerator"), sums.pop("denominator"))
-    return sums
+
+
+@lasting
+def _items(store: Store, campaign_id: int, measure: str) -> pd.DataFrame:
+    with store.read() as db:
+        return db.compact(
+            """SELECT item_id, dataset_id, document, segment_id::DOUBLE AS segment_id, coalesce(model, '') AS model,
+                      purpose, control,
+                      CASE WHEN purpose = 'calibration' THEN try_cast(expected ->> $pointer AS DOUBLE) END AS expected
+               FROM item_facts WHERE campaign_id = $id ORDER BY document, item_id""",
+            id=campaign_id,
+            pointer="/" + measure.replace("~", "~0").replace("/", "~1"),
+        ).set_index("item_id")

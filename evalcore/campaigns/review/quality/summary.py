@@ -54,10 +54,11 @@ def _flagged(table: pd.DataFrame) -> str:
 
 def _disagreement(store: Store, campaign: str, working: pd.DataFrame) -> str:
     with store.read() as db:
-        main = next(alphas(db, load_campaign(db, campaign)), None)
+        found = load_campaign(db, campaign)
+    main = next(alphas(store, found), None)
     if main is None or len(main.items) < flags.ENOUGH_SHARED or not main.value < LOW_AGREEMENT:
         return ""
-    found = f"Krippendorff's alpha is {fixed(main.value, 2)} on {counted(len(main.items), 'item')}, where 0 is chance"
+    figure = f"Krippendorff's alpha is {fixed(main.value, 2)} on {counted(len(main.items), 'item')}, where 0 is chance"
     if flags.usual_correlation(working) > 2 * LOW_AGREEMENT:
-        return f"The evaluators do not agree on scores ({found}), mainly because some are much stricter than others."
-    return f"The evaluators do not agree with each other: {found}. Someone may be careless, or the task unclear."
+        return f"The evaluators do not agree on scores ({figure}), mainly because some are much stricter than others."
+    return f"The evaluators do not agree with each other: {figure}. Someone may be careless, or the task unclear."
