@@ -7,11 +7,14 @@ import streamlit as st
 from evalcore.web import auth, url
 from evalcore.web.release import changes, trend
 from evalcore.web.release.controls import choose
+from evalcore.web.setup.next_round import link_to_next_round
 from evalcore.web.widgets import explained, heading, live
 
 project = auth.require("manager", "viewer")
 heading("Releases", "Is a new model safe to ship? The candidate is compared with the baseline that it would replace.")
 chosen = choose(project)
+if (identity := auth.staff()) and identity.role == "manager":
+    link_to_next_round(chosen.view.campaigns[0])
 
 
 def show() -> None:

@@ -87,16 +87,24 @@ class ScreenSettings(Strict):
     """What evaluators see."""
 
     title: str = Field(max_length=200, description="The heading that evaluators see")
-    instructions: str = _setting("", "Instructions", "Shown to evaluators as plain text", max_length=20_000)
+    instructions: str = _setting(
+        "", "Instructions", "Evaluators read these before they start, as plain text", max_length=20_000
+    )
     wording: dict[str, str] = _setting({}, "Wording", "Translations of the evaluators' interface strings")
-    show_source: bool = _setting(True, "Show the source", "The original text or data")
-    show_reference: bool = _setting(False, "Show the reference", "The human translation or description")
+    show_source: bool = _setting(True, "Show the source", "Evaluators see the original text or data")
+    show_reference: bool = _setting(False, "Show the reference", "Evaluators see the human translation or description")
     text_format: Literal["auto", "plain", "markdown"] = _setting(
         "auto", "Show texts as", "Auto draws the Markdown in generated texts, and shows translations as they are stored"
     )
-    together: bool = _setting(False, "All models on one screen", "Unnamed and shuffled")
+    together: bool = _setting(
+        False, "All models on one screen", "The outputs for a segment stand side by side, unnamed and shuffled"
+    )
     context: int = _setting(
-        0, "Segments of context", "Shown on each side. A document then goes in order to one evaluator", ge=0, le=50
+        0,
+        "Segments of context",
+        "This many are shown on each side. One evaluator then reads a document in order",
+        ge=0,
+        le=50,
     )
     suggestions_from: str | None = _setting(None, "Suggested errors from", "A campaign whose spans are offered")
 
@@ -106,7 +114,9 @@ class SampleSettings(Strict):
 
     seed: int = _setting(1, "Random seed", "The same seed and data give the same plan", ge=0)
     segments: int | None = _setting(None, "Segments per dataset", "All if unset. The rest are the reserve", ge=1)
-    min_documents: int = _setting(1, "Fewest documents", "A dataset with fewer is refused, where they are known", ge=1)
+    min_documents: int = _setting(
+        1, "Minimum number of documents", "A dataset that names its documents and has fewer is refused", ge=1
+    )
     models: list[str] | None = _setting(None, "Models", "All if unset", min_length=1)
     baseline: str | None = _setting(
         None, "Baseline model", "The model in use now. One person judges it beside the others in each segment"
@@ -115,7 +125,11 @@ class SampleSettings(Strict):
         True, "Judge identical outputs once", "The judgment then counts for every model that gave that text"
     )
     judgments_per_item: int | None = _setting(
-        None, "Evaluators per item", "If unset, the level's number, or two if there are the people", ge=1, le=1000
+        None,
+        "Evaluators per item",
+        "How many people judge each text. If empty, the level decides, or it is two",
+        ge=1,
+        le=1000,
     )
     double_share: float = _setting(
         0, "Share judged by two people", "With one evaluator per item, this measures their agreement", ge=0, le=1
@@ -128,13 +142,15 @@ class SharingSettings(Strict):
     """Who is given what."""
 
     assignment: Literal["fixed", "pool"] = _setting(
-        "fixed", "Sharing the work", "A fixed plan is dealt in advance; a pool is handed out as people come"
+        "fixed", "Sharing the work", "Each person gets a share at the launch, or takes a little at a time from a pool"
     )
     lease_minutes: int = _setting(
         30, "Reassign idle work after (minutes)", "In a pool, it then goes to whoever asks next", ge=1, le=10**6
     )
     evaluator_languages: dict[str, list[str]] = _setting({}, "Languages by evaluator", "All, for anyone unlisted")
-    bar_translators: bool = _setting(False, "Bar translators", "Nobody judges a segment whose reference they wrote")
+    bar_translators: bool = _setting(
+        False, "Keep translators from their own texts", "Nobody judges a segment whose reference they wrote"
+    )
     bar_protocols: list[str] = _setting([], "Barred protocols", "Bar people who took these on the same language pair")
     bar_editors: str | None = _setting(None, "Barred editors", "Bar the evaluators of this post-editing campaign")
 
@@ -147,9 +163,13 @@ class SharingSettings(Strict):
 class SessionSettings(Strict):
     """The course of one evaluator's session."""
 
-    practice: int = _setting(0, "Practice screens", "They open each series and never count", ge=0, le=100)
-    series: int = _setting(1, "Series", "Parts of the work, with a break between them", ge=1, le=50)
-    feedback: bool = _setting(False, "Ask for comments", "At the end of each series")
+    practice: int = _setting(
+        0, "Practice screens", "Each series starts with these, and their answers never count", ge=0, le=100
+    )
+    series: int = _setting(
+        1, "Number of series", "The work is split into this many parts, with a break between them", ge=1, le=50
+    )
+    feedback: bool = _setting(False, "Ask for comments", "Evaluators can write a comment at the end of each series")
     qualification: int = _setting(
         0, "Qualification screens", "A test that candidates sit, after practising with your answers", ge=0, le=100
     )
@@ -180,13 +200,13 @@ class CheckSettings(Strict):
 
     calibration: list[Calibration] = _setting([], "Calibration pairs", "Shown once in each series", max_length=100)
     damaged_share: float = _setting(
-        0, "Share shown damaged", "A careful evaluator rates these copies worse", ge=0, le=1
+        0, "Share shown again, damaged", "An attention check: a careful evaluator rates these copies worse", ge=0, le=1
     )
     repeat_share: float = _setting(
-        0, "Share shown twice to one person", "Measures each evaluator's consistency", ge=0, le=1
+        0, "Share shown twice to one person", "This measures each evaluator's consistency", ge=0, le=1
     )
     standardise_controls: bool = _setting(
-        True, "Standardise with controls", "Controls count in each evaluator's average and spread"
+        True, "Standardise with controls", "Damaged copies and repeats count in each evaluator's z-scores"
     )
     disagreement: float | None = _setting(
         None, "Disagreement to review", "Review an output when its scores differ by more than this", gt=0
@@ -216,7 +236,9 @@ class CrowdSettings(Strict):
     join_limit: int = _setting(
         0, "Places on the open link", "How many may finish. A drop-out's place is refilled", ge=0, le=100_000
     )
-    work_limit: int | None = _setting(None, "Most screens per person", "Practice and checks come on top", ge=1)
+    work_limit: int | None = _setting(
+        None, "Maximum screens per person", "Practice screens and checks are not counted", ge=1
+    )
     completion_code: str | None = _setting(
         None, "Completion code", "Shown at the finish, with a link back to Prolific", pattern=r"^[\w-]{1,64}$"
     )

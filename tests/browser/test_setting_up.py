@@ -41,7 +41,7 @@ def test_a_next_round_and_changes_to_it(visit, tmp_path):
         page.get_by_label("Names", exact=True).fill("U1; U2; U3")
         expect(page.get_by_text("3 people:")).to_be_visible()
         type_and_click(page, "Names", "Smith, John", "button", "Add")
-        expect(page.get_by_text("You find the links under Links")).to_be_visible()
+        expect(page.get_by_text("Each has a link under Links")).to_be_visible()
         assert list(project.links(two)["evaluator"]) == ["Ann", "Bo", "Smith, John"]
 
         managing.go(page, "New campaign")

@@ -2,9 +2,11 @@
 
 import pytest
 
+from evalcore import Project
+from evalcore.cli import app
 from evalcore.errors import InvalidInput
 from tests.campaigns.sharing import judge, release, scores
-from tests.support import rows, table
+from tests.support import finish, rows, table
 
 CHANGED = ["s3", "s9", "s17"]
 
@@ -53,10 +55,8 @@ def test_only_what_changed_is_judged_by_the_same_people(project, texts):
     assert scores(project, "two") == before
 
     project.exclude("one", "careless", evaluator="Ann")
-    carried = "SELECT DISTINCT evaluator FROM judgments WHERE campaign = 'three' AND carried AND counted ORDER BY 1"
-    assert rows(project, carried + "") != [] and ("Ann",) not in rows(
-        project, carried.replace("carried", "carried AND segment NOT IN ('s3', 's9', 's17')")
-    )
+    carried = "SELECT DISTINCT evaluator FROM judgments WHERE campaign = 'three' AND carried AND counted"
+    assert sorted(rows(project, f"{carried} AND segment NOT IN ('s3', 's9', 's17')")) == [("Bo",), ("Cy",)]
 
 
 def test_a_harsher_team_does_not_pass_for_a_worse_model(project, texts):
@@ -100,3 +100,14 @@ def test_what_is_not_carried(project, texts):
     assert rows(project, "SELECT count(DISTINCT segment) FROM workload WHERE campaign LIKE '%gaps'") == [(20,)]
     with pytest.raises(InvalidInput, match="no outputs from: v9"):
         project.plan_next_round("one", ["v9"])
+
+
+def test_a_candidate_that_failed_does_not_become_the_baseline(project, texts):
+    project.create_campaign("one", ["news"], "da", 1, {"baseline": "v0"})
+    finish(project, "one", {"v0": 0.9, "v1": 0.2})
+    project.import_frame(release(texts, "v0", "v2", CHANGED), "news", "de-en")
+    command = ["campaign", "create", "two", "--like", "one", "--db", str(project.path)]
+    project.close()
+    assert not app(command, standalone_mode=False)
+    with Project(project.path) as again:
+        assert (again.judged_models("two"), again.progress("two")["total"].sum()) == (["v0", "v2"], 6)

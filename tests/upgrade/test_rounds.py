@@ -13,6 +13,7 @@ def test_every_open_round_carries_on_to_its_end(tmp_path):
         project.update_settings("Crowd", {"work_limit": None})
         for name in [*rounds["campaign"], "Crowd"]:
             before = project.progress(name)[["done", "total"]].sum()
+            assert not project.protocol(name).merges_identical
             assert 0 < before["done"] < before["total"]
             project.deal_missing(name)
             finish(project, name)

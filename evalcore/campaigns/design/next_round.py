@@ -1,6 +1,7 @@
 """A round like an earlier one, for a new model. Only what has changed is judged, with the baseline beside it."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,6 +16,7 @@ from evalcore.campaigns.entry.keys import can_lend_key, fill_key
 from evalcore.errors import InvalidInput, listing
 from evalcore.numbers import counted
 from evalcore.protocols.base import AnyProtocol, Json, Segment
+from evalcore.reports.release.frames import gate
 from evalcore.store.bulk import in_bulk
 from evalcore.store.cache import cached
 from evalcore.store.database import Store
@@ -40,11 +42,12 @@ class NextRound:
 @cached
 def next_round_choices(store: Store, like: str, models: Sequence[str] | None = None) -> NextRound:
     """The models, the baseline for these `models` and the people that `create_next_round` would choose."""
+    standing = _unbeaten(store, like)
     with store.read() as db:
         earlier = _earlier(db, like)
         datasets = _datasets(db, earlier, None)
         known, new = _models(db, earlier, datasets)
-        baseline = _usual_baseline(db, earlier, models or new, known)
+        baseline = standing or _usual_baseline(db, earlier, models or new, known)
         return NextRound(datasets, known, new, baseline, list(_team(db, earlier)))
 
 
@@ -56,6 +59,7 @@ def plan_next_round(
     datasets: Sequence[str] | None = None,
 ) -> Plan:  # fmt: skip
     """What `create_next_round` would do, without doing it."""
+    baseline = baseline or (settings or {}).get("baseline") or _unbeaten(store, like)
     with store.read() as db:
         return _fit(db, like, models, baseline, evaluators, settings, datasets).summary()
 
@@ -69,8 +73,10 @@ def create_next_round(
     """Compare `models` with a baseline, on the segments of the campaign `like` and with its settings and people.
 
     `models` are by default those that have been imported since. The `baseline` is by default the earlier round's
-    candidate, or else its model that they most resemble. Unchanged texts keep their judgments.
+    candidate, unless that failed the gate, or else its model that they most resemble. Unchanged texts keep their
+    judgments.
     """
+    baseline = baseline or (settings or {}).get("baseline") or _unbeaten(store, like)
     with store.read() as db:
         draft = _fit(db, like, models, baseline, evaluators, settings, datasets)
     plan = draft.summary()
@@ -146,7 +152,7 @@ def _fit(
     names = _datasets(db, earlier, datasets)
     known, new = _models(db, earlier, names)
     models = models or given.get("models") or new
-    baseline = baseline or given.get("baseline") or _usual_baseline(db, earlier, models, known)
+    baseline = baseline or _usual_baseline(db, earlier, models, known)
     if unknown := [model for model in (*models, baseline) if model and model not in known]:
         raise InvalidInput(f"These texts have no outputs from: {listing(unknown)}. Their models: {listing(known)}.")
     if not set(models) - {baseline}:
@@ -223,6 +229,16 @@ def _models(db: Session, earlier: Campaign, datasets: Sequence[str]) -> tuple[li
     )
     unjudged = [model for model, _, judged in rows if not judged]
     return [row[0] for row in rows], [model for model, later, judged in rows if later and not judged] or unjudged
+
+
+def _unbeaten(store: Store, like: str) -> str | None:
+    """The earlier round's baseline, if its candidate failed the gate and so has presumably never replaced it."""
+    with store.read() as db:
+        baseline: str | None = load_campaign(db, like).protocol.settings.baseline
+    with suppress(InvalidInput):  # it has several candidates, or nothing to go by
+        if baseline and gate(store, like).attrs["outcome"] == "fail":
+            return baseline
+    return None
 
 
 def _usual_baseline(db: Session, earlier: Campaign, models: Sequence[str], known: Sequence[str]) -> str | None:

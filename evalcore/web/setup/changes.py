@@ -39,7 +39,7 @@ def change_people(project: Project, campaign: str) -> None:
         st.warning(sentence, icon=":material/group_add:")
         # Every change deals its own work, so there is something to deal only if the server stopped during one.
         if is_dealt and project.preview_change(campaign, "deal_missing").handed_out:
-            offer(project, campaign, "Assign them now", "Assigned.", "deal_missing", {})
+            offer(project, campaign, "Assign them now", "The work is assigned.", "deal_missing", {})
     if is_dealt and len(idle := team.query("state == 'no_work'")["evaluator"]):
         st.info(f"No work is left for {plain(listing(idle))}. To give them some, add segments or models.")
     adding, changing = st.columns(2, gap="large")
@@ -52,7 +52,7 @@ def change_people(project: Project, campaign: str) -> None:
         arguments = {"evaluators": names, "language": language} if names else None
         who = counted(names, "evaluator") if isinstance(names, int) else plain("; ".join(names[:12]))
         with button:
-            outcome = f"Added {who}. You find the links under Links."
+            outcome = f"Added {who}. Each has a link under Links."
             offer(project, campaign, "Add", outcome, "add_evaluators", arguments, lacking="Type their names first.")
     with changing:
         st.subheader("Someone left, came back or lost their link", anchor=False)
@@ -85,19 +85,35 @@ def change_texts(project: Project, campaign: str) -> None:
             "How many segments", 1, value=None, placeholder="All that are left", key=f"count-{turn}"
         )
         arguments = {"dataset": dataset, "count": count} if dataset else None
-        offer(project, campaign, "Add segments", "Added. You can undo it under History.", "add_segments", arguments)
+        offer(
+            project,
+            campaign,
+            "Add segments",
+            "The segments are added. You can undo this under History.",
+            "add_segments",
+            arguments,
+        )
     with models:
         st.subheader("Add models", anchor=False)
         unjudged = project.unjudged_models(campaign)
         hint = "Choose one or more" if unjudged else "Import their outputs under Data first"
         added = st.multiselect("Models", unjudged, placeholder=hint, key=f"added-{turn}")
-        offer(project, campaign, "Add models", "Added.", "add_models", {"models": added} if added else None)
+        offer(
+            project, campaign, "Add models", "The models are added.", "add_models", {"models": added} if added else None
+        )
         st.subheader("Remove models", anchor=False)
         removed = st.multiselect(
             "Models to remove", project.judged_models(campaign), key=f"removed-{turn}",
             placeholder="Any that nobody has judged yet",
         )  # fmt: skip
-        offer(project, campaign, "Remove models", "Removed.", "remove_models", {"models": removed} if removed else None)
+        offer(
+            project,
+            campaign,
+            "Remove models",
+            "The models are removed.",
+            "remove_models",
+            {"models": removed} if removed else None,
+        )
 
 
 def show_history(project: Project, campaign: str) -> None:
@@ -109,4 +125,11 @@ def show_history(project: Project, campaign: str) -> None:
     labels = {change: f"{plain(what)} · {relative(at)}" for change, what, at in made.head(50).itertuples(index=False)}
     key = f"undo-{campaign}-{changes_made()}"
     chosen = st.radio("Changes, newest first", labels, index=None, format_func=labels.__getitem__, key=key)
-    offer(project, campaign, "Undo this change", "Undone.", "undo_change", {"change": int(chosen)} if chosen else None)
+    offer(
+        project,
+        campaign,
+        "Undo this change",
+        "The change is undone.",
+        "undo_change",
+        {"change": int(chosen)} if chosen else None,
+    )

@@ -36,7 +36,7 @@ UNSET = {
 
 def size_form(protocol: AnyProtocol, key: str, available: int) -> Json:
     """The one option that nearly every manager wants."""
-    meaning = "A segment is one sentence, or one record of data. Fewer than all are drawn at random."
+    meaning = "A segment is one sentence, or one record of data. If you take fewer than all, they are drawn at random."
     field = replace(fields_of(Settings)["segments"], help=meaning)
     segments = edit(field, protocol.settings.segments, f"{key}.segments", f"All ({available:,})")
     return changed(protocol.settings.model_dump(), {"segments": segments})
@@ -98,7 +98,7 @@ def sources_form(protocol: AnyProtocol, key: str, models: list[str], campaigns: 
             source = settings.suggestions_from
             after["suggestions_from"] = st.selectbox(
                 "Start from the errors marked in", campaigns, campaigns.index(source) if source in campaigns else None,
-                key=f"{key}.suggestions", placeholder="Nothing: start clean", width=320,
+                key=f"{key}.suggestions", placeholder="No campaign", width=320,
                 help="Evaluators accept, change or delete them. They count only once a person submits them.",
             )  # fmt: skip
     return changed(settings.model_dump(), after)
