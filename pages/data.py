@@ -1,12 +1,18 @@
 """Files in and out."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from evalcore.api.project import Project
 from evalcore.web import auth, library, upload
 from evalcore.web.widgets import heading, open_tab
 
-FORMS = {"Texts": upload.dataset_upload, "Judgments": upload.judgment_upload, "Metric scores": upload.score_upload}
+FORMS: dict[str, Callable[[Project, str], object]] = {
+    "Texts": upload.dataset_upload,
+    "Judgments": upload.judgment_upload,
+    "Metric scores": upload.score_upload,
+}
 
 
 def show_import(project: Project) -> None:

@@ -35,13 +35,13 @@ def summary(store: Store, campaign: str, *, cost: bool = False) -> str:
     scope = resolve(store, query := Query.of(one.campaign))
     subject = Subject(store, query, scope, scope.measure(None), False, ())
     found = gates(store, one.campaign)
-    sections = {
+    sections: dict[str, list[Block]] = {
         "Verdict": [Text(one.verdict.text, "lead"), *_cautions(subject, one)],
         "What changed": list(_changes(found)),
         "Scores": [] if found else list(_ranking(subject)),
         "The work": [Text(" ".join(_work(subject, one, cost)))],
     }
-    return render(subject, "summary", {title: found for title, found in sections.items() if found})
+    return render(subject, "summary", {title: own for title, own in sections.items() if own})
 
 
 def _cautions(subject: Subject, one: Round) -> Iterator[Block]:

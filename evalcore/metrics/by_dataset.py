@@ -8,7 +8,6 @@ from evalcore.errors import InvalidInput
 from evalcore.metrics.scores import metric_scores
 from evalcore.metrics.visibility import DATASET_VIEWERS
 from evalcore.reports.query import Names, as_names
-from evalcore.reports.result import once
 from evalcore.store.database import Store
 from evalcore.store.operation import Progress, current_caller, operation, quietly
 from evalcore.store.permissions import viewers
@@ -33,21 +32,24 @@ def metric_table(
     `attrs["signatures"]` has each dataset's, and `attrs["notes"]` says what was left out.
     """
     options = {"lowercase": lowercase, "campaign": campaign, "reference_models": reference_models, "progress": progress}
-    tables, notes = [], []
+    tables = []
+    concerned: dict[str, list[str]] = {}  # the datasets, by what is said of them
     for name in as_names(datasets):
         try:
             found: pd.DataFrame = _scores.call(store, current_caller.get(), (name, [metric]), options)
         except InvalidInput as reason:  # the others are still worth a table
-            notes.append(f"{name}: {reason}")
+            concerned.setdefault(str(reason), []).append(name)
             continue
         is_family = "dataset" in found  # whose notes name their datasets already
-        notes += [note if is_family else f"{name}: {note}" for note in found.attrs["notes"]]
+        for note in found.attrs["notes"]:
+            concerned.setdefault(note, []).extend([name] * (not is_family))
         tables.append(found if is_family else found.assign(dataset=name))
+    notes = [f"{'; '.join(names)}: {note}" if names else note for note, names in concerned.items()]
     if not tables:
         raise InvalidInput(" ".join(notes) or "Name at least one dataset.")
     scores = pd.concat(tables).drop_duplicates(["dataset", "model"])
     wide = scores.pivot(index="model", columns="dataset", values="score")[scores["dataset"].unique()]
-    table = wide.rename(columns={"model": "model (dataset)"}).rename_axis(columns=None).reset_index()
+    table: pd.DataFrame = wide.rename(columns={"model": "model (dataset)"}).rename_axis(columns=None).reset_index()
     signatures = scores.groupby("dataset", sort=False)["signature"].unique().map("; ".join)
-    table.attrs = {"notes": list(once(notes)), "signatures": signatures.to_dict()}
+    table.attrs = {"notes": notes, "signatures": signatures.to_dict()}
     return table

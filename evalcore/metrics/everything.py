@@ -1,6 +1,7 @@
 """Every dataset's automatic scores, for SQL and snapshots."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -30,7 +31,7 @@ def by_output(store: Store, progress: Progress) -> Iterator[pd.DataFrame]:
         yield names.reindex(found.segments[row]).assign(**about, **figures)
 
 
-def _loaded(store: Store, progress: Progress) -> Iterator[tuple[dict[str, str | bool], Counts]]:
+def _loaded(store: Store, progress: Progress) -> Iterator[tuple[dict[str, Any], Counts]]:
     """TER is slow, so a dataset has it only where all of it has been computed already."""
     with store.read() as db:
         datasets = db.rows("SELECT id, name, language FROM datasets ORDER BY id")

@@ -175,7 +175,7 @@ def _matches(
         for one, scores in judged:
             matches += _join(part.language, one, scores.merge(names), loaded, names.set_index("id"))
     if not matches:
-        raise InvalidInput(" ".join(["No judged output has an automatic score.", *reasons]))
+        raise InvalidInput(" ".join(["No judged output has an automatic score.", *once(reasons)]))
     return matches, reasons
 
 

@@ -56,12 +56,12 @@ def schema(store: Store) -> pd.DataFrame:
     """The columns and types of every view that a query can read."""
     with store.read() as db:
         columns = [
-            (view, column, kind)
+            (view, column, str(kind))
             for view in _STORED
             for column, kind, *_ in db.run(f"FROM {_STORED_AS.get(view, view)} LIMIT 0").description
         ]
     columns += [(name, *column) for name, view in COMPUTED.items() for column in view.columns.items()]
-    return pd.DataFrame(columns, columns=["view", "column", "type"]).astype(str)
+    return pd.DataFrame(columns, columns=["view", "column", "type"])
 
 
 def export(store: Store, views: Iterable[str], folder: Path, progress: Progress = quietly) -> dict[str, str]:

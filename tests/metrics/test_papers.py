@@ -1,6 +1,7 @@
 """The tables that papers print, and the files that used to give wrong metrics, through the commands."""
 
 import json
+import re
 
 import pandas as pd
 import pytest
@@ -85,3 +86,21 @@ def test_negated_metricx_agrees_with_people(run):
     assert "Higher is taken to be better" in run("import", "scores", case / "MetricX.seg.score", "--dataset", "d")[1]
     assert run("correlate", "c", "--metric", "metricx", "--json")[0][0]["value"] == pytest.approx(0.991, abs=5e-4)
     assert run("metrics", "d", "--metric", "metricx", "--json")[0][0]["model"] == "good"
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("case", "language", "shown", "said"),
+    [
+        ("decomposed-accents", "en-de", r"100\.000.*unicode:nfc", "Unicode normalisation"),
+        ("tokenized-output-no-warning", "de-en", "looks tokenised", "Detokenise"),
+    ],
+)
+def test_unusual_texts_are_remarked_on_beside_the_score(run, case, language, shown, said):
+    source, output, reference = (
+        next((SHARED.parent / "cases" / case).glob(f"{name}.*")) for name in ("src", "out", "ref")
+    )
+    texts = ["--source", source, "--reference", reference, "--model", f"m={output}"]
+    run("import", "dataset", *texts, "--name", "d", "--language", language)
+    printed, notes = run("metrics", "d", "--metric", "bleu")
+    assert re.search(shown, printed) and said in notes and said in run("metric-table", "d")[1]

@@ -114,5 +114,5 @@ def signatures(lines: Iterable[str]) -> None:
 
 
 def notes(table: pd.DataFrame) -> None:
-    for note in table.attrs["notes"]:
-        st.warning(widgets.plain(note), icon=":material/info:")
+    if table.attrs["notes"]:
+        st.warning("\n\n".join(map(widgets.plain, table.attrs["notes"])), icon=":material/info:")

@@ -1,11 +1,11 @@
 """A card for each round, on which everything that needs a manager leads to its remedy."""
 
+from datetime import date
 from typing import NamedTuple
 
 import streamlit as st
 
 from evalcore.api.project import Project
-from evalcore.campaigns.monitoring import deadlines
 from evalcore.campaigns.monitoring.concerns import Concern, Kind
 from evalcore.campaigns.monitoring.effort import money
 from evalcore.campaigns.monitoring.overview import Round
@@ -15,7 +15,7 @@ from evalcore.store.session import now
 from evalcore.web import auth
 from evalcore.web.downloads import File, download_file
 from evalcore.web.oversight.times import relative
-from evalcore.web.widgets import plain
+from evalcore.web.widgets import done, explained, plain
 
 
 class _Remedy(NamedTuple):
@@ -145,14 +145,13 @@ def _summary_buttons(project: Project, one: Round, key: str) -> None:
 
 
 def _deadline_button(project: Project, one: Round, key: str) -> None:
-    label = "Change the deadline" if one.deadline else "Set a deadline"
-    with st.popover(label, icon=":material/event:", key=f"deadline-{key}-{one.deadline}"):
-        day = f"day-{key}-{one.deadline}"
-        st.date_input(
-            "Last day for the work", one.deadline, min_value=min(filter(None, [one.deadline, now().date()])),
-            key=day, on_change=lambda: project.set_deadline(one.campaign, st.session_state[day]), format="YYYY-MM-DD",
-        )  # fmt: skip
+    label, key = "Change the deadline" if one.deadline else "Set a deadline", f"deadline-{key}-{one.deadline}"
+    with st.popover(label, icon=":material/event:", key=key), st.form(f"{key}-form", border=False, width=300):
+        earliest = min(filter(None, [one.deadline, now().date()]))
+        day = st.date_input("Last day for the work", one.deadline, earliest, date(earliest.year + 50, 1, 1))
         st.caption("This page warns you when the round falls behind. A deadline never closes the round.")
-        if one.deadline:
-            label = f"Remove the deadline of {deadlines.spoken(one.deadline)}"
-            st.button(label, key=f"no-deadline-{key}", on_click=project.set_deadline, args=(one.campaign, None))
+        with st.container(horizontal=True), explained(lasting=True):
+            saving = st.form_submit_button("Save", type="primary")
+            if saving or (one.deadline and st.form_submit_button("Remove the deadline")):
+                project.set_deadline(one.campaign, day if saving else None)
+                done("The deadline is set." if saving and day else "The round has no deadline.")

@@ -1,5 +1,7 @@
 """Times as distances from now, which need no time zone."""
 
+from datetime import datetime
+
 import pandas as pd
 
 from evalcore.store.session import now
@@ -7,7 +9,7 @@ from evalcore.store.session import now
 _UNITS = (("day", 86_400, 2), ("hour", 3600, 2), ("minute", 60, 1))
 
 
-def relative(moment: pd.Timestamp | None) -> str:
+def relative(moment: datetime | None) -> str:
     if moment is None or pd.isna(moment):
         return ""
     seconds = (moment - now()).total_seconds()
