@@ -14,7 +14,7 @@ from evalcore.stats.sums import ALPHA, RESAMPLES, SEED, Floats, Integers, blocks
 MOST_UNITS = 500
 
 # It warns of resamples that do not vary. Such values are given no interval here.
-warnings.filterwarnings("ignore", category=UserWarning, module=__name__)
+warnings.filterwarnings("ignore", category=UserWarning, module=f"{__name__}|scikits.bootstrap")
 
 
 def from_sums(sums: Floats, statistic: Callable[[Floats], Floats]) -> Estimate:

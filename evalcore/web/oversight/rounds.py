@@ -148,10 +148,11 @@ def _deadline_button(project: Project, one: Round, key: str) -> None:
     label, key = "Change the deadline" if one.deadline else "Set a deadline", f"deadline-{key}-{one.deadline}"
     with st.popover(label, icon=":material/event:", key=key), st.form(f"{key}-form", border=False, width=300):
         earliest = min(filter(None, [one.deadline, now().date()]))
-        day = st.date_input("Last day for the work", one.deadline, earliest, date(earliest.year + 50, 1, 1))
-        st.caption("This page warns you when the round falls behind. A deadline never closes the round.")
-        with st.container(horizontal=True), explained(lasting=True):
+        with st.container(horizontal=True, vertical_alignment="bottom"):  # the calendar covers what is below it
+            day = st.date_input("Last day for the work", one.deadline, earliest, date(earliest.year + 50, 1, 1))
             saving = st.form_submit_button("Save", type="primary")
+        st.caption("This page warns you when the round falls behind. A deadline never closes the round.")
+        with explained(lasting=True):
             if saving or (one.deadline and st.form_submit_button("Remove the deadline")):
                 project.set_deadline(one.campaign, day if saving else None)
                 done("The deadline is set." if saving and day else "The round has no deadline.")
