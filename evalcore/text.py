@@ -1,5 +1,6 @@
 """Words and graphemes by Unicode's rules. Every offset counts code points, with an exclusive end."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -85,3 +86,9 @@ def passage(text: str, tag: str, *, selectable: bool = False) -> dict[str, Any]:
         shown["tokens"] = tokens(text)
         shown["clusters"] = [(start, end) for start, end in graphemes(text) if end - start > 1]
     return shown
+
+
+def as_heading(name: str) -> str:
+    """`error_type` as "Error type", and `DataCoverage` as "Data coverage". Abbreviations keep their capitals."""
+    words = re.sub(r"(?<=[a-z]{2})[A-Z](?=[a-z])", lambda letter: f" {letter[0].lower()}", name).replace("_", " ")
+    return words[:1].upper() + words[1:]

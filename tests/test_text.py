@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from evalcore import languages, text
 from evalcore.errors import InvalidInput
+from evalcore.text import as_heading
 
 
 @pytest.mark.parametrize(
@@ -78,3 +79,8 @@ def test_a_zero_width_character_is_no_word(unseen):
     assert [sentence[start:end] for start, end in text.tokens(sentence)] == ["one", "two"]
     assert text.word_count(sentence) == 2
     assert text.is_blank(f" {unseen}\n")
+
+
+def test_names_become_headings():
+    names = ["error_type", "DataCoverage", "BLEU_score"]
+    assert list(map(as_heading, names)) == ["Error type", "Data coverage", "BLEU score"]

@@ -13,6 +13,7 @@ from evalcore.reports.findings import findings
 from evalcore.reports.keys import ERROR_KEYS
 from evalcore.reports.result import LABELS
 from evalcore.reports.scorecard.figures import leads_with_scorecard, scorecard_of
+from evalcore.text import as_heading
 
 _RANKING = {"rank": "Rank", "cluster": LABELS["cluster"], "model": "Model", "score": "Score", "interval": "95% CI"}
 
@@ -101,7 +102,7 @@ def _crossed(wide: pd.DataFrame, places: int | None, *, shaded: bool = False) ->
     cells = wide.assign(
         **{name: pd.Series([blocks.cell(v, n) for v in wide[name]], wide.index, object) for name, n in own.items()}
     )
-    table = blocks.table(cells.rename(columns={name: name.replace("_", " ").capitalize() for name in labels}))
+    table = blocks.table(cells.rename(columns={name: as_heading(name) for name in labels}))
     if shaded:
         values = wide.drop(columns=labels).to_numpy(float, na_value=0)
         for row, shades in zip(table.rows, values / (values.max(initial=0) or 1), strict=True):
@@ -147,10 +148,7 @@ def own_findings(subject: Subject) -> Iterator[Block]:
     query = subject.query
     for finding in findings(subject.store, query.campaigns, dict(query.where), discards=query.discards):
         yield Text(finding.title, "heading")
-        yield blocks.table(
-            finding.table,
-            {name: LABELS.get(name, name.replace("_", " ").capitalize()) for name in finding.table.columns},
-        )
+        yield blocks.table(finding.table, {name: LABELS.get(name, as_heading(name)) for name in finding.table.columns})
         yield Text(finding.explanation, "small")
 
 

@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from evalcore.errors import InvalidInput, listing
 from evalcore.protocols.base import A, Finding, Item, Json, Level, Measure, Protocol, Segment
 from evalcore.protocols.settings import Settings, Strict
+from evalcore.text import as_heading
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -70,7 +71,7 @@ class Comparison(Protocol[C, A]):
     def win_rates(self, share: str, level: Level) -> list[Measure]:
         """One for each question. `share` says of what it is the percentage."""
         asked = {MAIN: ("Win rate (%)", "")} | {
-            one.name: (f"{one.name.replace('_', ' ').capitalize()}: win rate (%)", f" The question was “{one.text}”")
+            one.name: (f"{as_heading(one.name)}: win rate (%)", f" The question was “{one.text}”")
             for one in self.settings.criteria
         }
         explanation = f"The percentage of {share}. A tie counts as half a win."

@@ -9,6 +9,7 @@ from evalcore.api.project import Project
 from evalcore.store.backups import EVERY, KEPT_DAYS, KEPT_LATEST
 from evalcore.store.failures import command
 from evalcore.store.session import from_json
+from evalcore.text import as_heading
 from evalcore.web import grid
 from evalcore.web.downloads import download_table
 from evalcore.web.widgets import done, explained
@@ -71,7 +72,7 @@ def show_activity(project: Project) -> None:
         return
     shown = log.assign(
         time=log["time"].map(_when),
-        action=[action.replace("_", " ").capitalize() for action in log["action"]],
+        action=[as_heading(action) for action in log["action"]],
         details=[_in_words(from_json(text)) for text in log["details"]],
     )
     grid.show(shown, "activity", labels={"time": "Time (UTC)"})

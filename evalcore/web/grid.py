@@ -10,6 +10,7 @@ import streamlit as st
 from st_aggrid import AgGrid, JsCode
 
 from evalcore.numbers import rounded
+from evalcore.text import as_heading
 
 _ROW_HEIGHT, _HEADER_HEIGHT, _SCROLL_BAR = 32, 46, 14
 _MOST_VISIBLE_ROWS = 16
@@ -97,7 +98,7 @@ def last_drawn(key: str, table: pd.DataFrame) -> pd.DataFrame:
 
 def _header(name: object) -> str:
     text = str(name)
-    return text.replace("_", " ").capitalize() if text.isidentifier() and text.islower() else text
+    return as_heading(text) if text.isidentifier() and text.islower() else text
 
 
 def _cells(column: "pd.Series[Any]", places: int) -> "pd.Series[Any]":

@@ -17,6 +17,7 @@ from evalcore.formats.columns import IGNORE
 from evalcore.formats.readers import LABELS
 from evalcore.formats.table import in_words
 from evalcore.store.operation import Progress
+from evalcore.text import as_heading
 from evalcore.web import widgets
 from evalcore.web.widgets import language_label, plain, progress_bar
 
@@ -76,7 +77,7 @@ def column_form(preview: Preview, key: str) -> None:
 
 
 def _role_label(role: str) -> str:
-    return _ROLES.get(role) or role.replace("_", " ").capitalize()
+    return _ROLES.get(role) or as_heading(role)
 
 
 def _sides(key: str) -> list[str]:

@@ -10,7 +10,7 @@ from evalcore.errors import InvalidInput, listing
 from evalcore.protocols.base import Finding, Item, Json, Measure, Part, Protocol
 from evalcore.protocols.da.questions import Question
 from evalcore.protocols.settings import Settings, Strict, unless_empty
-from evalcore.text import is_blank
+from evalcore.text import as_heading, is_blank
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -86,7 +86,7 @@ class DirectAssessment(Protocol[DaSettings, DaAnswer]):
         measures = []
         for name, question in self.questions.items():
             single = len(self.questions) == 1
-            label = "Rating" if single else name.replace("_", " ").capitalize()
+            label = "Rating" if single else as_heading(name)
             measures += question.measures("da" if single else name, label, name)
         return measures
 

@@ -21,7 +21,7 @@ from evalcore.reports.sample import Sample
 from evalcore.reports.scope import Scope, resolve
 from evalcore.store.cache import cached
 from evalcore.store.database import Store
-from evalcore.text import fold
+from evalcore.text import as_heading, fold
 
 _LABELS = {"penalty": "Penalty points", "per_1000": "Points per 1,000 words", "words": "Words", "score": "Score"}
 _EXACT = 9  # decimals, beyond which a difference comes from the order of adding
@@ -45,7 +45,7 @@ class Scorecard:
     places: int  # enough decimals that no score seems to be on the wrong side of the pass mark
 
     def header(self, column: str) -> str:
-        return self.labels.get(column, column.replace("_", " ").capitalize())
+        return self.labels.get(column, as_heading(column))
 
 
 class _Rule(NamedTuple):

@@ -7,6 +7,7 @@ import streamlit as st
 
 from evalcore.api.project import Project
 from evalcore.campaigns.monitoring.headcount import ALL_LANGUAGES, ORGANISATION
+from evalcore.text import as_heading
 from evalcore.web import auth, grid, url
 from evalcore.web.downloads import download_table
 from evalcore.web.printing import printed
@@ -47,7 +48,7 @@ def _edit(campaign: str, attribute: str, stored: dict[str, str]) -> None:
         st.caption("Type the values, or paste a column from a spreadsheet. Viewers can see them.")
         typed = st.data_editor(
             pd.DataFrame({"name": names, "value": values}, dtype=str), hide_index=True, disabled=["name"],
-            column_config={"name": "Evaluator", "value": attribute.replace("_", " ").capitalize()}, placeholder="",
+            column_config={"name": "Evaluator", "value": as_heading(attribute)}, placeholder="",
         )  # fmt: skip
         if st.form_submit_button("Save", type="primary"):
             with explained(lasting=True):

@@ -12,6 +12,7 @@ from evalcore.errors import listing
 from evalcore.numbers import decimals
 from evalcore.reports.release.gate import WHOLE
 from evalcore.reports.result import LABELS
+from evalcore.text import as_heading
 from evalcore.web import charts, grid, url
 from evalcore.web.downloads import download_table
 from evalcore.web.printing import printed
@@ -19,7 +20,7 @@ from evalcore.web.release import diffs, figures
 from evalcore.web.release.controls import Release
 from evalcore.web.results.figures import MOST_ROWS
 from evalcore.web.results.overview import warn_of_flags
-from evalcore.web.results.view import computed, remark, title
+from evalcore.web.results.view import computed, remark
 from evalcore.web.widgets import language_label, plain
 
 _PAGE_SIZE = 10
@@ -49,7 +50,7 @@ def _show_filters(release: Release) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if where:
             named = {key: map(language_label if key == "language" else str, values) for key, values in where.items()}
-            active = "; ".join(f"{title(key).lower()}: {listing(values, 4)}" for key, values in named.items())
+            active = "; ".join(f"{as_heading(key).lower()}: {listing(values, 4)}" for key, values in named.items())
             st.caption(
                 f":material/filter_list: The figures and segments below are narrowed to {plain(active)}.",
                 width="content",
@@ -64,7 +65,7 @@ def show_slices(release: Release) -> None:
     view, rule = release.view, release.gate.keys
     keys = list(dict.fromkeys([*[",".join(rule)] * bool(rule), *release.keys]))
     by = tuple(
-        url.one("Break down by", "slice", keys, lambda key: title(key.replace(",", " and ")), width=260).split(",")
+        url.one("Break down by", "slice", keys, lambda key: as_heading(key.replace(",", " and ")), width=260).split(",")
     )
     found = release.sliced(by)
     # Only the rule above gives a verdict. Other slices show where the change lies.

@@ -6,11 +6,12 @@ import streamlit as st
 from evalcore.numbers import decimals
 from evalcore.reports.keys import ERROR_KEYS
 from evalcore.reports.result import LABELS
+from evalcore.text import as_heading
 from evalcore.web import charts, grid, url
 from evalcore.web.downloads import download_table
 from evalcore.web.release import figures
 from evalcore.web.release.controls import Release
-from evalcore.web.results.view import computed, title
+from evalcore.web.results.view import computed
 from evalcore.web.widgets import plain
 
 _MOST_LINES = 10
@@ -34,7 +35,7 @@ def show(release: Release) -> None:
     view, (campaign,) = release.view, release.view.campaigns
     keys = ["", *(key for key in release.keys if key not in ERROR_KEYS)]
     with st.container(horizontal=True):
-        by = url.one("Break down by", "trend_by", keys, lambda key: title(key) or "Nothing", width=260)
+        by = url.one("Break down by", "trend_by", keys, lambda key: as_heading(key) or "Nothing", width=260)
         datasets = ["", *view.project.filter_choices(campaign, "dataset")]
         dataset = url.one(
             "Follow", "trend_on", datasets, lambda name: name or "All of this round's datasets", width=320

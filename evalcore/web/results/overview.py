@@ -12,10 +12,11 @@ from evalcore.campaigns.review.quality.agreement import ALPHA_NAME
 from evalcore.numbers import counted, fixed
 from evalcore.reports.scorecard.figures import leads_with_scorecard
 from evalcore.store.cache import sharing
+from evalcore.text import as_heading
 from evalcore.web import url
 from evalcore.web.results import figures
 from evalcore.web.results.scores import ordered, show_table
-from evalcore.web.results.view import View, lead, nothing_yet, remark, title
+from evalcore.web.results.view import View, lead, nothing_yet, remark
 from evalcore.web.widgets import explained, language_label, leave_for, plain
 
 _MOST_ERROR_TYPES = 5
@@ -93,7 +94,7 @@ def _ranking(view: View) -> None:
 
 
 def _by(key: str, view: View) -> None:
-    _header(f"Model by {title(key).lower()}", "Breakdown", partial(_open, "Breakdown", "model", key))
+    _header(f"Model by {as_heading(key).lower()}", "Breakdown", partial(_open, "Breakdown", "model", key))
     result = view.result("report", by=("model", key))
     table = result.table.dropna(subset="score")
     if len(result.keys) > 2:  # standardised scores, which the report also splits by language

@@ -7,9 +7,10 @@ import streamlit as st
 
 from evalcore.reports.keys import ERROR_KEYS
 from evalcore.reports.scorecard.figures import Scorecard
+from evalcore.text import as_heading
 from evalcore.web import auth, grid, url
 from evalcore.web.downloads import File, download_file
-from evalcore.web.results.view import View, computed, title
+from evalcore.web.results.view import View, computed
 from evalcore.web.widgets import done, explained, plain
 
 _FIRST = ("result", "score", "low", "high", "per_1000", "penalty", "words", "note")
@@ -21,7 +22,7 @@ _ICONS = {"pass": ":material/check_circle:", "fail": ":material/cancel:", "undec
 def show(view: View) -> None:
     keys = ["model", *(key for key in view.keys if key not in ("model", "evaluator", *ERROR_KEYS))]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        by = url.one("Score each", "each", keys, title, width=220)
+        by = url.one("Score each", "each", keys, as_heading, width=220)
         options = {"discards": view.query.discards, "originals": view.query.originals}
         if (staff := auth.staff()) and staff.role == "manager":
             _set_rule(view)

@@ -12,11 +12,12 @@ from evalcore.numbers import fixed
 from evalcore.protocols.base import Measure
 from evalcore.reports.keys import ERROR_KEYS
 from evalcore.reports.result import LABELS, Result
+from evalcore.text import as_heading
 from evalcore.web import charts, grid, url
 from evalcore.web.downloads import download_table
 from evalcore.web.printing import printed
 from evalcore.web.results import figures
-from evalcore.web.results.view import View, nothing_yet, remark, title
+from evalcore.web.results.view import View, nothing_yet, remark
 from evalcore.web.widgets import plain
 
 _MOST_SERIES = 5
@@ -41,9 +42,9 @@ def show_table(view: View, result: Result, name: str) -> None:
 
 def show(view: View) -> None:
     with st.container(horizontal=True):
-        first = url.one("Break down by", "by", view.keys, title, width=200)
+        first = url.one("Break down by", "by", view.keys, as_heading, width=200)
         rest = ["", *(key for key in view.keys if key != first)]
-        second = url.one("And by", "and", rest, lambda key: title(key) or "Nothing else", width=200)
+        second = url.one("And by", "and", rest, lambda key: as_heading(key) or "Nothing else", width=200)
     by = (first, second) if second else (first,)
     result = view.result("report", by=by)
     if result.table["score"].isna().all():

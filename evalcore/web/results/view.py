@@ -17,6 +17,7 @@ from evalcore.reports.keys import ERROR_KEYS, KEYS
 from evalcore.reports.query import Names, Query
 from evalcore.reports.result import Result
 from evalcore.reports.tables import Table
+from evalcore.text import as_heading
 from evalcore.web import charts, grid, url
 from evalcore.web.charts import Palette
 from evalcore.web.widgets import judgments_url, language_label, leave_for, pick_campaign, plain
@@ -28,10 +29,6 @@ _spinners = count()
 FLOATING_SPINNER = """<style>
 div:has(> [class*="st-key-working-"]) { position: fixed; right: 1.5rem; bottom: 1rem; width: 11rem; z-index: 9 }
 </style>"""
-
-
-def title(key: str) -> str:
-    return key.replace("_", " ").capitalize()
 
 
 def _spoken(key: str) -> Callable[[str], str]:
@@ -151,7 +148,7 @@ def choose(project: Project, *, drilling: bool = False) -> View:
             )
     active = [f"together with {listing(campaigns[1:])}"] * (len(campaigns) > 1) + ["with discards"] * discards
     active += ["adjusted for harshness"] * adjusted + ["the answers before adjudication"] * originals
-    active += [f"{title(key).lower()}: {listing(map(_spoken(key), values), 4)}" for key, values in where.items()]
+    active += [f"{as_heading(key).lower()}: {listing(map(_spoken(key), values), 4)}" for key, values in where.items()]
     if active:
         st.caption(":material/filter_list: Showing " + plain("; ".join(active)))
     return View(
@@ -174,7 +171,7 @@ def choose_filters(project: Project, campaigns: list[str], keys: list[str]) -> d
         options = None if key in ("segment", "document") else _choices(project, campaigns, key)
         if options is None or len(options) > 1 or key in st.query_params:
             placeholder = {"purpose": "Those that are scored"}.get(key, "All" if options else "All, or type a name")
-            where[key] = url.several(title(key), key, options, placeholder, _spoken(key))
+            where[key] = url.several(as_heading(key), key, options, placeholder, _spoken(key))
     return {key: values for key, values in where.items() if values}
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from evalcore.protocols.base import Json
+from evalcore.text import as_heading
 from evalcore.web.scheme.schema import Field
 
 _LISTS = ("array", "mapping")
@@ -50,7 +51,7 @@ def _number(field: Field, value: Any, common: Json) -> Any:
 
 
 def _spoken(choice: str | None) -> str:
-    return _CHOICES.get(choice or "") or (choice or "not set").replace("_", " ").capitalize()
+    return _CHOICES.get(choice or "") or as_heading(choice or "not set")
 
 
 def _text(field: Field, value: Any, common: Json) -> Any:
