@@ -19,7 +19,7 @@ tabs = {
     "Admissions": has_entry and show_admissions,
     "Synonyms and misspellings": protocol.review == "synonyms" and queues.review_gap_answers,
     "Rating the post-edits": protocol.review == "post_edits" and queues.review_post_edits,
-    "Adjudication": decidable(protocol) and adjudicate,
+    "Adjudication": bool(decidable(protocol)) and adjudicate,
     "Comments": queues.read_comments,
     "Exclusions": show_exclusions,
 }

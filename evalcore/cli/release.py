@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from evalcore.cli.report import Measure, Where, explain, filters, working
+from evalcore.cli.report import Measure, Originals, Where, explain, filters, working
 from evalcore.cli.shared import AsCsv, AsJson, Db, To, say, show
 
 app = typer.Typer()
@@ -25,13 +25,20 @@ def gate(
     by: Annotated[
         list[str] | None, typer.Option(help=f"Every slice must pass: {_KEYS}. Else the campaign's gate_by.")
     ] = None,
-    measure: Measure = None, where: Where = None,
+    measure: Measure = None, where: Where = None, originals: Originals = False,
     as_json: AsJson = False, as_csv: AsCsv = False, to: To = None, db: Db = None,
 ) -> None:  # fmt: skip
     """Whether a candidate may replace the baseline. Exits with 0 for a pass, 3 for a fail and 4 for undecided."""
     with working(db) as project:
         table = project.gate(
-            campaign, candidate, baseline, margin=margin, by=by or None, measure=measure, where=filters(where)
+            campaign,
+            candidate,
+            baseline,
+            margin=margin,
+            by=by or None,
+            measure=measure,
+            where=filters(where),
+            originals=originals,
         )
         table.attrs["notes"].insert(0, table.attrs["summary"])
         explain(project, [campaign], table)

@@ -8,6 +8,7 @@ from typing import Literal
 import pandas as pd
 from pydantic import Field, NaiveDatetime, ValidationError
 
+from evalcore.campaigns.review.adjudication.names import blanker, evaluators_names
 from evalcore.errors import InvalidInput
 from evalcore.exchange.merging import Merge
 from evalcore.formats.bundle import Bundle
@@ -50,21 +51,27 @@ class _Cell(Strict):
     adjudicated_at: NaiveDatetime | None
 
 
-def with_column(db: Session, table: pd.DataFrame, campaign: Campaign, name: Callable[[str], str]) -> pd.DataFrame:
-    """`name` gives an evaluator's name in the file. Those who are excluded are not named."""
+def with_column(
+    db: Session, table: pd.DataFrame, campaign: Campaign, name: Callable[[str], str], *, pseudonyms: bool
+) -> pd.DataFrame:
+    """`name` gives an evaluator's name in the file. Those who are excluded are not named.
+
+    With `pseudonyms`, the real names are blanked out of the reasons.
+    """
     standing = [row[1:4] + row[5:] for row in db.rows(_STANDING, campaign.id) if row[4] == "test"]
     if not standing:
         return table
     query = """SELECT DISTINCT a.evaluator_id, j.evaluator FROM judgment_facts j JOIN answers a ON a.id = j.original_id
                WHERE j.campaign_id = ? AND counted"""
     names = {id_: name(called) for id_, called in db.rows(query, campaign.id)}
+    hide = blanker(evaluators_names(db, campaign.id) if pseudonyms else ())
     decisions = defaultdict(list)
     query = f"""SELECT adjudication_id, number, evaluator_id, action, given, result, reason FROM adjudication_decisions
                 WHERE {among("adjudication_id", {row[3] for row in standing})} ORDER BY number, evaluator_id"""
     for id_, number, whose, action, given, result, reason in db.rows(query):
         sides = {"given": from_json(given), "result": from_json(result)}
         decisions[id_].append(
-            {"number": number, "evaluator": names.get(whose), "action": action, **sides, "reason": reason}
+            {"number": number, "evaluator": names.get(whose), "action": action, **sides, "reason": hide(reason)}
         )
     cells = {
         (dataset, segment, model): to_json(

@@ -78,7 +78,8 @@ def _table(store: Store, campaign: str, wishes: _Wishes, progress: Progress) -> 
         table = judgment_export.frame(records, items, layout, found.preset, _own_settings(found), progress)
         if table.empty:
             return table
-        table = table if wishes.originals else adjudications.with_column(db, table, found, name)
+        if not wishes.originals:
+            table = adjudications.with_column(db, table, found, name, pseudonyms=wishes.pseudonyms)
         taken = " ".join(judgment_roles.spellings(found.protocol.name).values()).split()
         table = attribute_columns.of_segments(db, table, table["dataset"].unique(), taken)
         # An organisation or a country could tell who is behind a pseudonym.

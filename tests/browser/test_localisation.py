@@ -1,7 +1,4 @@
-"""A localisation lead's job, from an empty start. Set EVALCORE_SHOTS to a folder to keep its pictures."""
-
-import os
-from pathlib import Path
+"""A localisation lead's job, from an empty start."""
 
 import pandas as pd
 from axe_playwright_python.sync_playwright import Axe
@@ -21,11 +18,6 @@ XLIFF = """<xliff version="1.2"><file source-language="en" target-language="ar" 
 <body>{}</body></file></xliff>"""
 
 
-def picture(page, name):
-    if folder := os.environ.get("EVALCORE_SHOTS"):
-        page.screenshot(path=Path(folder) / f"{name}.png")
-
-
 def faults(page, within):
     found = Axe().run(page, within).response["violations"]
     return [(one["id"], one["nodes"][0]["html"]) for one in found if one["impact"] in ("serious", "critical")]
@@ -38,7 +30,6 @@ def review(page):
     acting.select(page, "أو ستندم على")
     page.keyboard.type("offens4")
     page.get_by_label("Correction").fill("لإتمام")
-    picture(page, "marking")
     assert faults(page, ".evalcore") == []
 
 
@@ -55,7 +46,6 @@ def test_an_xliff_fails_and_then_passes_after_one_adjudication(tmp_path, visit):
         lead.locator("input[type=file]").first.set_input_files(xliff)
         managing.press(lead, "Import")
         managing.design(lead, "Error marking (MQM)", "Localisation scorecard", "Ana")
-        picture(lead, "new")
         (own_link,) = managing.launch(lead, "Checkout")
         ana = visit(server.local(own_link), viewport=acting.PHONE["viewport"])
         acting.work_through(ana, review)
@@ -68,7 +58,6 @@ def test_an_xliff_fails_and_then_passes_after_one_adjudication(tmp_path, visit):
         expect(lead.get_by_text("checkout fails with a score of 13.79, and has a Critical error.")).to_be_visible()
         lead.keyboard.press("Escape")
         expect(managing.grid_row(lead, "fail")).to_be_visible()
-        picture(lead, "scorecard")
 
         managing.go(lead, "Review")
         lead.get_by_role("radio", name="Accept").press("ArrowLeft")
@@ -76,7 +65,6 @@ def test_an_xliff_fails_and_then_passes_after_one_adjudication(tmp_path, visit):
         lead.get_by_role("textbox", name="Reason").fill("Blunt, but it harms nobody.")
         lead.keyboard.press("Tab")
         managing.settle(lead)
-        picture(lead, "adjudication")
         assert faults(lead, ".judged") == []
         lead.get_by_role("button", name="Save the adjudication").press("Enter")
         expect(lead.get_by_text("No output with errors is waiting")).to_be_visible()
@@ -91,7 +79,6 @@ def test_an_xliff_fails_and_then_passes_after_one_adjudication(tmp_path, visit):
         ana.reload()
         ana.get_by_role("link", name="Corrections to your work").click()
         expect(ana.get_by_text("Blunt, but it harms nobody.")).to_be_visible()
-        picture(ana, "corrections")
         assert "checkout" not in ana.content().lower()
         assert faults(ana, "main") == []
         assert ana.evaluate("document.documentElement.scrollWidth <= innerWidth")

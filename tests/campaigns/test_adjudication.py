@@ -15,7 +15,7 @@ from tests.support import evaluator_id, frame, rows
 
 def test_the_result_counts_and_the_originals_stay(project):
     review(project, ("vendor", "twin"))
-    watched = (project.agreement, project.evaluator_quality, project.timesheet, project.progress)
+    watched = (project.agreement, project.evaluator_quality, project.timesheet)
     before = [table("c") for table in watched]
     case = project.adjudication_case("c", "s1", "twin")
     assert case.points["evaluators"].tolist() == [["Ana", "Bo"], ["Ana"], ["Bo"], ["Bo"]]
@@ -27,7 +27,7 @@ def test_the_result_counts_and_the_originals_stay(project):
     assert score(project, originals=True) == BEFORE
     assert project.report("c", "severity")["score"].sum() == pytest.approx(100 - AFTER)
     assert project.report("c", "evaluator")["score"].tolist() == pytest.approx([86, 38])
-    assert all(table("c").equals(earlier) for table, earlier in zip(watched[:3], before, strict=False))
+    assert all(table("c").equals(earlier) for table, earlier in zip(watched, before, strict=True))
     assert project.adjudication_queue("c")["segment"].tolist() == ["s2"]
     assert project.judgments("c", {"severity": "Critical"}).empty
     assert len(project.judgments("c", {"severity": "Critical"}, originals=True)) == 2
@@ -123,29 +123,29 @@ def test_an_evaluator_reads_their_corrections_and_no_name(project):
     assert not [name for name in ("ana", "vendor") if name in json.dumps(found).lower()]
 
 
-@pytest.mark.parametrize("format", ["csv", "wmt-mqm"])
-def test_an_export_imports_to_the_same_scores(project, format):
+def test_an_export_imports_to_the_same_scores(project):
     review(project)
     project.adjudicate("c", "s1", DECISIONS)
-    file = project.export("c", format)
-    imported = project.import_judgments(file, "copy")
-    assert score(project, "copy") == AFTER
-    if format == "csv":
-        assert score(project, "copy", originals=True) == BEFORE
-        assert (
-            project.adjudications("copy")
-            .drop(columns="dataset")
-            .equals(project.adjudications("c").drop(columns="dataset"))
-        )
-        assert project.adjudication_case("copy", "s1").decisions == project.adjudication_case("c", "s1").decisions
-        assert frame(project, "FROM errors WHERE campaign = 'copy'")["correction"].dropna().tolist() == ["vier"] * 2
-        assert not project.import_judgments(file, "copy").added
-        project.adjudicate("copy", "s2")
-        with pytest.raises(InvalidInput, match="adjudicated"):
-            project.undo_import(imported.id)
-        project.undo_adjudication("copy", "s2")
+    project.import_judgments(project.export("c", "wmt-mqm"), "marot")
+    imported = project.import_judgments(file := project.export("c", "csv"), "copy")
+    assert (score(project, "marot"), score(project, "copy"), score(project, "copy", originals=True)) == (
+        AFTER,
+        AFTER,
+        BEFORE,
+    )
+    assert (
+        project.adjudications("copy").drop(columns="dataset").equals(project.adjudications("c").drop(columns="dataset"))
+    )
+    assert project.adjudication_case("copy", "s1").decisions == project.adjudication_case("c", "s1").decisions
+    assert frame(project, "FROM errors WHERE campaign = 'copy'")["correction"].dropna().tolist() == ["vier"] * 2
+    assert not project.import_judgments(file, "copy").added
+    assert "Ana is right" not in project.export("c", pseudonyms=True).data.decode()
+    project.adjudicate("copy", "s2")
+    with pytest.raises(InvalidInput, match="adjudicated"):
         project.undo_import(imported.id)
-        assert rows(project, "SELECT count(DISTINCT adjudication_id) FROM adjudication_measures") == [(1,)]
+    project.undo_adjudication("copy", "s2")
+    project.undo_import(imported.id)
+    assert rows(project, "SELECT count(DISTINCT adjudication_id) FROM adjudication_measures") == [(1,)]
 
 
 def test_scores_are_accepted_rejected_or_changed_and_cover_repeats(project):

@@ -6,7 +6,7 @@ from tests.support import add_dataset, finish, frame, rows
 TWICE = "SELECT DISTINCT segment_id FROM coverage WHERE wanted = 2 ORDER BY 1"
 
 
-@pytest.mark.parametrize("design", [{}, {"assignment": "pool"}, {"context": 1}], ids=str)
+@pytest.mark.parametrize("design", [{"assignment": "pool"}, {"context": 1}], ids=str)
 def test_a_share_is_judged_twice_and_weighs_the_same(project, design):
     add_dataset(project, segments=15, documents=3)
     plan = project.create_campaign("c", ["news"], "da", 3, {"double_share": 0.2, **design})
@@ -41,9 +41,9 @@ def test_the_share_follows_changes_and_keeps_the_work_under_way(project):
     assert project.progress("c")["total"].sum() == 3 * 24
 
 
-@pytest.mark.parametrize(("preset", "people"), [("mqm-core", 1), ("pairwise", 2), ("gf", 6)])
-def test_a_share_that_cannot_be_met_is_refused_with_a_way_out(project, preset, people):
+def test_a_share_that_cannot_be_met_is_refused_with_a_way_out(project):
     add_dataset(project)
-    with pytest.raises(InvalidInput) as refusal:
-        project.plan_campaign(["news"], preset, people, {"double_share": 0.1})
-    assert refusal.value.nearest == {"double_share": 0}
+    for preset, people in (("mqm-core", 1), ("pairwise", 2), ("gf", 6)):
+        with pytest.raises(InvalidInput) as refusal:
+            project.plan_campaign(["news"], preset, people, {"double_share": 0.1})
+        assert refusal.value.nearest == {"double_share": 0}

@@ -62,7 +62,10 @@ def keep_twice(db: Session, campaign: Campaign, touched: Collection[int] | None)
     free = {row[0] for row in rows} if touched is None else set(touched)
     # Nobody is about to deal the other segments, so they stay as they are.
     pinned = {1: -1, 2: 4}
-    candidates = (_Candidate(*row[:3], row[3] if row[0] in free else pinned.get(row[5], 4)) for row in rows)
+    candidates = (
+        _Candidate(id_, dataset, name, begun if id_ in free else pinned.get(high, 4))
+        for id_, dataset, name, begun, _, high in rows
+    )
     chosen = _chosen(campaign.protocol.settings, candidates)
     for wanted in (1, 2):
         ids = [id_ for id_, *_, low, high in rows if id_ in free and not low == high == wanted]

@@ -41,7 +41,6 @@ def _verdict(store: Store, campaign: str) -> Verdict:
         outcomes = {gate.outcome for gate in found}
         text = " ".join(sentence for gate in found for sentence in (gate.verdict, *gate.hidden_losses))
         return Verdict(text, "gate", outcomes.pop() if len(outcomes) == 1 else None)
-    if leads_with_scorecard(pooled(store, (campaign,)).protocol):
-        card = scorecard(store, campaign)
+    if leads_with_scorecard(pooled(store, (campaign,)).protocol) and (card := scorecard(store, campaign)).verdict:
         return Verdict(card.verdict, "scorecard", card.outcome)
     return Verdict(result(store, "ranking", Query.of(campaign)).verdict)

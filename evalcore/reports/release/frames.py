@@ -1,5 +1,7 @@
 """The release view as the Python API gives it. Models that are left out are the round's own, where it has them."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from evalcore.reports.query import Names, Query, Where
@@ -16,13 +18,14 @@ def _query(campaign: str, candidate: str | None, baseline: str | None, measure: 
 def gate(
     store: Store, campaign: str, candidate: str | None = None, baseline: str | None = None,
     *, margin: float | None = None, by: Names | None = None, measure: str | None = None, where: Where = None,
+    originals: bool = False,
 ) -> pd.DataFrame:  # fmt: skip
     """Whether the candidate may replace the baseline: `attrs["outcome"]` is "pass", "fail" or "undecided".
 
     The first row is the whole, and the others are the slices of `by`, which must all pass. `change` is the candidate's
     score less the baseline's. `margin` and `by` are the campaign's `margin` and `gate_by` unless given.
     """
-    query = _query(campaign, candidate, baseline, measure, where)
+    query = replace(_query(campaign, candidate, baseline, measure, where), originals=originals)
     found = release(store, query.grouped(standing_keys(pooled(store, query.campaigns)) if by is None else by), margin)
     table = found.frame()
     names = ("outcome", "candidate", "baseline", "margin", "summary")

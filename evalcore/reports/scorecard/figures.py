@@ -1,7 +1,7 @@
 """Works a scorecard out."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -212,22 +212,26 @@ def _places(scores: "pd.Series[float]", rule: _Rule) -> int:
     return _EXACT
 
 
+def _score_in_words(row: "pd.Series[Any]", places: int) -> str:
+    interval = f" (95% CI {fixed(row['low'], places)} to {fixed(row['high'], places)})" if pd.notna(row["low"]) else ""
+    return f"a score of {fixed(row['score'], places)}{interval}" if pd.notna(row["score"]) else "no words to score"
+
+
 def _verdict(table: pd.DataFrame, keys: list[str], rule: _Rule, places: int, complete: bool) -> str:
     if table.empty:
         return "Nothing has been judged yet."
+    opening = "" if complete else "So far, "
+    if not rule.is_set and len(table) == 1:
+        row = table.iloc[0]
+        return f"{opening}{' / '.join(row[keys])} has {_score_in_words(row, places)}. No pass mark is set."
     if not rule.is_set or not len(table := table[table["result"] != ""]):
         return ""
-    opening = "" if complete else "So far, "
     failed = table[table["result"].str.startswith("fail")]
     names = [" / ".join(row) for row in (table if failed.empty else failed)[keys].head(6).itertuples(False, None)]
     if len(table) == 1:
         row = table.iloc[0]
-        score = f" with a score of {fixed(row['score'], places)}" if pd.notna(row["score"]) else ""
-        score += (
-            f" (95% CI {fixed(row['low'], places)} to {fixed(row['high'], places)})" if pd.notna(row["low"]) else ""
-        )
         cause = ", and has a Critical error" * row["note"].startswith("has a Critical")
-        return f"{opening}{names[0]} {'fails' if len(failed) else 'passes'}{score}{cause}."
+        return f"{opening}{names[0]} {'fails' if len(failed) else 'passes'} with {_score_in_words(row, places)}{cause}."
     if failed.empty:
         return f"{opening}{'all' if opening else 'All'} {len(table):,} pass."
     which = f": {listing(names)}" if len(failed) <= len(names) else ""

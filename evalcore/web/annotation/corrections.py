@@ -82,7 +82,7 @@ def _change(change: Json, t: Translate) -> str:
     lines = {label: _described(change[side], t) for side, label in _SIDES.items() if change[side]}
     for label, typed in ((_CORRECTION, (change["result"] or {}).get("correction")), (_REASON, change["reason"])):
         lines |= {label: f"<bdi>{escape(typed)}</bdi>"} if typed else {}
-    details = "".join(f"<p><bdi>{t(label)}:</bdi> {html}</p>" for label, html in lines.items())
+    details = "".join(f'<p dir="auto">{t(label)}: {html}</p>' for label, html in lines.items())
     return f"<strong>{t(_ACTIONS[change['action']])}</strong>{details}"
 
 

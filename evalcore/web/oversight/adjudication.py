@@ -10,6 +10,7 @@ from evalcore import languages
 from evalcore.api.project import Project
 from evalcore.campaigns.review.adjudication.cases import Case
 from evalcore.campaigns.review.adjudication.queue import Queue
+from evalcore.campaigns.review.quality.scores import raw_measures
 from evalcore.numbers import counted
 from evalcore.protocols.base import AnyProtocol
 from evalcore.web import url
@@ -20,7 +21,7 @@ from evalcore.web.widgets import done, explained, plain
 
 Row = Mapping[Any, Any]
 _QUEUES: dict[Queue, tuple[str, str]] = {
-    "disagreements": ("Where evaluators disagree", "No disagreement is waiting for a decision."),
+    "disagreements": ("Where scores differ", "No disagreement is waiting for a decision."),
     "errors": ("With marked errors", "No output with errors is waiting for a decision."),
     "all": ("Every judged output", "Nobody has judged anything yet."),
     "adjudicated": ("Already adjudicated", "Nothing has been adjudicated yet."),
@@ -41,7 +42,7 @@ def adjudicate(project: Project, campaign: str) -> None:
         case = project.adjudication_case(campaign, **output)
         if row["state"] == "answered again":
             st.warning("An answer arrived after your adjudication, which still counts. Check it, and save again.")
-        _show_answers(row, case)
+        _show_answers(row, case, {one.parts: one.label for one in raw_measures(protocol)})
         # Saving or undoing starts the widgets afresh, and so does a new answer, which changes the numbers.
         key = f"case-{row['item']}-{case.version}-{hash(repr(case.decisions))}"
         decisions = ask_decisions(case, protocol, key)
@@ -65,7 +66,11 @@ def _choose(project: Project, campaign: str, protocol: AnyProtocol) -> Row | Non
         # A box keeps its old text while its value stays, so one whose outputs stay is made anew as their states change.
         states = [row["state"] for row in rows.values()] if kind == "all" else []
         key = f"output-{campaign}-{kind}-{hash(tuple(states))}"
-        item = st.selectbox("Output to decide", labels, format_func=labels.get, width=440, key=key) if rows else None
+        item = (
+            st.selectbox("Output to decide", labels, format_func=labels.__getitem__, width=440, key=key)
+            if rows
+            else None
+        )
     if item is None:
         st.info("No output here has a segment of that name." if segment else _QUEUES[kind][1])
         return None
@@ -78,13 +83,13 @@ def _choose(project: Project, campaign: str, protocol: AnyProtocol) -> Row | Non
 
 def _label(row: Row, with_dataset: bool) -> str:
     facts = [counted(row["errors"], "error")] * bool(row["errors"])
-    facts += [f"{round(row['difference'], 1):g} apart"] * bool(row["difference"] > 0)
+    facts += [f"scores differ by {round(row['difference'], 1):g}"] * bool(row["difference"] > 0)
     facts += [_STATES[row["state"]]] if row["state"] in _STATES else []
     place = [*[row["dataset"]] * with_dataset, f"Segment {row['segment']}", row["model"]]
     return " · ".join([*place, *filter(None, [", ".join(facts)])])
 
 
-def _show_answers(row: Row, case: Case) -> None:
+def _show_answers(row: Row, case: Case, labels: Mapping[str, str]) -> None:
     """The numbers on the marks are those of the list below."""
 
     def passage(words: str | None, tag: str, side: str, *names: str) -> str:
@@ -97,7 +102,7 @@ def _show_answers(row: Row, case: Case) -> None:
     columns = []
     for name in list(case.marks)[: cards.MOST_JUDGMENTS]:
         own = case.points[[name in names for names in case.points["evaluators"]]]
-        gave = [f"{question}: {score:g}" for question, score in own[["question", "score"]].dropna().values]
+        gave = [f"{labels[question]}: {score:g}" for question, score in own[["question", "score"]].dropna().values]
         errors = own["number"][own["question"].isna()].tolist()
         gave += [f"Error{'s' * (len(errors) > 1)} {', '.join(map(str, errors))}"] if errors else []
         columns.append(

@@ -7,7 +7,7 @@ import streamlit as st
 
 from evalcore.campaigns.review.adjudication.cases import Case
 from evalcore.errors import listing
-from evalcore.protocols.base import AnyProtocol, Json
+from evalcore.protocols.base import AnyProtocol, Json, Measure
 from evalcore.web.widgets import plain
 
 _ACTIONS = ("accept", "reject", "change")
@@ -32,9 +32,10 @@ def ask_decisions(case: Case, protocol: AnyProtocol, key: str) -> list[Json]:
 
 def _decide(point: Mapping[Any, Any], earlier: Json, protocol: AnyProtocol, key: str) -> list[Json]:
     number = point["number"]
+    scale = next((one for one in protocol.measures() if one.bounds and one.parts == point["question"]), None)
     usual = earlier.get("action") or (None if point["contested"] else "accept")
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(_describe(point), width="stretch")
+        st.markdown(_describe(point, scale), width="stretch")
         action = st.radio(
             f"Decision on number {number}", _ACTIONS, _ACTIONS.index(usual) if usual else None, str.capitalize, key=key,
             horizontal=True, label_visibility="collapsed",
@@ -46,8 +47,8 @@ def _decide(point: Mapping[Any, Any], earlier: Json, protocol: AnyProtocol, key:
         return [decision | {"reason": earlier.get("reason", "") if earlier.get("action") == action else ""}]
     shown = {**point, **earlier}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if action == "change" and point["question"]:
-            low, high = next(m.bounds for m in protocol.measures() if m.bounds and m.parts == point["question"])
+        if action == "change" and scale and scale.bounds:
+            low, high = scale.bounds
             limits = float(low), float(high), float(shown["score"]), 1.0
             decision["score"] = st.number_input("Score", *limits, format="%g", key=f"{key}-score", width=160)
         elif action == "change":
@@ -59,9 +60,9 @@ def _decide(point: Mapping[Any, Any], earlier: Json, protocol: AnyProtocol, key:
     return [decision]
 
 
-def _describe(point: Mapping[Any, Any]) -> str:
-    if point["question"]:
-        what = f"**{plain(point['question'])}: {point['score']:g}**"
+def _describe(point: Mapping[Any, Any], scale: Measure | None) -> str:
+    if scale:
+        what = f"**{plain(scale.label)}: {point['score']:g}**"
     else:
         what = f"**{plain(', '.join(filter(None, [point['type'], point['severity']])))}**"
         what += f": “\u2068{plain(point['text'])}\u2069”" if point["text"] else ": something is missing"

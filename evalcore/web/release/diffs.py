@@ -5,8 +5,9 @@ from html import escape
 
 from evalcore import languages
 from evalcore.numbers import decimals, fixed
+from evalcore.web.marks import Span, highlight
 from evalcore.web.results import cards
-from evalcore.web.results.cards import Row, Span
+from evalcore.web.results.cards import Row
 from evalcore.web.results.view import View
 
 
@@ -17,12 +18,13 @@ def card(segment: Row, judgments: Sequence[Row], view: View) -> str:
     places = decimals([segment["baseline_score"], segment["candidate_score"]])
     scores = " → ".join(fixed(segment[name], places) for name in ("baseline_score", "candidate_score"))
     on_source = [(start, end, "") for one in judgments for start, end, _ in cards.marks(one, "source")]
-    shown = cards.passage(source, languages.source(segment["language"]), cards.highlight(source, on_source))
+    shown = cards.passage(source, languages.source(segment["language"]), highlight(source, on_source))
     differences = cards.differences(old, new)
     sides = []
     for role, model, words, tag, at in (("Baseline", baseline, old, "del", 0), ("Candidate", candidate, new, "ins", 2)):
         pieces = [(same, *edges[at : at + 2]) for same, *edges in differences]
         own = [one for one in judgments if one["model"] == model]
+        own = cards.adjudication(own) or own
         sides.append(_side(f"{role}: {model}", words, tag, pieces, own, segment["language"], view))
     dataset, name = escape(segment["dataset"]), escape(segment["segment"])
     return (
@@ -56,7 +58,7 @@ def _side(
         own = [
             (max(0, start - left), end - left, number) for start, end, number in spans if start < right and left < end
         ]
-        piece = cards.highlight(words[left:right], own)
+        piece = highlight(words[left:right], own)
         html += piece if same or not piece else f"<{tag}>{piece}</{tag}>"
     text = cards.passage(words, target, html) if words else '<p class="values">There is no text.</p>'
     return f'<section><div class="who"><bdi>{escape(heading)}</bdi></div>{text}{"".join(said)}</section>'

@@ -21,9 +21,7 @@ _MOST_COMPARED_TOKENS = 2000  # comparing is quadratic
 
 def card(judgments: Sequence[Row], protocol: AnyProtocol) -> str:
     first = judgments[0]
-    if decided := next((one for one in judgments if one.get("adjudication") and one["counted"]), None):
-        own = {"evaluator": "Adjudication", "parts": decided["adjudication"], "adjudication": None, "matches": True}
-        judgments = [{**decided, **own, "origin": "collected", "control": None, "purpose": "test"}, *judgments]
+    judgments = [*adjudication(judgments), *judgments]
     source, target = languages.source(first["language"]), languages.target(first["language"])
     place = [first["dataset"], f"segment {first['segment']}" if isinstance(first["segment"], str) else ""]
     place += [f"same text as {alike}"] if isinstance(alike := first.get("shared_with"), str) else []
@@ -44,6 +42,13 @@ def card(judgments: Sequence[Row], protocol: AnyProtocol) -> str:
         + (f"<footer>And {more:,} more. Filter by evaluator to see theirs.</footer>" if more > 0 else "")
         + "</article>"
     )
+
+
+def adjudication(judgments: Sequence[Row]) -> list[Row]:
+    """What counts in place of one output's judgments, in the shape of one of them; or nothing."""
+    own = {"evaluator": "Adjudication", "origin": "collected", "purpose": "test", "control": None, "matches": True}
+    decided = [one for one in judgments if one.get("adjudication") and one["counted"]]
+    return [{**one, **own, "parts": one["adjudication"], "adjudication": None} for one in decided[:1]]
 
 
 def passage(words: str, tag: str, html: str) -> str:

@@ -104,9 +104,9 @@ def adjudicate(
         decided = decide(protocol, found.item, found.points, chosen, usual)
         answer = final_answer(protocol, decided)
         rulings = [
-            Ruling(number, found.authors[id_][0] if id_ else None, action, given, result, why)
+            Ruling(number, found.authors[id_][0] if id_ else None, action, point.given.get(id_), result, why)
             for number, (point, action, result, why) in enumerate(decided, 1)
-            for id_, given in list(point.given.items()) or [(0, None)]
+            for id_ in point.given or [0]
         ]
         evaluators = sorted({id_ for id_, _ in found.authors.values()})
         delete_adjudications(db, found.adjudications)
@@ -221,7 +221,7 @@ def _identity(given: Json) -> list[object]:
 
 
 def _as_changes(item: Item, given: Json, result: Json) -> Json:
-    changes = {key: result[key] for key in ("type", "severity", "correction", "score") if key in result}
+    changes: Json = {key: result[key] for key in ("type", "severity", "correction", "score") if key in result}
     changes |= {"correction": ""} if "correction" in given.keys() - result.keys() else {}
     if any(result.get(key) != given.get(key) for key in ("side", "start", "end")):
         changes |= {"text": marked_words(item, result), "start": result["start"]}

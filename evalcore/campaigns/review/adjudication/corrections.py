@@ -1,11 +1,11 @@
 """What an evaluator may read of the adjudications of their own work. It names no model and no colleague."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from evalcore import languages, text
 from evalcore.campaigns.review.adjudication.cases import marked_words
+from evalcore.campaigns.review.adjudication.names import blanker, evaluators_names
 from evalcore.campaigns.review.adjudication.points import is_same, is_score
 from evalcore.people.rounds import rounds_of
 from evalcore.protocols.base import Item, Json
@@ -15,8 +15,6 @@ from evalcore.store.records import Campaign, load_campaign, load_items
 from evalcore.store.session import Session, among, from_json
 
 MOST_OUTPUTS = 500
-_HIDDEN = "[…]"
-_SHORTEST_PART = 3  # of a name, to be hidden by itself or in any case
 
 
 def corrections(store: Store, evaluator_id: int) -> list[Json]:
@@ -49,7 +47,8 @@ def _of_round(db: Session, campaign_id: int, evaluator_id: int) -> Json:
         if (changes := list(_changes(rulings[id_], evaluator_id, from_json(answer))))
     ]
     campaign, items = load_campaign(db, campaign_id), load_items(db, [item_id for item_id, _ in changed[:MOST_OUTPUTS]])
-    hide = _hider(db, campaign, evaluator_id)
+    models = db.column("SELECT DISTINCT model FROM items WHERE campaign_id = ? AND model IS NOT NULL", campaign_id)
+    hide = blanker({*models, *evaluators_names(db, campaign_id, but=evaluator_id)})
     outputs = [_shown(campaign, items[item_id], changes, hide) for item_id, changes in changed[:MOST_OUTPUTS]]
     return {"reviewed": len(reviewed), "corrected": len(changed), "outputs": outputs}
 
@@ -87,23 +86,3 @@ def _shown(campaign: Campaign, item: Item, changes: list[Ruling], hide: Callable
             for _, _, action, given, result, reason in changes
         ],
     }
-
-
-def _hider(db: Session, campaign: Campaign, evaluator_id: int) -> Callable[[str], str]:
-    """A lead who writes a reason sees every name, and may use one."""
-    models = db.column("SELECT DISTINCT model FROM items WHERE campaign_id = ? AND model IS NOT NULL", campaign.id)
-    people = db.column(
-        """SELECT unnest([e.name, coalesce(e.outside_name, e.name)] || coalesce(p.former_names, []))
-           FROM evaluators e LEFT JOIN people p ON p.id = e.person_id
-           WHERE e.campaign_id = ? AND e.id <> ? AND e.status NOT IN ('tester', 'key')""",
-        campaign.id,
-        evaluator_id,
-    )
-    parts = {part for name in people for part in re.split(r"[\s,]+", name) if len(part) >= _SHORTEST_PART}
-    patterns = []
-    for name in sorted({*models, *people, *parts}, key=len, reverse=True):
-        # Chinese and Thai have no spaces, so only a Latin letter or a digit beside it makes it another word.
-        spelt = r"[\s_-]?".join(map(re.escape, re.split(r"[\s_-]+", name.strip(" _-") or name)))
-        patterns.append(f"(?i:{spelt})" if len(name) >= _SHORTEST_PART else spelt)
-    names = re.compile(rf"(?<![A-Za-z0-9À-ɏ])(?:{'|'.join(patterns)})(?![A-Za-z0-9À-ɏ])")
-    return lambda reason: names.sub(_HIDDEN, reason)

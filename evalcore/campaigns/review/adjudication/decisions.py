@@ -140,4 +140,4 @@ def final_answer(protocol: AnyProtocol, decided: Sequence[Decided]) -> Json:
     means, fields = {question: fmean(values) for question, values in scores.items()}, protocol.answer_type.model_fields
     shapes = {"errors": [error for error, _ in kept], "scores": means, "score": next(iter(means.values()), None)}
     answer = {name: value for name, value in shapes.items() if name in fields}
-    return parse(protocol.answer_type, answer, "The result cannot be used").model_dump()
+    return dict(parse(protocol.answer_type, answer, "The result cannot be used").model_dump())

@@ -97,7 +97,7 @@ export class Chrome {
       { class: "quiet", "aria-controls": this.help.id, onclick: () => this.showHelp(Boolean(this.help.hidden)) },
       t("Instructions"),
     );
-    this.corrections = el("a", { href: `corrections${location.search}`, hidden: true }, t("Corrections to your work"));
+    this.corrections = el("a", { href: `corrections${location.search}`, hidden: true }, t("Corrections"));
     this.alert = el("div", { role: "alert" });
     this.body = el("div", { class: "task" });
     this.problem = el("p", { class: "problem", role: "alert" });

@@ -36,6 +36,12 @@ function settlingUp(work) {
 }
 
 /** @param {Work} work */
+function corrections({ reviewed }) {
+  const link = el("a", { href: `corrections${location.search}` }, t("Corrections to your work"));
+  return Boolean(reviewed) && el("p", {}, link);
+}
+
+/** @param {Work} work */
 function otherWork({ other_work: waiting = 0 }) {
   const link = el("a", { href: `signin${location.search}` }, t("More work is waiting for you in another round"));
   return waiting > 0 && el("p", {}, link);
@@ -43,7 +49,7 @@ function otherWork({ other_work: waiting = 0 }) {
 
 /** @param {Work} work @param {string} heading @param {string} text @param {(work: Work) => Child} settle */
 function ending(work, heading, text, settle = settlingUp) {
-  return message(heading, text, settle(work), otherWork(work));
+  return message(heading, text, settle(work), corrections(work), otherWork(work));
 }
 
 const nothingYet = () => null;
