@@ -12,7 +12,7 @@ from evalcore.protocols.base import Item, Segment
 from evalcore.protocols.ranking.protocol import RankingAnswer
 from tests.exchange.files import file, scores
 from tests.exchange.test_round_trip import stored
-from tests.support import add_dataset, frame, rows
+from tests.support import add_dataset, finish, frame, rows, table
 
 RANKING, BEST_WORST = from_preset("ranking"), from_preset("ranking-best-worst")
 QUALITY = {"alpha": 0.9, "beta": 0.6, "gamma": 0.4}
@@ -101,3 +101,17 @@ def test_a_sheet_of_ranks_is_imported_wherever_its_rows_stand(project):
 def test_a_rank_beside_a_rating_is_no_ranking(project, rating):
     sheet = f"segment,evaluator,model,output,rank,{rating}\n1,x,a,A,1,80\n1,x,b,B,2,30\n"
     assert project.import_judgments(file(sheet), "c", language="en").preset == "da"
+
+
+def test_equal_outputs_tie_from_plan_to_export_and_back(project):
+    texts = table(segments=6, models=QUALITY)
+    alike = (texts["segment"] == "s1") | (texts["segment"].isin(["s2", "s3"]) & (texts["model"] != "beta"))
+    project.import_frame(texts.assign(output=texts["output"].mask(alike, "The same")), "news", "de-en")
+    project.create_campaign("c", ["news"], "ranking-best-worst", 2)
+    finish(project, "c", QUALITY)
+    ranks = frame(project, "FROM rankings").pivot_table("rank", "segment", "model")
+    assert ranks.loc["s1"].tolist() == [2, 2, 2]
+    assert ranks.loc[["s2", "s3"], "alpha"].tolist() == ranks.loc[["s2", "s3"], "gamma"].tolist()
+    assert sum(scores(project, "c").values()) == pytest.approx(150)
+    project.import_judgments(project.export("c"), "copy")
+    assert scores(project, "copy") == pytest.approx(scores(project, "c"))

@@ -43,7 +43,9 @@ def comments(parts: pd.DataFrame, ratings: pd.DataFrame) -> Finding:
     keys = ["answer_id", "model"]
     rated = parts.merge(ratings[[*keys, "numerator"]].rename(columns={"numerator": "rating"}), "left", on=keys)
     shown = rated.sort_values(["rating", "answer_id"], kind="stable").head(MOST_COMMENTS)
-    table = shown.assign(comment=_answers(shown)).rename(columns={"measure": "question"})
+    table = shown.assign(comment=_answers(shown), rating=pd.to_numeric(shown["rating"], downcast="integer")).rename(
+        columns={"measure": "question"}
+    )
     varied = [name for name in ("dataset", "question") if table[name].nunique() > 1]
     explanation = "What evaluators wrote, beside their rating of the same output. The lowest ratings come first."
     if len(parts) > MOST_COMMENTS:

@@ -11,6 +11,7 @@ from evalcore.web.scheme.schema import Field
 
 _LISTS = ("array", "mapping")
 _MOST_CARDS = 20  # a list that may be longer is edited as a table
+_MOST_LINES = 30  # a list that may be longer scrolls in its box
 _LONGEST_LINE = 1000  # a text that may be longer gets several lines
 
 _CHOICES = {
@@ -57,7 +58,8 @@ def _spoken(choice: str | None) -> str:
 def _text(field: Field, value: Any, common: Json) -> Any:
     written = _write(field, value, "\n")
     if field.kind != "string":
-        typed = st.text_area(value=written, placeholder="One on each line", **common)
+        tall: Any = "content" if field.most and field.most <= _MOST_LINES else None
+        typed = st.text_area(value=written, placeholder="One on each line", height=tall, **common)
     elif (field.most or 0) <= _LONGEST_LINE:
         typed = st.text_input(value=written, **common)
     else:

@@ -29,6 +29,8 @@ def test_long_texts_are_ranked_by_keyboard_corrected_and_stacked_on_a_phone(star
     expect(acting.card(page).get_by_role("cell", name="1990").first).to_be_attached()
     expect(page.locator(".form :is(img, a)")).to_have_count(0)
     order = [text.partition("Signed ")[2].partition("pixel")[0] for text in acting.shown(page)]
+    page.keyboard.press("ArrowDown")  # it scrolls the first text
+    expect(page.get_by_role("radio", checked=True)).to_have_count(0)
     for key in ["2", "Enter", "1", "Enter", "1", "Enter", "1", "Enter", "2", "Enter", "3", "Enter"]:
         page.keyboard.press(key)
     acting.finished(page)

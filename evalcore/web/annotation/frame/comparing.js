@@ -12,7 +12,7 @@ let highlighting = false;
 
 /** @param {HTMLElement[]} cards */
 export function compared(cards) {
-  const button = el("button", { class: "quiet" }, t("Highlight differences"));
+  const button = el("button", {}, t("Highlight differences"));
   const box = el("div", { class: "compared" }, cards.length > 1 && el("div", { class: "actions" }, button), cards);
   let marked = false;
   /** @param {boolean} on */

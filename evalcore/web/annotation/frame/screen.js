@@ -72,7 +72,8 @@ export class Screen {
     this.#drawButtons();
     for (const choose of body.querySelectorAll(".choose")) choose.ariaDisabled = "true";
     host.scrollTop = 0;
-    if (this.#form) this.#form.focus();
+    if (this.#form?.firstText) this.#form.firstText.focus({ preventScroll: true });
+    else if (this.#form) this.#form.focus();
     else body.querySelector("h2")?.focus({ preventScroll: true });
   }
 

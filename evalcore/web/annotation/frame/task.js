@@ -11,7 +11,7 @@ import { t } from "./words.js";
 
 /** @import { Child, Form, FormOptions } from "./forms.js" */
 /** @import { Choice, Entered, Lesson, MountedCampaign, Neighbour, Task } from "./work.js" */
-/** @typedef {Form & {note?: () => string | null}} TaskForm */
+/** @typedef {Form & {note?: () => string | null, firstText?: HTMLElement | null}} TaskForm */
 /** @typedef {Partial<Pick<FormOptions, "changed" | "submit" | "seconds" | "readOnly">> & Omit<Entered, "seconds">} Options */
 
 const NOTHING = () => {};
@@ -40,9 +40,9 @@ export function showTask(parent, campaign, task, options) {
     ...options,
     answers: options.answers ?? null,
   });
-  arrange(root, task.content ?? {});
+  const firstText = arrange(root, task.content ?? {}, form.focus);
   revealHighlight(root);
-  return form;
+  return { ...form, firstText };
 }
 
 /** @type {(title: string, ...children: Child[]) => HTMLElement} */
