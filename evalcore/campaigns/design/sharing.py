@@ -15,16 +15,14 @@ Fingerprints = Mapping[tuple[int | None, str | None], Hashable]
 def fingerprints(db: Session, segment_ids: Collection[int], context: int) -> Fingerprints:
     """Of each output's text in NFC, together with the same model's `context` segments on either side."""
     chosen = among("segment_id", segment_ids)
-    query = (
-        f"SELECT segment_id, model, md5_number(nfc_normalize(text)) FROM model_outputs WHERE text NOTNULL AND {chosen}"
-    )
+    query = f"SELECT segment_id, model, md5(nfc_normalize(text)) FROM model_outputs WHERE text NOTNULL AND {chosen}"
     if context:
         query = f"""
             WITH near AS (
                 SELECT id AS segment_id, dataset_id, coalesce(document, '#' || id) AS document FROM segments
                 WHERE dataset_id IN (SELECT dataset_id FROM segments WHERE {among("id", segment_ids)})
             )
-            SELECT segment_id, model, md5_number(to_json(list(nfc_normalize(text)) OVER (
+            SELECT segment_id, model, md5(to_json(list(nfc_normalize(text)) OVER (
                        PARTITION BY dataset_id, document, model ORDER BY segment_id
                        ROWS BETWEEN {context:d} PRECEDING AND {context:d} FOLLOWING))::VARCHAR)
             FROM (FROM near SEMI JOIN (FROM near WHERE {chosen}) USING (dataset_id, document))
