@@ -148,6 +148,7 @@ def designs():
         yield Design(scale, 400, evaluators=12), 0.5
         yield Design(scale, 400, looks=10), 0.4
         yield Design(scale, 400, languages=10), 0.4
+    yield Design("penalties", 120), 1  # about where a pass by luck is likeliest
 
 
 def main():

@@ -95,4 +95,5 @@ def _written(pieces: list[list[str]], picks: list[int]) -> Json:
 
 
 def _marks(errors: dict[str, list[Json]], keenness: float, item: Item, rng: Random) -> BaseModel:
-    return MqmAnswer.model_validate({"errors": [one for one in errors[item.output or ""] if rng.random() < keenness]})
+    luck = Random(item.output)  # by the text alone, so that the verdicts do not depend on how the work is dealt
+    return MqmAnswer.model_validate({"errors": [one for one in errors[item.output or ""] if luck.random() < keenness]})

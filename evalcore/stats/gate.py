@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evalcore.stats.bootstrap import FEWEST_UNITS
+from evalcore.stats.bootstrap import APPROXIMATE_BELOW
 from evalcore.stats.permutation import holm
 from evalcore.stats.sums import ALPHA, Z95, Floats
 
@@ -35,12 +35,13 @@ def cautious(evidence: Evidence, fault: ArrayLike, units: ArrayLike = np.inf) ->
     prove two models equal. `units` counts those in which a text changed, since the others say nothing of the spread.
     """
     gain, low, high, p = evidence
-    if np.any(few := np.less(units, FEWEST_UNITS)):
+    reach, shown = UNSEEN_FAULTS * np.asarray(fault, dtype=np.float64), p < ALPHA
+    if np.any(few := np.less(units, APPROXIMATE_BELOW)):
         from scipy.special import stdtrit
 
-        student = stdtrit(np.maximum(1, np.subtract(units, 1.0)), 1 - ALPHA / 2)
-        low = gain - (gain - low) * np.where(few, student / Z95, 1)
-    reach, shown = UNSEEN_FAULTS * np.asarray(fault, dtype=np.float64), p < ALPHA
+        # A small sample that happens to miss some serious faults looks both better and steadier than it is.
+        student = stdtrit(np.maximum(1, np.subtract(units, 1.0)), 1 - ALPHA / 2) / Z95
+        low = np.where(few, gain - np.hypot((gain - low) * student, reach), low)
     low = np.minimum(np.fmin(low, gain), gain - reach)
     # The better side decides nothing, so it is widened only where nothing varied, or to agree with the test.
     unvaried = np.where(shown & (gain < 0), np.minimum(gain + reach, 0), gain + reach)
