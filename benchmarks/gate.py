@@ -100,6 +100,7 @@ def simulated(rng, design, margins):
             "planned_documents": design.segments // LENGTH,
             "numerator": np.where(differs[:, None], now, before[:, None]).ravel(),
             "denominator": 1.0,
+            "origin": coded(np.zeros(2 * count, int), ["simulated"]),
             "carried": ~differs.repeat(2),
             "answer": np.where(differs.repeat(2), np.arange(2 * count), 2 * place.repeat(2)),
         }
