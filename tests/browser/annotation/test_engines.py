@@ -97,3 +97,12 @@ def test_comparing_two_texts(window, start):
     window.press("2", "Enter")
     window.shows("You have finished")
     assert dict(round_.rows("model, answer->>'result'", "judgments"))[second] == "win"
+
+
+def test_ranking_long_texts(window, start):
+    texts = table(1, models="abc").assign(output=[f"**{name}**\n\n- {SENTENCE * 30}" for name in "abc"])
+    round_ = begin(window, start("ranking", texts, language="en"))
+    second = window.read("document.querySelectorAll('.judged strong')[1].textContent")
+    window.press("3", "Enter", "1", "Enter", "2", "Enter")
+    window.shows("You have finished")
+    assert dict(round_.rows("model, rank", "rankings"))[second] == 1
