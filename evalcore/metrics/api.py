@@ -9,13 +9,14 @@ from evalcore.metrics.visibility import (
     SIDE_BY_SIDE_VIEWERS,
 )
 from evalcore.store.operation import Operations, action, operation
-from evalcore.store.permissions import MANAGERS
+from evalcore.store.permissions import MANAGERS, viewers_by_row
 
 
 class MetricOperations(Operations):
     metric_list = operation(imported.metric_list, LIST_VIEWERS)
     set_metric_direction = action(imported.set_metric_direction, MANAGERS)
 
+    metric_datasets = operation(scores.metric_datasets, viewers_by_row("dataset", "datasets"))
     metric_filters = operation(scores.metric_filters, FILTER_VIEWERS)
     metric_scores = operation(scores.metric_scores, DATASET_VIEWERS)
     metric_table = operation(by_dataset.metric_table, by_dataset.TABLE_VIEWERS)

@@ -76,6 +76,17 @@ def metric_filters(store: Store, dataset: str) -> dict[str, list[str]]:
         return {key: list(filter(None, db.column(query, ids=ids))) for key, query in queries.items()}
 
 
+def metric_datasets(store: Store) -> pd.DataFrame:
+    """Every dataset: first those that are `scorable`, having references or imported scores, and then the newest."""
+    with store.read() as db:
+        return db.frame(
+            """SELECT d.name AS dataset,
+                      bool_or(refs <> [] OR s.id IN (SELECT segment_id FROM outside_scores)) AS scorable
+               FROM datasets d JOIN segments s ON s.dataset_id = d.id
+               GROUP BY d.id, d.name ORDER BY scorable DESC, d.id DESC"""
+        )
+
+
 def _slices(store: Store, dataset: str, campaign: str | None, **options: Any) -> dict[str, Slice]:
     known = metric_filters(store, dataset)
     for key, given in [*options["where"].items(), ("model", options["reference_models"])]:

@@ -43,6 +43,7 @@ def test_bleu_by_model_and_dataset_is_sacrebleus_in_each_cell(project, run):
     for name, frame in texts.items():
         project.import_frame(frame, name, "de-en")
     project.import_frame(table().drop(columns="reference"), "bare", "de-en")
+    assert project.metric_datasets().to_numpy().tolist() == [["chat", True], ["news", True], ["bare", False]]
     rows, said = run("metric-table", "news", "bare", "chat", "--json")
     expected = {
         (model, name): sacrebleu.corpus_bleu(list(own["output"]), [list(own["reference"])]).score

@@ -12,16 +12,17 @@ _MOST_UNASKED = 12
 
 
 def show(project: Project) -> None:
-    known = project.datasets()
+    known = project.metric_datasets()
     if known.empty:
         controls.nothing_to_score()
         return
     names, metrics = known["dataset"].tolist(), controls.known(project)
     with controls.row():
-        every = "All" if len(names) <= _MOST_UNASKED else f"The first {_MOST_UNASKED}"
-        datasets = url.several("Datasets", "dataset", names, every, width=420) or names[:_MOST_UNASKED]
+        usual = known["dataset"][known["scorable"]].tolist() or names
+        every = "All that can be scored" if len(usual) <= _MOST_UNASKED else f"The newest {_MOST_UNASKED}"
+        datasets = url.several("Datasets", "dataset", names, every, width=420) or usual[:_MOST_UNASKED]
         metric = url.one("Metric", "metric", list(metrics.index), lambda name: metrics["label"][name], width=200)
-        models = set.intersection(*(set(own) for own in known.set_index("dataset")["models"][datasets]))
+        models = set.intersection(*(set(own) for own in project.datasets().set_index("dataset")["models"][datasets]))
         options = controls.pick_options(project, sorted(models))
     with controls.or_advice(), widgets.progress_bar() as progress:
         table = project.metric_table(datasets, metric, **options, progress=progress)

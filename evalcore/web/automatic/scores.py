@@ -17,7 +17,7 @@ from evalcore.web.printing import printed
 
 
 def show(project: Project) -> None:
-    datasets = project.datasets()["dataset"].tolist()
+    datasets = project.metric_datasets()["dataset"].tolist()
     if not datasets:
         controls.nothing_to_score()
         return
