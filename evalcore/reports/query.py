@@ -27,6 +27,7 @@ class Query:
     weights: tuple[tuple[str, float], ...] = ()
     pair: tuple[str, ...] = ()
     most: int = 10
+    largest: int = 0  # if set, only so many values of the last of `by`: those with the most judgments
 
     @classmethod
     def of(cls, campaign: Names, measure: Names | None = None, where: Where = None, **options: Any) -> Self:

@@ -106,6 +106,16 @@ class Sample:
         mixed = self.measure.standardised and "language" not in by and self.judgments["language"].nunique() > 1
         return [*by, "language"] if mixed else list(by)
 
+    def largest(self, key: str, count: int, by: Sequence[str]) -> "Sample":
+        """The values of `key` with the most judgments. A breakdown `by` resamples the same units as it would here."""
+        sizes = np.bincount(codes := self.codes(key))
+        rows = np.flatnonzero(np.isin(codes, np.argsort(-sizes, kind="stable")[:count], kind="table"))
+        judgments = self.judgments.iloc[rows]
+        errors = None if self.errors is None else self.errors[self.errors["answer_id"].isin(judgments.index)]
+        part, units = replace(self, judgments=judgments, errors=errors), self.units(by)
+        part._known["units", (*self.scope.text_keys(by),)] = Units(*(column[rows] for column in units))
+        return part
+
     def split(self, keys: Sequence[str]) -> Iterator["Sample"]:
         """The parts that have judgments."""
         if not keys:

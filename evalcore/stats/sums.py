@@ -52,7 +52,11 @@ def difference(statistic: Statistic) -> Statistic:
 
 def tally(indices: tuple[Integers, ...], values: Floats | None, shape: tuple[int, ...]) -> Floats:
     """An array that holds the sum of the values at each index; without values, their count."""
-    flat = np.bincount(np.ravel_multi_index(indices, shape), values, math.prod(shape))
+    place = np.asarray(indices[0], np.int64)
+    for index, size in zip(indices[1:], shape[1:], strict=True):
+        place = place * size
+        place += index
+    flat = np.bincount(place, values, math.prod(shape))
     return flat.astype(np.float64, copy=False).reshape(shape)
 
 
@@ -63,13 +67,20 @@ def sum_by(codes: Integers, values: Floats, count: int = 0) -> Floats:
 def combine(first: Integers, *others: Integers | int) -> Integers:
     """One code from 0 for each combination of codes that occurs, in their sorted order."""
     for other in others:
-        first = first * (np.max(other, initial=0) + 1) + other
+        if highest := np.max(other, initial=0):
+            first = first * np.int64(highest + 1)
+            first += other
     span = int(first.max(initial=0)) + 1
-    if span > 8 * len(first) + 1024:
+    if span > 20 * len(first) + 1024:
         return np.unique(first, return_inverse=True)[1]
     occurs = np.zeros(span, bool)
     occurs[first] = True
-    return np.asarray((np.cumsum(occurs) - 1)[first])
+    found = np.flatnonzero(occurs)
+    if len(found) == span:
+        return first.astype(np.int64)
+    codes = np.empty(span, np.int64)
+    codes[found] = np.arange(len(found))
+    return np.asarray(codes.take(first))
 
 
 def examples(codes: Integers) -> Integers:
@@ -87,7 +98,12 @@ def members(codes: Integers, count: int) -> list[Integers]:
 
 def distinct(group: Integers, values: Integers, groups: int) -> Integers:
     """How many different values each group has."""
-    return np.bincount(group[examples(combine(group, values))], minlength=groups)
+    width = int(values.max(initial=0)) + 1
+    if groups * width > 20 * len(group):
+        return np.bincount(group[examples(combine(group, values))], minlength=groups)
+    occurs = np.zeros(groups * width, bool)
+    occurs[group * np.int64(width) + values] = True
+    return np.asarray(occurs.reshape(groups, width).sum(axis=1))
 
 
 def pool(sums: Floats, unit: Integers) -> Floats:

@@ -1,5 +1,6 @@
 """What is kept in memory between reports must be what a fresh read would give."""
 
+from dataclasses import replace
 from random import Random
 from uuid import uuid4
 
@@ -8,8 +9,9 @@ from pandas.testing import assert_frame_equal
 
 from evalcore.reports import facts
 from evalcore.reports.loading import load
+from evalcore.reports.query import Query
 from evalcore.reports.scope import pooled
-from tests.support import table
+from tests.support import finish, table
 
 SETTINGS = {"questions": [{"name": "da", "text": "Good?"}], "can_abandon": True, "judgments_per_item": 2, "segments": 4}
 
@@ -47,3 +49,17 @@ def test_answers_corrections_and_skips_reach_the_kept_judgments(project, monkeyp
             assert_frame_equal(kept.judgments, fresh.judgments)
             assert kept.complete == fresh.complete
     assert kept.complete and len(reloads) < number / 2
+
+
+def test_the_largest_groups_have_the_figures_of_the_whole_breakdown(project):
+    project.import_frame(table(40, documents=20), "news", "de-en")
+    project.create_campaign("c", ["news"], "mqm-wmt21", 3)
+    finish(project, "c")
+    query = Query.of("c", by=("model", "evaluator"))
+    whole, largest = (project.result("report", replace(query, largest=count)).table for count in (0, 1))
+    sizes = whole.groupby("evaluator")["judgments"].sum()
+    (name,) = set(largest["evaluator"])
+    assert sizes[name] == sizes.max()
+    own = whole[whole["evaluator"] == name].reset_index(drop=True)
+    assert_frame_equal(largest.drop(columns=["low", "high"]), own.drop(columns=["low", "high"]))
+    assert_frame_equal(largest, own, rtol=0.05)

@@ -37,9 +37,10 @@ class Paired(Estimator):
 
     def evaluator_products(self, cluster: Integers, factor: Floats | float) -> Floats:
         models, influence = len(self.models), self._influence * factor
-        products = np.zeros((models, models))
-        for block in blocks(cluster.max() + 1, _MOST_CELLS // models):
-            rows = (cluster >= block.start) & (cluster < block.stop)
+        products, clusters = np.zeros((models, models)), cluster.max() + 1
+        for block in blocks(clusters, _MOST_CELLS // models):
+            is_all = block.start == 0 and block.stop == clusters
+            rows = slice(None) if is_all else np.flatnonzero((cluster >= block.start) & (cluster < block.stop))
             at = (cluster[rows] - block.start, self.outputs.model[rows])
             sums = tally(at, influence[rows], (block.stop - block.start, models))
             with one_thread():

@@ -30,7 +30,7 @@ def report(store: Store, query: Query) -> Result:
         keys = sample.apart(keys)
     within, tables, remarks, methods, headline = scope.text_keys(keys), [], [], [], ""
     for measure, sample in zip(measures, samples, strict=True):
-        table, method = _scores(sample, keys)
+        table, method = _scores(sample.largest(query.by[-1], query.largest, keys) if query.largest else sample, keys)
         remarks += notes.on_sample(sample, within if ranked else keys)
         if ranked:
             comparison = compare(store, scope, measure, within, query.adjusted)

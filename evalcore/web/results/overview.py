@@ -95,21 +95,19 @@ def _ranking(view: View) -> None:
 
 def _by(key: str, view: View) -> None:
     _header(f"Model by {as_heading(key).lower()}", "Breakdown", partial(_open, "Breakdown", "model", key))
-    result = view.result("report", by=("model", key))
+    # Standardised scores are shown within the language that is ranked.
+    result = (view if key == "language" else view.ranked).result("report", by=("model", key), largest=_MOST_COLUMNS)
     table = result.table.dropna(subset="score")
-    if len(result.keys) > 2:  # standardised scores, which the report also splits by language
-        table = table[table["language"] == view.language]
     if table.empty:
         st.caption("There is no score here yet.")
         return
-    sizes = table.groupby(key, sort=False)["judgments"].sum()
     place = {model: row for row, model in enumerate(view.ranking.table["model"])}
-    table = table[table[key].isin(sizes.nlargest(_MOST_COLUMNS).index)]
     table = table.sort_values("model", key=lambda models: models.map(place), kind="stable", ignore_index=True)
     drawn, scale = figures.as_ranked(view.named(table), result.measure)
     view.chart(figures.compact(figures.heat_map(drawn, "model", key, scale)), f"overview {key}", table)
-    if len(sizes) > _MOST_COLUMNS:
-        st.caption(f"These are the {_MOST_COLUMNS} of {len(sizes):,} with the most judgments.")
+    values = len(view.where.get(key) or view.project.filter_choices(view.campaigns, key))
+    if table[key].nunique() == _MOST_COLUMNS < values:
+        st.caption(f"These are the {_MOST_COLUMNS} of {values:,} with the most judgments.")
 
 
 def _errors(view: View) -> None:
