@@ -34,7 +34,7 @@ class NextRound:
 
     datasets: list[str]
     models: list[str]  # all that have outputs for its segments, the latest import last
-    new_models: list[str]  # those that neither the round nor any before it has judged
+    new_models: list[str]  # those that have been imported since the round
     baseline: str | None
     evaluators: list[str]
 
@@ -217,7 +217,10 @@ def _segments(db: Session, earlier: Campaign, *, every_round: bool) -> set[int]:
 
 
 def _models(db: Session, earlier: Campaign, datasets: Sequence[str]) -> tuple[list[str], list[str]]:
-    """Those that have outputs, and the new ones among them. A model that the earlier round passed over is not new."""
+    """Those that have outputs, and the new ones among them. Those that the earlier round passed over are not new.
+
+    But if nothing has been imported since and just one was passed over, that must be the one that is meant.
+    """
     ids = [id_ for name in datasets for id_ in dataset_ids(db, name)]
     rows = db.rows(
         f"""SELECT model, max(o.import_id) > ?,
@@ -228,7 +231,8 @@ def _models(db: Session, earlier: Campaign, datasets: Sequence[str]) -> tuple[li
         earlier.id,
     )
     unjudged = [model for model, _, judged in rows if not judged]
-    return [row[0] for row in rows], [model for model, later, judged in rows if later and not judged] or unjudged
+    new = [model for model, later, judged in rows if later and not judged]
+    return [row[0] for row in rows], new or unjudged * (len(unjudged) == 1)
 
 
 def _unbeaten(store: Store, like: str) -> str | None:

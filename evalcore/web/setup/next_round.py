@@ -64,11 +64,8 @@ def next_round_form(project: Project, like: str) -> None:
 
 def _choose_models(project: Project, like: str, usual: NextRound) -> tuple[list[str], str | None]:
     row = st.container(horizontal=True, gap="medium")
-    just_imported = st.session_state.pop("just_added", False)
-    is_open = just_imported or not usual.new_models
-    with st.expander("Upload a new model's outputs", expanded=is_open):
+    with st.expander("Upload a new model's outputs", expanded=True):
         if dataset_upload(project, f"next-{like}", into=usual.datasets):
-            st.session_state["just_added"] = True
             st.rerun()
     with row:
         # An import changes the key, so that its model is chosen.
