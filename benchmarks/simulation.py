@@ -52,7 +52,7 @@ def sample_of(scores, evaluator, complete=True):
     columns = {key: pd.Categorical.from_codes(c, list(map(str, range(c.max() + 1)))) for key, c in keys.items()}
     places = {"place": document * scores.shape[1] + segment, "document_place": document * scores.shape[1]}
     figures = {"planned_documents": len(scores), "numerator": scores.ravel(), "denominator": 1.0}
-    return Sample(SCOPE, MEASURE, pd.DataFrame(columns | places | figures), complete)
+    return Sample(SCOPE, MEASURE, pd.DataFrame(columns | places | figures | {"origin": "simulated"}), complete)
 
 
 def equal_models(rng, design):
