@@ -52,8 +52,7 @@ def _show_filters(release: Release) -> None:
             named = {key: map(language_label if key == "language" else str, values) for key, values in where.items()}
             active = "; ".join(f"{as_heading(key).lower()}: {listing(values, 4)}" for key, values in named.items())
             st.caption(
-                f":material/filter_list: The figures and segments below are narrowed to {plain(active)}.",
-                width="content",
+                f":material/filter_list: All tabs but the trend are narrowed to {plain(active)}.", width="content"
             )
             if st.button("Remove the filters", type="tertiary", icon=":material/close:"):
                 for key in where:

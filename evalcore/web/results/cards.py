@@ -131,7 +131,10 @@ def differences(before: str, after: str) -> list[tuple[bool, int, int, int, int]
     one, other = (sorted({0, len(words), *(start for start, _ in text.tokens(words))}) for words in (before, after))
     if not before or len(one) + len(other) > _MOST_COMPARED_TOKENS:
         return [(True, 0, len(before), 0, len(after))]
-    old, new = ([words[a:b].rstrip() for a, b in pairwise(edges)] for words, edges in ((before, one), (after, other)))
+    spaced = [[words[a:b] for a, b in pairwise(edges)] for words, edges in ((before, one), (after, other))]
+    old, new = ([piece.rstrip() for piece in pieces] for pieces in spaced)
+    if old == new:  # then the spaces are the change
+        old, new = spaced
     found = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
     return [(change == "equal", one[a], one[b], other[c], other[d]) for change, a, b, c, d in found]
 
