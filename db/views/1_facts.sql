@@ -2,7 +2,7 @@
 
 CREATE OR REPLACE VIEW item_facts AS
 SELECT i.id AS item_id, i.campaign_id, i.task_id, i.dataset_id, d.name AS dataset, d.language,
-       i.segment_id, s.name AS segment, s.document, i.model, i.purpose, i.control, i.expected, i.unasked,
+       i.segment_id, s.name AS segment, s.document, i.model, i.purpose, i.control, i.expected, i.unasked, i.chosen,
        coalesce(i.same_as, i.id) AS judged_item_id
 FROM items i
 JOIN datasets d ON d.id = i.dataset_id
@@ -48,7 +48,9 @@ SELECT a.id + (i.item_id - a.item_id) * 4294967296 AS judgment_id, a.id AS answe
        if(i.unasked IS NULL, a.seconds, NULL) AS seconds, a.submitted_at,
        coalesce(e.status IN ('tester', 'key'), false) AS tester,
        coalesce(xe.evaluator_id, xi.item_id, xs.segment_id) IS NOT NULL AS excluded,
-       (i.purpose = 'test' OR i.control IS NOT DISTINCT FROM 'repeat') AND NOT tester AS scorable,
+       -- A model that an adaptive round passed over would otherwise be scored on just the texts that it shares.
+       (i.purpose = 'test' OR i.control IS NOT DISTINCT FROM 'repeat') AND NOT tester AND i.chosen IS NOT FALSE
+           AS scorable,
        scorable AND NOT excluded AS counted
 FROM every_answer a
 JOIN item_facts i ON i.judged_item_id = a.item_id AND i.campaign_id = a.campaign_id

@@ -4,6 +4,7 @@ from evalcore.campaigns import visibility
 from evalcore.campaigns.changes import history, models, preview, segments, settings, team
 from evalcore.campaigns.design import next_round, plans, rehearsal
 from evalcore.campaigns.monitoring import catalogue, deadlines, headcount, levels, overview, progress, shortfall
+from evalcore.campaigns.monitoring.spending import spending
 from evalcore.campaigns.review import edit_review, exclusions, queues
 from evalcore.campaigns.review.adjudication import cases, corrections, queue
 from evalcore.campaigns.review.quality import agreement, evaluators, qualification, summary
@@ -50,6 +51,7 @@ class CampaignOperations(Operations):
     set_evaluator_attribute = action(headcount.set_evaluator_attribute, MANAGERS)
     headcount = operation(headcount.headcount, CAMPAIGN_VIEWERS)
     progress = operation(progress.progress, CAMPAIGN_VIEWERS)
+    spending = operation(spending, CAMPAIGN_VIEWERS)
     shortfall = operation(shortfall.work_without_people, CAMPAIGN_VIEWERS)
     levels = operation(levels.levels, viewers_by_row("campaign"))
 

@@ -16,6 +16,7 @@ from evalcore.cli import (
     overview,
     people,
     release,
+    replay,
     report,
     server,
     sql,
@@ -44,7 +45,21 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (server, access, data, localisation, campaign, overview, people, report, release, metrics, judge, sql):
+for module in (
+    server,
+    access,
+    data,
+    localisation,
+    campaign,
+    overview,
+    people,
+    report,
+    release,
+    replay,
+    metrics,
+    judge,
+    sql,
+):
     app.add_typer(module.app)
 
 

@@ -141,8 +141,16 @@ class SampleSettings(Strict):
 class SharingSettings(Strict):
     """Who is given what."""
 
-    assignment: Literal["fixed", "pool"] = _setting(
+    assignment: Literal["fixed", "pool", "adaptive"] = _setting(
         "fixed", "Sharing the work", "Each person gets a share at the launch, or takes a little at a time from a pool"
+    )
+    goal: Literal["rank", "best", "gate"] = _setting(
+        "rank", "Goal", "Rank all models evenly, find the best, or decide the gate against the baseline"
+    )
+    budget: int | None = _setting(None, "Budget in judgments", "Over all models", ge=1, le=10**9)
+    budget_hours: float | None = _setting(None, "Budget in hours", "Of all evaluators' active time", gt=0, le=10**6)
+    stop_when_settled: bool = _setting(
+        True, "Stop when the goal is settled", "An adaptive round then hands out no more work"
     )
     lease_minutes: int = _setting(
         30, "Reassign idle work after (minutes)", "In a pool, it then goes to whoever asks next", ge=1, le=10**6
@@ -153,6 +161,21 @@ class SharingSettings(Strict):
     )
     bar_protocols: list[str] = _setting([], "Barred protocols", "Bar people who took these on the same language pair")
     bar_editors: str | None = _setting(None, "Barred editors", "Bar the evaluators of this post-editing campaign")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _adaptive_for_a_goal(cls, values: Any) -> Any:
+        """Stating either is enough: a goal or budget needs the adaptive policy, which by itself looks for the best."""
+        if not isinstance(values, dict):
+            return values
+        if values.get("assignment") == "adaptive":
+            return {"goal": "best"} | values
+        has_goal = values.get("goal", "rank") != "rank" or values.get("budget") or values.get("budget_hours")
+        return values | {"assignment": "adaptive"} if has_goal else values
+
+    @property
+    def is_adaptive(self) -> bool:
+        return self.assignment == "adaptive"
 
     @field_validator("evaluator_languages")
     @classmethod
@@ -221,6 +244,9 @@ class StatisticsSettings(Strict):
     )
     ranking_test: Literal["permutation", "wmt"] = _setting(
         "permutation", "Ranking test", "A paired permutation test, or WMT's rank-sum test and clusters"
+    )
+    control_variates: bool | None = _setting(
+        None, "Narrow intervals with stored metrics", "If unset, yes, except for imported judgments"
     )
     margin: float | None = _setting(
         None, "Release margin", "How much worse than the baseline a candidate may be, in the first measure", ge=0

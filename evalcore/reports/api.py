@@ -9,6 +9,7 @@ from evalcore.reports.release import frames as releases
 from evalcore.reports.release.gate import release
 from evalcore.reports.release.rounds import contenders
 from evalcore.reports.release.trend import trend
+from evalcore.reports.replay import replay, replay_summary
 from evalcore.reports.result import Result
 from evalcore.reports.scorecard import figures, workbook
 from evalcore.store.operation import Operations, action, operation
@@ -58,6 +59,8 @@ class ReportOperations(Operations):
     robustness = operation(frames.robustness, CAMPAIGN_VIEWERS)
     detectable_difference = operation(power.detectable_difference, viewers_of("pilot"))
     stopping = operation(frames.stopping, CAMPAIGN_VIEWERS)
+    replay = operation(replay, CAMPAIGN_VIEWERS)
+    replay_summary = operation(replay_summary, CAMPAIGN_VIEWERS)
 
     release = operation(release, viewers(_visible_query, "query"))
     contenders = operation(contenders, CAMPAIGN_VIEWERS)

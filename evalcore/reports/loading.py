@@ -13,6 +13,7 @@ from evalcore.reports.sample import Sample
 from evalcore.reports.scope import Scope, in_group
 from evalcore.store.cache import cached
 from evalcore.store.database import Store
+from evalcore.store.records import Campaign
 
 _COLUMNS = (
     "answer", "carried", "segment_id", "evaluator_id", "model", "numerator", "denominator", "seconds", "origin",
@@ -82,7 +83,8 @@ def _fetch(
 ) -> tuple[pd.DataFrame, pd.DataFrame | None, bool]:
     """Unfiltered, so that filters share it and cannot change a standardisation."""
     found = facts(store, scope, parts)
-    own, complete = found.columns, found.complete
+    own = found.columns
+    complete = found.complete and not any(_followed_results(store, campaign) for campaign in scope.campaigns)
     stands = ~own["excluded"] | scope.discards
     counts = wanted = own["scorable"] & stands
     if standardised and scope.protocol.settings.standardise_controls:
@@ -94,6 +96,19 @@ def _fetch(
     if not complete and judgments["carried"].any():
         judgments = judgments.assign(plan_weight=_in_step(store, scope, judgments))
     return judgments, errors, complete
+
+
+def _followed_results(store: Store, campaign: Campaign) -> bool:
+    """Whether the results so far decided how much was judged, or a budget left work that ties stand ahead of."""
+    settings = campaign.protocol.settings
+    query = """SELECT EXISTS (FROM items WHERE campaign_id = $1 AND NOT chosen)
+                      OR ($2 AND settled OR EXISTS (FROM unasked_answers WHERE campaign_id = $1))
+                         AND EXISTS (FROM coverage WHERE campaign_id = $1 AND total = 0)
+               FROM campaigns WHERE id = $1"""
+    if not settings.is_adaptive:
+        return False
+    with store.read() as db:
+        return bool(db.value(query, campaign.id, settings.stop_when_settled))
 
 
 def _in_step(store: Store, scope: Scope, judgments: pd.DataFrame) -> "pd.Series[float]":

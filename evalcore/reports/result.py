@@ -11,7 +11,7 @@ from evalcore.protocols.base import Measure
 # The headers of screens and printed tables, where a column's own name would not do.
 LABELS = {
     "low": "95% CI low", "high": "95% CI high", "cluster": "Significance cluster", "p": "p-value",
-    "p_holm": "p-value, Holm-adjusted", "adjusted": "Adjusted for harshness", "adjusted_low": "Adjusted, CI low",
+    "p_holm": "p-value, Holm-adjusted", "adjusted": "Adjusted score", "adjusted_low": "Adjusted, CI low",
     "adjusted_high": "Adjusted, CI high", "other": "Other model", "better": "Shown to be better",
 }  # fmt: skip
 _OWN_DECIMALS = {"p": 4, "p_holm": 4, "more_hours": 1, "contribution": 3}

@@ -7,6 +7,7 @@ from evalcore.campaigns.assignment import ledger
 from evalcore.campaigns.assignment.policies import Request, policy_of
 from evalcore.campaigns.assignment.reconcile import UNIT, donors, record
 from evalcore.campaigns.assignment.snapshot import load_workload
+from evalcore.campaigns.assignment.steering import Steering, steering_of
 from evalcore.campaigns.assignment.workload import Screen, Task
 from evalcore.campaigns.design.order import hand_out
 from evalcore.campaigns.design.samples import seeded
@@ -55,17 +56,17 @@ def top_up(store: Store, campaign: Campaign, evaluator_id: int) -> None:
     if not stocked:
         # On the one writer, so two people are never handed the same place. Grouped, because a lease is no edit
         # that should empty the caches of sign-ins and live results.
-        store.write_grouped(_lease_all, (campaign.id, evaluator_id)).result()
+        store.write_grouped(_lease_all, (campaign.id, evaluator_id, steering_of(store, campaign))).result()
 
 
-def _lease_all(db: Session, asking: Sequence[tuple[int, int]]) -> list[None]:
-    for campaign_id, evaluator_id in asking:
-        _lease(db, load_campaign(db, campaign_id), evaluator_id)
+def _lease_all(db: Session, asking: Sequence[tuple[int, int, Steering | None]]) -> list[None]:
+    for campaign_id, evaluator_id, steering in asking:
+        _lease(db, load_campaign(db, campaign_id), evaluator_id, steering)
     return [None] * len(asking)
 
 
-def _lease(db: Session, campaign: Campaign, evaluator_id: int) -> None:
-    settings = campaign.protocol.settings
+def _lease(db: Session, campaign: Campaign, evaluator_id: int, steering: Steering | None) -> None:
+    settings, guide = campaign.protocol.settings, steering.guide(db, campaign) if steering else None
     ledger.renew_leases(db, campaign, evaluator_id)
     name, may_work, may_have_gone, waiting, has_closed = db.rows(
         f"""SELECT name, status = 'active' AND e.id NOT IN {ledger.EXCLUDED_EVALUATORS}, joined AND reached_end, a.*
@@ -87,10 +88,12 @@ def _lease(db: Session, campaign: Campaign, evaluator_id: int) -> None:
     work = load_workload(db, campaign, [segment for unit in units for segment in unit], only=evaluator_id)
     work.tests.sort(key=lambda task: rank[task.items[0].segment_id])
     member = next(member for member in work.people if member.id == evaluator_id)
-    request = Request([member], seeded(settings, "lease", name, member.position))
+    request = Request([member], seeded(settings, "lease", name, member.position), guide=guide)
     deal = hand_out(work, request, donors(db, campaign) if units else [])
     if not member.screens and settings.feedback and member.held and not has_closed:
         member.screens.append(Screen(Task([], kind="feedback"), []))
     ended = not waiting and not member.screens
     db.run("UPDATE evaluators SET reached_end = $1 WHERE id = $2 AND reached_end <> $1", ended, evaluator_id)
     record(db, campaign, deal, "expired")
+    if steering:
+        steering.record(db, campaign, deal)

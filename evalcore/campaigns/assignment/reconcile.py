@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from functools import partial
 from typing import NamedTuple
 
-from evalcore.campaigns.assignment import ledger
+from evalcore.campaigns.assignment import budget, ledger
 from evalcore.campaigns.assignment.policies import Deal, Request, policy_of
 from evalcore.campaigns.assignment.snapshot import load_tasks, load_workload, save_workload
 from evalcore.campaigns.assignment.workload import Task
@@ -64,6 +64,10 @@ def _fingerprint(db: Session, campaign_id: int) -> object:
            FROM assignments WHERE campaign_id = $1""",
         campaign_id,
     )
+
+
+def _fit_budget(db: Session, campaign: Campaign, scope: Scope) -> Write | None:
+    return partial(budget.fit, campaign=campaign) if campaign.protocol.settings.is_adaptive else None
 
 
 def _return_work(db: Session, campaign: Campaign, scope: Scope) -> Write | None:
@@ -133,7 +137,7 @@ def _deal_work(db: Session, campaign: Campaign, scope: Scope) -> Write | None:
     return partial(record, campaign=campaign, deal=deal, reason="moved", scope=scope)
 
 
-_STEPS = (_return_work, _release_work, _deal_work)
+_STEPS = (_fit_budget, _return_work, _release_work, _deal_work)
 
 
 def donors(db: Session, campaign: Campaign) -> list[Task]:

@@ -14,6 +14,7 @@ def load_tasks(db: Session, campaign: Campaign, segments: Collection[int] | None
     """The screens that never count, and the wanted test tasks of these segments (of all, if None)."""
     rows = db.rows(
         f"""SELECT i.task_id, t.wanted, d.language, i.dataset_id, i.segment_id, i.model, i.purpose, i.setup, i.id,
+                   i.chosen,
                    i.id IN (SELECT id FROM live_items WHERE campaign_id = $id AND purpose <> 'control')
             FROM items i JOIN tasks t ON t.id = i.task_id JOIN datasets d ON d.id = i.dataset_id
             WHERE i.campaign_id = $id AND i.unasked IS NULL
@@ -30,10 +31,10 @@ def load_tasks(db: Session, campaign: Campaign, segments: Collection[int] | None
                   AND id NOT IN {unasked.STANDING} GROUP BY ALL"""
     also = dict(db.rows(sharers, campaign.id)) if campaign.protocol.merges_identical else {}
     tasks: dict[int, Task] = {}
-    for task_id, wanted, language, dataset_id, segment_id, model, purpose, setup, item_id, _ in rows:
+    for task_id, wanted, language, dataset_id, segment_id, model, purpose, setup, item_id, chosen, _ in rows:
         if task_id not in tasks:
             tasks[task_id] = Task([], language, found.get(segment_id), wanted=wanted, id=task_id)
-        item = PlannedItem(dataset_id, segment_id, model, purpose, setup=from_json(setup), id=item_id)
+        item = PlannedItem(dataset_id, segment_id, model, purpose, setup=from_json(setup), id=item_id, chosen=chosen)
         item.also = tuple(other for other in also.get(item_id, ()) if other != model)
         tasks[task_id].items.append(item)
     live = [tasks[task_id] for task_id in dict.fromkeys(row[0] for row in rows if row[-1])]

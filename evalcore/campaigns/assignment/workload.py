@@ -28,6 +28,7 @@ class PlannedItem:
     unasked: str | None = None  # why it is not shown: shared, carried or tie
     same_as: "PlannedItem | None" = None  # the item whose judgments it shares
     also: tuple[str, ...] = ()  # the other models that gave this text
+    chosen: bool | None = None  # in an adaptive round, once its segment has been handed out
 
 
 @dataclass(slots=True, eq=False)

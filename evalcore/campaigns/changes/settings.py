@@ -28,9 +28,10 @@ ADJUSTABLE = {
     "lease_minutes", "can_abandon", "standardise_controls", "disagreement", "resample", "ranking_test", "join_limit",
     "work_limit", "completion_code", "partial_code", "judgments_per_item", "double_share", "bar_protocols", "margin",
     "gate_by", "consent", "questionnaire", "qualification_mark", "screen_out_code",
+    "goal", "budget", "budget_hours", "stop_when_settled", "control_variates",
 }  # fmt: skip
 # Those of them that change how much work there is, or who has it.
-WORKLOAD = ("judgments_per_item", "double_share", "work_limit")
+WORKLOAD = ("judgments_per_item", "double_share", "work_limit", "goal", "budget", "budget_hours", "stop_when_settled")
 
 
 def set_state(store: Store, campaign: str, state: str) -> None:
@@ -77,6 +78,8 @@ def replan(db: Session, before: Campaign, changes: Mapping[str, Any]) -> Scope |
     """Store settings that pass a launch's checks, and edit what is wanted to match."""
     after = store_settings(db, before, changes)
     changed = _changed(before, after)
+    if "assignment" in changed and after.protocol.settings.is_adaptive:
+        raise InvalidInput("Only a round that was launched with a goal or a budget can have one. Start a new round.")
     if fixed := changed & (Settings.model_fields.keys() - ADJUSTABLE | before.protocol.plan_settings):
         raise InvalidInput(f"The plan rests on these settings, so they cannot change now: {listing(sorted(fixed))}.")
     refuse(feasibility.in_settings(after.protocol), feasibility.in_settings(before.protocol))

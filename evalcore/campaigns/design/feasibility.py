@@ -13,6 +13,7 @@ from evalcore.errors import InvalidInput, listing
 from evalcore.protocols.base import AnyProtocol, Item, Json, Segment
 
 MOST_JUDGMENTS = 5_000_000
+_MOST_STEERED = 300  # as many as can be ranked
 
 
 class Obstacle(NamedTuple):
@@ -35,6 +36,7 @@ def in_settings(protocol: AnyProtocol) -> Iterator[Obstacle]:
     if not protocol.rates_outputs_singly and (used := [name for name in singly if getattr(settings, name)]):
         yield Obstacle(f"{protocol.label} cannot use: {listing(used)}.", singly)
     yield from _in_double_judging(protocol) if settings.double_share else ()
+    yield from _in_goal(protocol) if settings.is_adaptive else ()
     if settings.together and (settings.damaged_share or settings.repeat_share):
         yield Obstacle("Damaged copies and repeats need one output a screen.", {"together": False})
     if settings.damaged_share and settings.suggestions_from:
@@ -65,6 +67,34 @@ def _in_admission(protocol: AnyProtocol) -> Iterator[Obstacle]:
         yield Obstacle("An open link needs a shared pool.", {"assignment": "pool"})
     if settings.qualification_mark is not None and not settings.qualification:
         yield Obstacle("A pass mark needs a qualification test.", {"qualification": 5})
+
+
+def _in_goal(protocol: AnyProtocol) -> Iterator[Obstacle]:
+    settings = protocol.settings
+    if protocol.once_per_segment:
+        even = {"assignment": "fixed", "goal": "rank", "budget": None, "budget_hours": None}
+        yield Obstacle(f"{protocol.label} rotates its conditions evenly, so it can have no goal or budget.", even)
+    elif settings.goal == "best" and not protocol.rates_outputs_singly:
+        message = f"In {protocol.label.lower()} a model's score depends on its opponents, so all must meet evenly."
+        yield Obstacle(message, {"goal": "rank"})
+    elif settings.goal == "best" and settings.ranking_test == "wmt":
+        message = "WMT's test takes all models to have had like segments, so finding the best needs the paired test."
+        yield Obstacle(message, {"ranking_test": "permutation"})
+    if settings.goal == "gate" and not settings.baseline:
+        yield Obstacle("To decide the gate, name the baseline model.")
+    if settings.level:
+        yield Obstacle("A level asks for every item to be judged, which a goal or budget rules out.", {"level": None})
+
+
+def in_budget(work: Workload) -> Iterator[Obstacle]:
+    """After `wanted` has been set."""
+    settings, units = work.protocol.settings, work.units(work.tests)
+    if not 2 <= len({model for task in work.tests for model in task.models}) <= _MOST_STEERED and units:
+        yield Obstacle(f"A round with a goal or a budget compares 2 to {_MOST_STEERED} models.")
+    first = (task for unit in units[: 1 if settings.context else 3] for task in unit)
+    if settings.budget and settings.budget < (least := sum(task.wanted * len(task.items) for task in first)):
+        message = f"The budget counts judgments over all models, and a first look at each of them takes {least:,}."
+        yield Obstacle(message, {"budget": least})
 
 
 def _in_double_judging(protocol: AnyProtocol) -> Iterator[Obstacle]:
@@ -165,7 +195,8 @@ def usual_judgments(work: Workload) -> int:
     conditions = conditions_of(work.tests) or 1
     lowest = next(iter(settings.levels), None)
     if not settings.level:
-        usual = 1 if settings.double_share else settings.levels[lowest].judgments if lowest else 2
+        usual = settings.levels[lowest].judgments if lowest else 2
+        usual = 1 if settings.double_share or settings.is_adaptive else usual
         return int(max(1, min(usual, able // needed_evaluators(work.protocol, conditions, 1))))
     # The lowest level is exact. Above it, each further evaluator takes a full share, if the team is known.
     known = not settings.join_limit and not settings.qualification

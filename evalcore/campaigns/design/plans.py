@@ -9,10 +9,12 @@ import pandas as pd
 
 from evalcore import protocols
 from evalcore.campaigns import people
+from evalcore.campaigns.assignment import budget
 from evalcore.campaigns.assignment.policies import Deal, Request, policy_of
 from evalcore.campaigns.assignment.snapshot import save_workload
 from evalcore.campaigns.assignment.workload import Member, Task, Workload
 from evalcore.campaigns.design import feasibility, samples, sharing
+from evalcore.campaigns.design.arrival import in_arrival_order
 from evalcore.campaigns.design.double_judging import plan_twice
 from evalcore.campaigns.design.feasibility import Obstacle, Unmet
 from evalcore.campaigns.design.order import hand_out, queue_test, trim_to_team
@@ -94,6 +96,8 @@ def launch(db: Session, name: str, preset: str, datasets: list[int], work: Workl
     db.insert("campaign_datasets", [{"campaign_id": id_, "dataset_id": dataset} for dataset in datasets])
     campaign = load_campaign(db, id_)
     save_workload(db, campaign, work)
+    if work.protocol.settings.is_adaptive:
+        budget.fit(db, campaign)
     return campaign
 
 
@@ -205,6 +209,7 @@ class Draft:
         # Counted first, as a design that is too large may not even fit in memory.
         each = 1 if protocol.once_per_segment else min(2, len(self.work.people) + settings.join_limit) or 1
         self._check_size(feasibility.count_items(protocol, drawn), each)
+        drawn = in_arrival_order(settings, drawn) if settings.is_adaptive and drawn else drawn
         tasks = [task for segment in drawn for task in samples.tasks_of(protocol, segment)]
         self._spare_work(db, tasks)
         self.work.tests = [task for task in tasks if task.items]
@@ -252,7 +257,7 @@ class Draft:
         plan_twice(work.protocol.settings, work.tests)
         team = [] if policy_of(settings).on_demand else [one for one in work.people if one.status == "active"]
         self.deal = hand_out(work, Request(team, samples.seeded(settings, "deal", 0)))
-        obstacles = list(feasibility.in_plan(self.deal))
+        obstacles = list(feasibility.in_budget(work) if settings.is_adaptive else feasibility.in_plan(self.deal))
         for wanted, tasks in trim_to_team(self.deal).items():
             for task in tasks:
                 task.wanted = wanted
@@ -265,6 +270,8 @@ class Draft:
         items = [item for task in tasks for item in (*task.items, *task.unasked)]
         judgments = sum(max(task.wanted, len(self.deal.holders[task])) * len(task.items) for task in work.tests)
         saved = sum(task.wanted * len(task.unasked) for task in tasks)
+        savings = sharing.savings(items, saved, judgments)
+        judgments = min(judgments, budget.in_judgments(work.protocol.settings, self.pace.seconds) or judgments)
         return Plan(
             settings=work.protocol.settings.model_dump(),
             shares=pd.DataFrame(map(_share, work.people), columns=["evaluator", "screens", "judgments", "other"]),
@@ -276,7 +283,7 @@ class Draft:
             blanks=self.blanks,
             effort=planned_effort(work, judgments, self.pace, self.rates),
             saved=saved,
-            savings=sharing.savings(items, saved, judgments),
+            savings=savings,
         )
 
 

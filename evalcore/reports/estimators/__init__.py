@@ -6,8 +6,10 @@ from typing import NamedTuple
 import pandas as pd
 
 from evalcore.protocols.base import Measure
+from evalcore.reports import covariates
 from evalcore.reports.estimators.adjusted import Adjusted
 from evalcore.reports.estimators.base import Estimator
+from evalcore.reports.estimators.control_variates import with_metrics
 from evalcore.reports.estimators.default import default_estimator
 from evalcore.reports.estimators.outputs import Outputs
 from evalcore.reports.estimators.wmt import RankSum
@@ -51,4 +53,7 @@ def compare(store: Store, scope: Scope, measure: Measure, within: Sequence[str],
     """The models in each combination of `within`. `adjusted` takes harshness out even where that is not needed."""
     sample = load(store, scope, ranked_by(scope, measure), within)
     choose = Adjusted if adjusted else _PUBLISHED.get(scope.protocol.settings.ranking_test, default_estimator)
-    return Comparison(sample, [choose(Outputs(part)) for part in sample.split(sample.apart(within))])
+    # What was carried over is no random part of the texts.
+    metrics = None if sample.carried.any() else covariates.for_results(store, scope, within)
+    parts = sample.split(sample.apart(within))
+    return Comparison(sample, [with_metrics(choose(Outputs(part)), metrics) for part in parts])

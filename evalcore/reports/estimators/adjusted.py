@@ -11,9 +11,9 @@ from evalcore.reports.estimators import shared_texts
 from evalcore.reports.estimators.base import Estimator, Flags
 from evalcore.reports.estimators.outputs import Outputs
 from evalcore.reports.sample import Sample
-from evalcore.stats import harshness, two_way
-from evalcore.stats.bootstrap import FEWEST_UNITS, Estimate, bca
-from evalcore.stats.sums import Z95, Floats, Integers
+from evalcore.stats import harshness
+from evalcore.stats.bootstrap import FEWEST_UNITS, Estimate
+from evalcore.stats.sums import Floats, Integers
 
 
 class Adjusted(Estimator):
@@ -73,17 +73,12 @@ class Adjusted(Estimator):
     def testable(self) -> Flags:
         return np.asarray(self.comparable & (self.units >= FEWEST_UNITS))
 
+    def score_sums(self) -> Floats:
+        return self._sums(np.arange(len(self.models)), self._shares)
+
     @cached_property
     def adjusted(self) -> Estimate:
-        score, *bounds = bca(self._sums(np.arange(len(self.models)), self._shares), strata=self.outputs.strata)
-        low, high = np.where(self.ranked & (self._units >= FEWEST_UNITS), bounds, np.nan)
-        counted, effective = map(np.diagonal, self.outputs.teams)
-        if (sampled := counted >= two_way.FEWEST_EVALUATORS).any():
-            by_evaluator, by_both = map(np.diagonal, self._evaluator_products)
-            variance = two_way.Variance.of_units(((high - low) / (2 * Z95)) ** 2)
-            variance = variance.with_evaluators(two_way.Spread(by_evaluator, by_both, effective), sampled)
-            low, high = two_way.widen(score, low, high, variance.stretch())
-        return Estimate(np.where(self.ranked, score, np.nan), low, high)
+        return self.estimate()
 
     def remarks(self) -> Iterator[str]:
         yield from super().remarks()

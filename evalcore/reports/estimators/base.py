@@ -71,8 +71,25 @@ class Estimator(ABC):
 
     @property
     def adjusted(self) -> Estimate | None:
-        """The scores with harshness taken out, if those are what is compared."""
+        """The scores as they are compared, where those are not the plain ones."""
         return None
+
+    def score_sums(self) -> Floats:
+        """Each model's numerators and denominators, of the shape (units, models, 2)."""
+        return self.outputs.by_unit(self.outputs.sums)
+
+    def estimate(self) -> Estimate:
+        """Their ratios, with intervals."""
+        sums = self.score_sums()
+        score, *bounds = bca(sums, strata=self.outputs.strata)
+        low, high = np.where(self.ranked & (np.count_nonzero(sums[..., 1], axis=0) >= FEWEST_UNITS), bounds, np.nan)
+        counted, effective = map(np.diagonal, self.outputs.teams)
+        if (sampled := counted >= two_way.FEWEST_EVALUATORS).any():
+            by_evaluator, by_both = map(np.diagonal, self._evaluator_products)
+            variance = Variance.of_units(((high - low) / (2 * Z95)) ** 2)
+            variance = variance.with_evaluators(two_way.Spread(by_evaluator, by_both, effective), sampled)
+            low, high = two_way.widen(score, low, high, variance.stretch())
+        return Estimate(np.where(self.ranked, score, np.nan), low, high)
 
     @property
     def links(self) -> Flags:
@@ -94,10 +111,9 @@ class Estimator(ABC):
     def remarks(self) -> Iterator[str]:
         """What a reader of this ranking must know."""
         if not self.sample.complete and len(self.first):
-            yield (
-                "Not all the planned work is done, so a model wins only by a stricter rule that holds however often "
-                "you look."
-            )
+            is_adaptive = self.sample.scope.protocol.settings.is_adaptive
+            why = "The work follows the results as they come" if is_adaptive else "Not all the planned work is done"
+            yield f"{why}, so a model wins only by a stricter rule that holds however often you look."
 
     def _blocks(self) -> Iterator[tuple[Floats, Floats]]:
         for block in blocks(len(self.first), _MOST_SUMS // len(self.outputs.counts)):

@@ -24,14 +24,14 @@ def axis_title(measure: Measure) -> str:
 
 
 def as_ranked(table: pd.DataFrame, measure: Measure) -> tuple[pd.DataFrame, Measure]:
-    """The scores that the order follows: those with harshness taken out, where the table has them."""
+    """The scores that the order follows: the adjusted ones, where the table has them."""
     if "raw_score" not in table and ("adjusted" not in table or table["adjusted"].isna().all()):
         return table, measure
     if "adjusted" in table:
         fair = table["adjusted"].notna()
         names = zip(("score", "low", "high"), ADJUSTED, strict=True)
         table = table.assign(**{raw: table[adjusted].where(fair, table[raw]) for raw, adjusted in names})
-    return table, replace(measure, label=f"{measure.label}, adjusted for harshness")
+    return table, replace(measure, label=f"{measure.label}, adjusted")
 
 
 def single(table: pd.DataFrame, key: str, measure: Measure, palette: Palette | None) -> go.Figure:

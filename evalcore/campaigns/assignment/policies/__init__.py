@@ -7,6 +7,7 @@ from math import inf
 from random import Random
 from typing import NamedTuple
 
+from evalcore.campaigns.assignment.guide import Guide
 from evalcore.campaigns.assignment.workload import Member, Task, Workload
 from evalcore.protocols.settings import Settings
 
@@ -21,6 +22,8 @@ class Deal:
         self.holders = defaultdict(set, {task: set(task.holders) for task in work.tests})
         self.held = {member: member.held for member in work.people}
         self.models = {member: Counter(member.models) for member in work.people}
+        self.chosen: dict[int, set[str]] = {}  # by segment: the models that an adaptive policy picked for it
+        self.guide: Guide | None = None  # the request's, after those picks
         self._by_segment = work.protocol.once_per_segment
         self._met = {(member, self._once(task)) for task in work.tests if self._by_segment for member in task.holders}
 
@@ -67,6 +70,7 @@ class Request(NamedTuple):
     members: list[Member]  # those who may be given work now
     rng: Random
     rebalance: bool = False  # unfinished work may move, as the team or the conditions have changed
+    guide: Guide | None = None  # in an adaptive round
 
 
 class Policy(NamedTuple):

@@ -11,11 +11,11 @@ def choose(work: Workload, request: Request) -> Deal:
     for member in request.members:
         for unit in work.units(work.tests):
             if len(deal.given[member]) < BATCH:
-                _lease(deal, member, unit)
+                lease(deal, member, unit)
     return deal
 
 
-def _lease(deal: Deal, member: Member, unit: list[Task]) -> None:
+def lease(deal: Deal, member: Member, unit: list[Task]) -> None:
     """A segment or document is taken whole, unless that would pass the cap on one person's work."""
     settings = deal.work.protocol.settings
     idle = {task: [one for one in task.holders if _is_idle(deal, one, task)] for task in unit}
