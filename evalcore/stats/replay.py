@@ -48,6 +48,7 @@ class Market:
     def __init__(self, played: Round, trials: int, budget: int, rng: np.random.Generator) -> None:
         # Each segment costs a judgment or more, so no policy gets further than this.
         order = np.stack([arrival_order(played.document, rng)[: budget + 1] for _ in range(trials)])
+        self.order = order
         self.budget, self.population, self.trial = budget, len(played.text), np.arange(trials)
         self.metrics, self.metric_means = played.metrics[order], played.metrics.mean(axis=0)
         self._text = text = played.text[order]
