@@ -27,12 +27,12 @@ def replay(
     with open_project(db) as project, progress_bar() as progress:
         if summary:
             table = project.replay_summary(
-                campaign, budget, trials, measure, filters(where), metrics=metrics, seed=seed, progress=progress
+                campaign, budget, trials, measure, filters(where), use_metrics=metrics, seed=seed, progress=progress
             )
         else:
             table = project.replay(
                 campaign, budget, trials, policy or "adaptive", measure, filters(where),
-                metrics=metrics, seed=seed, progress=progress,
+                use_metrics=metrics, seed=seed, progress=progress,
             )  # fmt: skip
     show(table, as_json, as_csv, to)
     for remark in (table.attrs["verdict"], *table.attrs["notes"]):

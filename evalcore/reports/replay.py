@@ -39,14 +39,14 @@ class Finished(NamedTuple):
 def replay(
     store: Store, campaign: str, budget: int, trials: int = 200, policy: Names = "adaptive",
     measure: str | None = None, where: Where = None,
-    *, metrics: bool = True, seed: int = 1, progress: Progress = quietly,
+    *, use_metrics: bool = True, seed: int = 1, progress: Progress = quietly,
 ) -> pd.DataFrame:  # fmt: skip
     """A row for each policy and trial: the model that it picked as the best, and the judgments that it paid for.
 
     The policies are `even`, `rank` (Pearmut's rule) and `adaptive`, which uses stored metrics unless told not to.
     `budget` counts judgments over all models. `attrs["verdict"]` says how well each did.
     """
-    finished, picks = _played(store, campaign, budget, trials, policy, measure, where, metrics, seed, progress)
+    finished, picks = _played(store, campaign, budget, trials, policy, measure, where, use_metrics, seed, progress)
     tables = [
         pd.DataFrame({"policy": name, "budget": budget, "trial": np.arange(1, trials + 1),
                       "pick": np.array(finished.models)[found.pick], "judged": found.judged})
@@ -59,27 +59,27 @@ def replay(
 
 def replay_summary(
     store: Store, campaign: str, budget: int, trials: int = 200, measure: str | None = None, where: Where = None,
-    *, metrics: bool = True, seed: int = 1, progress: Progress = quietly,
+    *, use_metrics: bool = True, seed: int = 1, progress: Progress = quietly,
 ) -> pd.DataFrame:  # fmt: skip
     """A row for each policy: how often it found the best model, its mean regret, and what it saved.
 
     `even_budget` is what an even split needs for the same regret, and `saving` is that over `judged`. With `at_least`,
     an even split of the whole round does not get there.
     """
-    played = _played(store, campaign, budget, trials, list(POLICIES), measure, where, metrics, seed, progress)
+    played = _played(store, campaign, budget, trials, list(POLICIES), measure, where, use_metrics, seed, progress)
     return _summary(*played, seed)
 
 
 def _played(
     store: Store, campaign: str, budget: int, trials: int, policy: Names, measure: str | None, where: Where,
-    metrics: bool, seed: int, progress: Progress,
+    use_metrics: bool, seed: int, progress: Progress,
 ) -> tuple[Finished, dict[str, play.Picks]]:  # fmt: skip
     names = as_names(policy)
     if not names or not POLICIES.keys() >= {*names}:
         raise InvalidInput(f"The policy is one of: {listing(POLICIES)}.")
     if not 1 <= trials <= MOST_TRIALS or seed < 0:
         raise InvalidInput(f"A replay has 1 to {MOST_TRIALS:,} trials, and a seed of 0 or more.")
-    found = finished(store, Query.of(campaign, measure, where), metrics=metrics)
+    found = finished(store, Query.of(campaign, measure, where), use_metrics=use_metrics)
     if budget < len(found.models):
         raise InvalidInput(f"The budget counts judgments over all models, so it must be {len(found.models)} or more.")
     budget = min(budget, found.round.text.size)
@@ -95,7 +95,7 @@ def _played(
     return found, {name: run(number, name) for number, name in enumerate(names)}
 
 
-def finished(store: Store, query: Query, *, metrics: bool = True) -> Finished:
+def finished(store: Store, query: Query, *, use_metrics: bool = True) -> Finished:
     """The segments on which every model in view was judged."""
     scope = resolve(store, query)
     protocol, sample = scope.protocol, load(store, scope, scope.measure(query.measure))
@@ -118,7 +118,7 @@ def finished(store: Store, query: Query, *, metrics: bool = True) -> Finished:
         notes.append("Where several people judged an output, one judgment buys their mean.")
     values = np.zeros((len(ids), len(outputs.models), 0))
     with store.read() as db:
-        known = covariates.stored(db, scope.campaigns[0], planned=True) if metrics else None
+        known = covariates.stored(db, scope.campaigns[0], planned=True) if use_metrics else None
     if known and {*outputs.models} <= {*known.models} and (at := known.segments.get_indexer(pd.Index(ids))).min() >= 0:
         values = known.filled()[at][:, known.models.get_indexer(pd.Index(outputs.models))]
         notes.append(f"The adaptive policy may use {listing(known.names, 4)}.")

@@ -47,7 +47,7 @@ def show_replay(view: View) -> None:
         if st.form_submit_button("Replay", type="primary"):
             with progress_bar() as progress:
                 asked = (campaign, budget, trials, view.measure.name, view.ranked.where)
-                found = view.project.replay_summary(*asked, metrics=metrics, progress=progress)
+                found = view.project.replay_summary(*asked, use_metrics=metrics, progress=progress)
                 st.session_state["replayed"] = view.query, found
     query, table = st.session_state.get("replayed", (None, None))
     if query == view.query:
