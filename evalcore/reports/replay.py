@@ -104,7 +104,7 @@ def finished(store: Store, query: Query, *, use_metrics: bool = True) -> Finishe
     if not 2 <= sample.judgments["model"].nunique() <= MOST_MODELS:
         raise InvalidInput(f"A replay needs judgments of 2 to {MOST_MODELS} models.")
     outputs = Outputs(sample)
-    whole = outputs.present.all(axis=1)
+    whole = np.asarray(outputs.present.all(axis=1))
     if whole.sum() < _FEWEST_SEGMENTS:
         raise InvalidInput(
             f"A replay needs {_FEWEST_SEGMENTS} segments or more on which every model was judged, and there are "
@@ -158,12 +158,12 @@ def _texts(store: Store, sample: Sample, ids: Integers, models: list[str]) -> In
 def _summary(found: Finished, picks: dict[str, play.Picks], seed: int) -> pd.DataFrame:
     played = found.round
     curve = play.even_curve(played, int(np.clip(_CURVE_CELLS // played.text.size, 20, 2000)), seed)
-    rows = []
+    rows: list[tuple[str, float, float, float, float, float, bool]] = []
     for name, own in picks.items():
         regrets, judged = play.regrets(played, own.pick), own.judged.mean()
         # An even split is its own yardstick, and the chance in so few trials must not pass for a saving.
         cost, reached = (judged, True) if name == "even" else play.even_cost(curve, regrets.mean())
-        rows.append((name, judged, np.mean(regrets < 1e-9), regrets.mean(), cost, cost / judged, not reached))
+        rows.append((name, judged, float(np.mean(regrets < 1e-9)), regrets.mean(), cost, cost / judged, not reached))
     columns = ["policy", "judged", "found_best", "regret", "even_budget", "saving", "at_least"]
     table = pd.DataFrame(rows, columns=columns)
     best = found.models[played.scores.mean(axis=0).argmax()]

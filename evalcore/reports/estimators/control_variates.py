@@ -105,7 +105,8 @@ def _foretell(outputs: Outputs, covariates: Covariates) -> _Foretold | None:
     # Two slopes, as a metric may know which segments are hard far better than which output is the better.
     own = (covariates.filled() - covariates.means())[:, column] * present[..., None]
     common = own.sum(axis=1) / np.maximum(1, present.sum(axis=1))[:, None]
-    left = two_way.residuals(*map(outputs.sample.values, ("numerator", "denominator")), outputs.model)[inside]
+    numerators = outputs.sample.values("numerator").copy()
+    left = two_way.residuals(numerators, outputs.sample.values("denominator"), outputs.model)[inside]
     within = np.column_stack([own[row, model], left])
     for group in (row, model, row):
         within = centred(within, combine(group))
@@ -114,7 +115,6 @@ def _foretell(outputs: Outputs, covariates: Covariates) -> _Foretold | None:
     between = centred(np.column_stack([common[row], left - foretold]), combine(cell))
     common_slope, held_out = slopes(between[:, :-1], between[:, -1], combine(unit))
     foretold += (common[row] * held_out).sum(axis=1)
-    numerators = judgments["numerator"].to_numpy(np.float64, copy=True)
     numerators[inside] -= foretold
 
     # A dataset weighs in a score as its judgments do, however many segments it has.

@@ -1,0 +1,62 @@
+"""What choosing adds to a fetch that leases work, at 100,000 judgments: `python -m benchmarks.adaptive_fetch`."""
+
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import rounds
+from evalcore import Project
+from evalcore.campaigns.session.submitting import submit
+from evalcore.campaigns.session.work import next_tasks
+
+JUDGMENTS, MODELS, SEGMENTS, EVALUATORS, FETCHES = 100_000, 10, 13_000, 20, 100
+DESIGNS = {"pool": {"assignment": "pool"}, "adaptive": {"goal": "best", "budget": 110_000, "stop_when_settled": False}}
+
+
+def deal(db):
+    """The first segments, whole, as if they had been leased."""
+    db.run(
+        f"""INSERT INTO assignments BY NAME
+            SELECT nextval('ids') AS id, campaign_id, task_id, [id] AS item_ids, 'open' AS state,
+                   (SELECT list(id) FROM evaluators)[1 + segment_id % {EVALUATORS}] AS evaluator_id,
+                   row_number() OVER (ORDER BY task_id) AS position
+            FROM (FROM items WHERE unasked IS NULL ORDER BY task_id LIMIT {JUDGMENTS});
+            UPDATE items SET chosen = true
+            WHERE segment_id IN (SELECT segment_id FROM items JOIN assignments USING (task_id))"""
+    )
+    rounds._rate(db, JUDGMENTS, MODELS)
+
+
+def fetches(project):
+    """Milliseconds of CPU time. Each finds its evaluator without work, and is followed by their answers."""
+    with project.store.read() as db:
+        people = db.column("SELECT id FROM evaluators")
+    for turn in range(FETCHES + 1):
+        start = time.process_time()
+        tasks = next_tasks(project.store, person := people[turn % len(people)])["tasks"]
+        yield 1000 * (time.process_time() - start)
+        answers = [{"scores": {"da": 60}}]
+        submit(
+            project.store,
+            person,
+            [{"id": f"b{t['assignment']}", "assignment": t["assignment"], "answers": answers} for t in tasks],
+        )
+
+
+def main():
+    texts = rounds.texts(SEGMENTS, MODELS)
+    for name, settings in DESIGNS.items():
+        with tempfile.TemporaryDirectory() as scratch, Project(Path(scratch, "round.duckdb")) as project:
+            project.import_frame(texts, "set", "de-en")
+            design = rounds.design(rounds.Shape(name, overlap=1)) | settings
+            project.create_campaign("round", ["set"], "da", EVALUATORS, design)
+            project.store.write(deal)
+            first, *rest = fetches(project)
+        later = f"median {np.median(rest):.1f}, mean {np.mean(rest):.1f}, most {max(rest):.0f}"
+        print(f"{name}: {first:.0f} ms for the first fetch, and then {later}")
+
+
+if __name__ == "__main__":
+    main()
