@@ -37,12 +37,10 @@ def fetches(project):
         start = time.process_time()
         tasks = next_tasks(project.store, person := people[turn % len(people)])["tasks"]
         yield 1000 * (time.process_time() - start)
-        answers = [{"scores": {"da": 60}}]
-        submit(
-            project.store,
-            person,
-            [{"id": f"b{t['assignment']}", "assignment": t["assignment"], "answers": answers} for t in tasks],
-        )
+        answer = {"answers": [{"scores": {"da": 60}}]}
+        sent = [answer | {"id": f"simulated-{task['assignment']}", "assignment": task["assignment"]} for task in tasks]
+        if {one["status"] for one in submit(project.store, person, sent)} != {"saved"}:
+            raise RuntimeError("The answers were not saved.")
 
 
 def main():
