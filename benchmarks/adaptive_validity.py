@@ -6,12 +6,14 @@ Documents are hard or easy, for all models and for each, and evaluators differ i
 
 import argparse
 from collections import defaultdict
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.simulation import MEASURE, SCOPE
+from evalcore import protocols
 from evalcore.reports.cells import breakdown
 from evalcore.reports.covariates import Covariates
 from evalcore.reports.estimators.control_variates import with_metrics
@@ -20,6 +22,9 @@ from evalcore.reports.estimators.outputs import Outputs
 from evalcore.reports.sample import Sample
 from evalcore.stats import replay as play
 
+ADAPTIVE = replace(
+    SCOPE, campaigns=(replace(SCOPE.campaigns[0], protocol=protocols.from_preset("da", {"goal": "best"})),)
+)
 DOCUMENTS, LENGTH, BUDGET, LOOKS = 100, 4, 600, 4
 HARSHNESS = np.linspace(-1, 1, 4)
 SHIFT = 3  # segments that one person takes at a time
@@ -56,7 +61,7 @@ def sample_of(played, segment, model, scores, evaluator):
     columns = {key: pd.Categorical.from_codes(c, list(map(str, range(c.max() + 1)))) for key, c in keys.items()}
     places = {"segment_id": segment, "place": segment, "document_place": played.document[segment] * LENGTH}
     figures = {"planned_documents": DOCUMENTS, "numerator": scores, "denominator": 1.0}
-    return Sample(SCOPE, MEASURE, pd.DataFrame(columns | places | figures), complete=False)
+    return Sample(ADAPTIVE, MEASURE, pd.DataFrame(columns | places | figures), complete=False)
 
 
 def trial(rng, case):

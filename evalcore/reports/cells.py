@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from evalcore.reports.keys import ERROR_KEYS
 from evalcore.reports.notes import interval_method, note
 from evalcore.reports.sample import Sample
-from evalcore.stats import two_way
+from evalcore.stats import sequential, two_way
 from evalcore.stats.bootstrap import FEWEST_UNITS, bca
 from evalcore.stats.sums import (
     Z95,
@@ -71,6 +71,10 @@ def breakdown(sample: Sample, by: Sequence[str], *, intervals: bool = True) -> C
         sampled = _allow_for_evaluators(bounds, scores, sample, units.code, group, terms, denominators)
         method = interval_method(units.by_document[rows][enough], sampled[enough])
     low, high = bounds.reshape(2, -1)
+    segments = distinct(group, sample.codes("place"), groups).repeat(kinds)
+    if sample.is_steered:
+        stretch = sequential.boundary(segments.astype(np.float64)) / Z95
+        low, high = np.clip(two_way.widen(score, low, high, stretch), *_limits(sample, terms))
     notes = note(low, counts.repeat(kinds), units.by_document[rows].repeat(kinds))
     if {*by, *sample.scope.where} & {*ERROR_KEYS}:
         erring = terms.value != 0
@@ -80,7 +84,7 @@ def breakdown(sample: Sample, by: Sequence[str], *, intervals: bool = True) -> C
         score=score,
         low=low,
         high=high,
-        segments=distinct(group, sample.codes("place"), groups).repeat(kinds),
+        segments=segments,
         judgments=np.bincount(group).repeat(kinds),
         note=pd.array(notes, dtype="str"),
         numerator=totals[:, 0],

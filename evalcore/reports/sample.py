@@ -75,6 +75,11 @@ class Sample:
             return np.zeros(len(self.judgments), bool)
         return self.judgments["carried"].to_numpy(bool)
 
+    @property
+    def is_steered(self) -> bool:
+        """Whether the results so far decide how much is judged, so that even a score's interval must allow for it."""
+        return not self.complete and any(campaign.protocol.settings.is_adaptive for campaign in self.scope.campaigns)
+
     def weights(self, by: Sequence[str] = ()) -> Floats:
         """What averages the judgments that an output has within a cell of these keys."""
         if not self.measure.average_evaluators:

@@ -16,7 +16,7 @@ from tests.support import table
 VISIBLE = {
     "campaign": "pilot", "dataset": "news", "datasets": ["news"], "model": "alpha", "candidate": "alpha",
     "other": "beta", "baseline": "beta", "evaluator": "Bo", "evaluators": ["Cy"], "person": "Bo", "preset": "da",
-    "attribute": "size", "key": "model", "segment": "s1", "segments": 50,
+    "attribute": "size", "key": "model", "segment": "s1", "segments": 50, "budget": 8,
     "metrics": ["chrf"], "like": "pilot",
 }  # fmt: skip
 # Further visible values, each tried by itself.

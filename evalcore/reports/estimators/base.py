@@ -89,6 +89,10 @@ class Estimator(ABC):
             variance = Variance.of_units(((high - low) / (2 * Z95)) ** 2)
             variance = variance.with_evaluators(two_way.Spread(by_evaluator, by_both, effective), sampled)
             low, high = two_way.widen(score, low, high, variance.stretch())
+        if self.sample.is_steered:
+            stretch = sequential.boundary(self.outputs.present.sum(axis=0)) / Z95
+            limits = self.sample.measure.bounds or (-np.inf, np.inf)
+            low, high = np.clip(two_way.widen(score, low, high, stretch), *limits)
         return Estimate(np.where(self.ranked, score, np.nan), low, high)
 
     @property
@@ -110,10 +114,16 @@ class Estimator(ABC):
 
     def remarks(self) -> Iterator[str]:
         """What a reader of this ranking must know."""
-        if not self.sample.complete and len(self.first):
-            is_adaptive = self.sample.scope.protocol.settings.is_adaptive
-            why = "The work follows the results as they come" if is_adaptive else "Not all the planned work is done"
-            yield f"{why}, so a model wins only by a stricter rule that holds however often you look."
+        if self.sample.is_steered:
+            yield (
+                "The work follows the results as they come, so tests and intervals use a stricter rule that holds "
+                "however often you look."
+            )
+        elif not self.sample.complete and len(self.first):
+            yield (
+                "Not all the planned work is done, so a model wins only by a stricter rule that holds however often "
+                "you look."
+            )
 
     def _blocks(self) -> Iterator[tuple[Floats, Floats]]:
         for block in blocks(len(self.first), _MOST_SUMS // len(self.outputs.counts)):
