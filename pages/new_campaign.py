@@ -14,6 +14,7 @@ from evalcore.web.scheme import scheme_editor
 from evalcore.web.setup import choices, design, drafts, next_round
 from evalcore.web.setup.calibration import calibration_form
 from evalcore.web.setup.function_words import function_words_form
+from evalcore.web.setup.goal import goal_form
 from evalcore.web.setup.launching import launch_form
 from evalcore.web.setup.names import choose_evaluators
 from evalcore.web.setup.plan import show_plan, show_unmet
@@ -81,6 +82,7 @@ crowd = design.crowd_form(protocol, key)
 
 st.header("4. Plan", anchor=False)
 settings = state["adopted"] | crowd | design.size_form(protocol, key, chosen["segments"].max())
+settings |= goal_form(protocol, key)
 with st.expander("Checks and other options"):
     settings |= design.design_form(protocol, key, elsewhere={*crowd, *design.GROUPS["Crowd"]})
     settings |= design.sources_form(protocol, key, judged or models, list(project.campaigns()["campaign"]))

@@ -7,7 +7,7 @@ import streamlit as st
 from evalcore.reports.scorecard.figures import has_scorecard, leads_with_scorecard
 from evalcore.web import auth, pinned, url
 from evalcore.web.downloads.report import report_button
-from evalcore.web.results import comparing, overview, scorecard, scores, studies
+from evalcore.web.results import comparing, overview, scorecard, scores, spending, studies
 from evalcore.web.results.view import choose
 from evalcore.web.widgets import explained, heading, live
 
@@ -27,6 +27,10 @@ def show() -> None:
         more = {"Does it hold?": comparing.show_robustness, "Evaluators' spread": studies.show_spread}
         if view.varies("model"):
             sections |= {"Head to head": comparing.show_pairs, "Can we stop?": comparing.show_stopping}
+            if view.protocol.settings.is_adaptive:
+                sections["Effort"], more["Can we stop?"] = spending.show, sections.pop("Can we stop?")
+            elif view.protocol.rates_outputs_singly:
+                more["Replay"] = spending.show_replay
         sections["Tables for a paper"] = studies.show_tables
         if view.project.pinned_names():
             sections["Pinned"] = pinned.show

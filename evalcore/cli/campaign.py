@@ -48,6 +48,9 @@ def create(
     ] = None,
     baseline: Annotated[str | None, typer.Option(help="The model that the others are compared with.")] = None,
     level: Annotated[str | None, typer.Option(help="bronze, silver or gold, where the preset has it.")] = None,
+    goal: Annotated[str | None, typer.Option(help="rank all models, find the best, or decide the gate.")] = None,
+    budget: Annotated[int | None, typer.Option(help="The most judgments to spend, over all models.")] = None,
+    budget_hours: Annotated[float | None, typer.Option(help="The most hours of work to spend.")] = None,
     settings: SettingsFile = None,
     fit: Annotated[bool, typer.Option("--fit", help="Take the nearest design, if this one does not fit.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the plan and create nothing.")] = False,
@@ -64,8 +67,8 @@ def create(
     _require_a_design(like, preset, chosen, has_data_and_people=bool(dataset and evaluators))
     if model and not like:
         changes["models"] = list(dict.fromkeys([*filter(None, [baseline]), *model]))
-    if baseline:
-        changes["baseline"] = baseline
+    stated = {"baseline": baseline or None, "goal": goal, "budget": budget, "budget_hours": budget_hours}
+    changes |= {key: value for key, value in stated.items() if value is not None}
     team = None if evaluators is None else named_people(evaluators)
     if level:
         changes["level"] = level.lower()

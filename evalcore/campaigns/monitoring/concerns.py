@@ -12,6 +12,7 @@ from evalcore.campaigns.review.adjudication.queue import adjudication_queue
 from evalcore.campaigns.review.quality.qualification import candidates
 from evalcore.campaigns.review.quality.summary import quality_summary
 from evalcore.numbers import counted
+from evalcore.reports import goals
 from evalcore.store.adjudications import decidable
 from evalcore.store.database import Store
 from evalcore.store.records import Campaign
@@ -76,6 +77,8 @@ def _spoken(wait: timedelta) -> str:
 def to_review(store: Store, campaign: Campaign) -> Iterator[Concern]:
     """What waits for a decision."""
     name, settings = campaign.name, campaign.protocol.settings
+    if settings.is_adaptive and campaign.state == "open" and (goal := goals.standing(store, name)).settled:
+        yield Concern("complete", goal.sentence)
     if settings.qualification:
         yield from _qualification(store, name)
     if (checked := quality_summary(store, name)).state == "warning":

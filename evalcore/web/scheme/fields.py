@@ -15,6 +15,7 @@ _MOST_LINES = 30  # a list that may be longer scrolls in its box
 _LONGEST_LINE = 1000  # a text that may be longer gets several lines
 
 _CHOICES = {
+    "adaptive": "Handed out to suit the goal",
     "fixed": "Assigned in advance", "pool": "Handed out as people come", "permutation": "Permutation test",
     "wmt": "WMT's rank-sum test", "per_segment": "Mean penalty per segment", "per_word": "By the words marked",
     "source_words": "Per source word (MQM Core)", "output_words": "Per output word (MQM Core)",

@@ -21,7 +21,7 @@ GROUPS = {
     "Checks": ("damaged_share", "repeat_share", "disagreement", "bar_translators", "standardise_controls"),
     "Sharing the work": ("assignment", "work_limit", "lease_minutes"),
     "Crowd": ("join_limit", "completion_code", "partial_code", "screen_out_code"),
-    "Statistics": ("resample", "ranking_test", "margin", "gate_by"),
+    "Statistics": ("resample", "ranking_test", "control_variates", "margin", "gate_by"),
 }
 _SINGLY = {"together", "double_share", "damaged_share", "repeat_share"}
 CROWD = (*GROUPS["Crowd"], "work_limit", "qualification", "qualification_mark", *GROUPS["Consent"])
@@ -79,6 +79,9 @@ def _options(names: Iterable[str], fields: Mapping[str, Field], before: Json, ke
 
 
 def _option(name: str, field: Field, value: Any, key: str) -> Any:
+    if name == "control_variates":
+        answers = {None: "Unless imported", True: "Yes", False: "No"}
+        return st.selectbox(field.label, answers, [*answers].index(value), answers.__getitem__, key, field.help)
     if name.endswith("_share"):
         return st.slider(field.label, 0.0, 1.0, float(value), 0.01, "percent", key=key, help=field.help)
     return edit(field, value, key, UNSET.get(name))

@@ -8,6 +8,7 @@ from evalcore.campaigns.design.next_round import NextRound
 from evalcore.errors import listing
 from evalcore.protocols.base import Json
 from evalcore.web import url
+from evalcore.web.setup.goal import goal_form
 from evalcore.web.setup.launching import launch_form
 from evalcore.web.setup.names import choose_evaluators
 from evalcore.web.setup.plan import show_plan, show_unmet
@@ -47,6 +48,7 @@ def next_round_form(project: Project, like: str) -> None:
     st.header("2. Evaluators", anchor=False)
     evaluators, settings = _choose_team(project, like, usual)
     st.header("3. Plan", anchor=False)
+    settings |= goal_form(project.protocol(like), f"goal-after-{like}")
     mends: Json = st.session_state.setdefault(f"mends-{like}-{models}-{evaluators}", {})
     design = (like, models, baseline, evaluators, settings | mends)
     with explained():

@@ -58,6 +58,8 @@ def show_plan(project: Project, plan: Plan, adopt: Adopt) -> None:
         st.caption(f"Left out: {plain(reason)}")
     if not plan.judgments:
         st.info("The models give the same texts throughout, so nobody has anything to judge.")
+    elif plan.settings["assignment"] == "adaptive":
+        st.write("The work is handed out a little at a time to suit the goal. These figures are the most it can take.")
     elif plan.settings["assignment"] == "pool":
         st.write("The work waits in a shared pool, and each person takes a little at a time.")
     elif plan.settings["qualification"]:

@@ -12,6 +12,7 @@ from evalcore.protocols.base import Json
 from evalcore.web.downloads import File, download_file
 from evalcore.web.scheme import scheme_editor
 from evalcore.web.setup.design import changed, design_form
+from evalcore.web.setup.goal import goal_form
 from evalcore.web.setup.previews import preview
 from evalcore.web.widgets import done, explained
 
@@ -33,6 +34,8 @@ def change_settings(project: Project, campaign: str) -> bool:
 
     st.caption("A change to the scoring applies to past judgments too. The answers themselves are never touched.")
     edits |= scheme_editor(protocol, f"scheme-{key}", project.example(campaign), protocol.plan_settings)
+    if protocol.settings.is_adaptive:
+        edits |= goal_form(protocol, f"goal-{key}")
     with st.expander("Checks, limits and statistics"):
         edits |= design_form(protocol, f"design-{key}", ADJUSTABLE)
     edits = changed(saved, edits)
