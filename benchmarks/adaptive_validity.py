@@ -60,7 +60,7 @@ def sample_of(played, segment, model, scores, evaluator):
     keys = {"model": model, "evaluator": evaluator, "dataset": 0 * model, "language": 0 * model}
     columns = {key: pd.Categorical.from_codes(c, list(map(str, range(c.max() + 1)))) for key, c in keys.items()}
     places = {"segment_id": segment, "place": segment, "document_place": played.document[segment] * LENGTH}
-    figures = {"planned_documents": DOCUMENTS, "numerator": scores, "denominator": 1.0}
+    figures = {"planned_documents": DOCUMENTS, "numerator": scores, "denominator": 1.0, "origin": "simulated"}
     return Sample(ADAPTIVE, MEASURE, pd.DataFrame(columns | places | figures), complete=False)
 
 
