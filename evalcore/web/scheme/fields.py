@@ -36,7 +36,9 @@ def edit(field: Field, value: Any, key: str, unset: str | None = None) -> Any:
     if field.kind == "choice":
         options = [None] * field.optional + field.choices
         spoken = {option: field.labels.get(option or "") or _spoken(option) for option in options}
-        return st.selectbox(options=options, index=options.index(value), format_func=spoken.get, width=320, **common)
+        return st.selectbox(
+            options=options, index=options.index(value), format_func=spoken.__getitem__, width=320, **common
+        )
     if field.kind in ("integer", "number"):
         return _number(field, value, common | {"placeholder": unset, "width": 320})
     return _text(field, value, common)
@@ -86,7 +88,8 @@ def _read(field: Field, typed: str, separator: str) -> Any:
 def _record(field: Field, value: Json, key: str) -> Json:
     """Short settings share a row, and wrap on a narrow screen."""
     wide = {name: inner.kind in _LISTS or (inner.most or 0) >= _LONGEST_LINE for name, inner in field.fields.items()}
-    opens_wide, edited = next(iter(wide.values())), {}
+    opens_wide = next(iter(wide.values()))
+    edited: Json = {}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for name in sorted(wide, key=lambda name: (bool(field.fields[name].kinds), wide[name] != opens_wide)):
             inner = field.fields[name]
