@@ -11,7 +11,7 @@ from evalcore.reports.sample import Sample
 from evalcore.reports.scope import Scope
 from evalcore.stats import harshness
 from evalcore.stats.bootstrap import APPROXIMATE_BELOW, FEWEST_UNITS
-from evalcore.stats.sums import Floats, Integers, tally
+from evalcore.stats.sums import Floats, Integers, combine, tally
 from evalcore.stats.two_way import FEWEST_EVALUATORS
 
 _MOST_COMPARED = 1000
@@ -47,7 +47,7 @@ def on_sample(sample: Sample, by: Sequence[str] = ()) -> list[str]:
     notes, judgments = [], sample.judgments
     for origin in ("simulated", "model-labelled"):
         if count := int((judgments["origin"] == origin).sum()):
-            share = "All" if count == len(judgments) else f"{count:,}"
+            share = "All" if count == (judgments["origin"] != "identical").sum() else f"{count:,}"
             notes.append(f"{share} of these judgments are {origin}: no person made them.")
     notes += on_adjudication(sample.scope)
     if sample.unvaried:
@@ -70,6 +70,8 @@ def on_adjudication(scope: Scope) -> list[str]:
 
 def _different_people(sample: Sample, key: str) -> bool:
     group, evaluator = sample.cells([key]), sample.cells(["evaluator"])
+    if (ties := (sample.judgments["origin"] == "identical").to_numpy()).any():  # which nobody judged
+        group, evaluator = combine(group[~ties]), evaluator[~ties]
     if not 0 < group.max(initial=0) < _MOST_COMPARED:
         return False
     return bool(harshness.mixes_differ(tally((group, evaluator), None, (group.max() + 1, evaluator.max() + 1))).any())

@@ -111,3 +111,16 @@ def test_a_candidate_that_failed_does_not_become_the_baseline(project, texts):
     assert not app(command, standalone_mode=False)
     with Project(project.path) as again:
         assert (again.judged_models("two"), again.progress("two")["total"].sum()) == (["v0", "v2"], 6)
+
+
+def test_a_text_that_loses_its_carried_judgments_is_judged_again(project, texts):
+    first_round(project, texts, team=["Ann", "Bo"], judgments_per_item=1)
+    project.create_next_round("two", "one", evaluators=["Cy"])
+    [(lost,)] = rows(project, "SELECT count(*) FROM judgments WHERE carried AND evaluator = 'Ann' AND model = 'v1'")
+    project.exclude("one", "careless", evaluator="Ann")
+    assert lost and project.progress("two", "evaluator")["total"].sum() == 6 + lost
+    project.lift_exclusion("one", project.exclusions("one")["exclusion"][0])
+    assert project.progress("two", "evaluator")["total"].sum() == 6
+    project.exclude("one", "careless", evaluator="Ann")
+    judge(project, "two")
+    assert list(project.report("two", by=["model"])["segments"]) == [20, 20]

@@ -60,7 +60,7 @@ def _fingerprint(db: Session, campaign_id: int) -> object:
                   (SELECT hash(settings, state) FROM campaigns WHERE id = $1),
                   (SELECT sum(hash(id, status)) FROM evaluators WHERE campaign_id = $1),
                   (SELECT sum(hash(id, lifted_at)) FROM exclusions WHERE campaign_id = $1),
-                  (SELECT sum(hash(task_id, purpose)) FROM items WHERE campaign_id = $1)
+                  (SELECT sum(hash(task_id, purpose, unasked)) FROM items WHERE campaign_id = $1)
            FROM assignments WHERE campaign_id = $1""",
         campaign_id,
     )
@@ -68,6 +68,31 @@ def _fingerprint(db: Session, campaign_id: int) -> object:
 
 def _fit_budget(db: Session, campaign: Campaign, scope: Scope) -> Write | None:
     return partial(budget.fit, campaign=campaign) if campaign.protocol.settings.is_adaptive else None
+
+
+def _review_carried(db: Session, campaign: Campaign, scope: Scope) -> Write | None:
+    """A text that has lost its carried judgments is judged again, or the changed texts would weigh too much."""
+    if campaign.follows is None or scope.segments is not None or campaign.state in ("closed", "archived"):
+        return None
+    barred = ledger.EXCLUDED_EVALUATORS
+    turning = db.column(
+        f"""SELECT id FROM items
+            JOIN (SELECT item_id AS id, bool_or(author_id NOT IN {barred} AND evaluator_id NOT IN {barred}) AS stands
+                  FROM unasked_answers WHERE campaign_id = $1 AND author_id IS NOT NULL GROUP BY ALL) USING (id)
+            WHERE campaign_id = $1 AND stands = (unasked IS NULL)
+              AND id NOT IN (SELECT item_id FROM answers WHERE campaign_id = $1 AND latest)""",
+        campaign.id,
+    )
+    query = f"UPDATE items SET unasked = if(unasked IS NULL, 'carried', NULL) WHERE {among('id', turning)}"
+    return (lambda db: db.run(query)) if turning else None
+
+
+def reconcile_followers(db: Session, campaign: Campaign) -> None:
+    """After a change to who is excluded, for the later rounds that carry this one's judgments."""
+    query = """SELECT DISTINCT campaign_id FROM unasked_answers
+               WHERE author_id IN (SELECT id FROM evaluators WHERE campaign_id = ?) ORDER BY 1"""
+    for follower in db.column(query, campaign.id):
+        reconcile(db, load_campaign(db, follower))
 
 
 def _return_work(db: Session, campaign: Campaign, scope: Scope) -> Write | None:
@@ -137,7 +162,7 @@ def _deal_work(db: Session, campaign: Campaign, scope: Scope) -> Write | None:
     return partial(record, campaign=campaign, deal=deal, reason="moved", scope=scope)
 
 
-_STEPS = (_fit_budget, _return_work, _release_work, _deal_work)
+_STEPS = (_review_carried, _fit_budget, _return_work, _release_work, _deal_work)
 
 
 def donors(db: Session, campaign: Campaign) -> list[Task]:

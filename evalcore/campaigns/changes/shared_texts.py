@@ -22,7 +22,7 @@ def merge_latecomers(db: Session, campaign: Campaign, tasks: list[Task]) -> None
     sharing.merge(db, campaign.protocol, tasks, planned.values())
     differing = {item.segment_id for task in tasks for item in task.items}
     items = (item for task in planned.values() for item in task.items)
-    if again := [item.id for item in items if item.id and item.unasked and item.segment_id in differing]:
+    if campaign.follows and (again := [item.id for item in items if item.id and item.segment_id in differing]):
         unasked.forget_answers(db, campaign, again)
         db.run(f"UPDATE items SET unasked = NULL WHERE {among('id', again)}")
 

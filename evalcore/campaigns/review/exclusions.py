@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from evalcore.campaigns.assignment.reconcile import EVERYTHING, Scope
+from evalcore.campaigns.assignment.reconcile import EVERYTHING, Scope, reconcile_followers
 from evalcore.campaigns.changes.edits import make
 from evalcore.campaigns.changes.effects import Effect
 from evalcore.campaigns.changes.shared_screens import regroup
@@ -48,6 +48,8 @@ def exclude(
         if column == "item_id":
             hand_over(db, found)
             regroup(db, found)
+        elif column == "evaluator_id":
+            reconcile_followers(db, found)
         return Scope(targets) if column == "segment_id" else EVERYTHING
 
     return make(store, campaign, record)
@@ -68,6 +70,8 @@ def lift_exclusion(store: Store, campaign: str, exclusion: int) -> Effect:
         if db.value("SELECT item_id FROM exclusions WHERE id = ?", exclusion):
             hand_over(db, found)
             regroup(db, found)
+        else:
+            reconcile_followers(db, found)
         return EVERYTHING
 
     return make(store, campaign, lift)
