@@ -44,8 +44,8 @@ every_answer AS (
 )
 SELECT a.id + (i.item_id - a.item_id) * 4294967296 AS judgment_id, a.id AS answer_id, a.original_id, a.campaign_id,
        a.assignment_id, a.evaluator_id, coalesce(e.name, '(identical outputs)') AS evaluator, e.person_id,
-       i.* EXCLUDE (campaign_id), i.unasked IS NULL AS own, a.carried, a.revision, a.origin, a.answer,
-       if(i.unasked IS NULL, a.seconds, NULL) AS seconds, a.submitted_at,
+       i.* EXCLUDE (campaign_id), i.unasked IS NULL AND NOT a.carried AS own, a.carried, a.revision, a.origin,
+       a.answer, if(i.unasked IS NULL, a.seconds, NULL) AS seconds, a.submitted_at,
        coalesce(e.status IN ('tester', 'key'), false) AS tester,
        coalesce(xe.evaluator_id, xi.item_id, xs.segment_id) IS NOT NULL AS excluded,
        -- A model that an adaptive round passed over would otherwise be scored on just the texts that it shares.

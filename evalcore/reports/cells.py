@@ -85,12 +85,20 @@ def breakdown(sample: Sample, by: Sequence[str], *, intervals: bool = True) -> C
         low=low,
         high=high,
         segments=segments,
-        judgments=np.bincount(group).repeat(kinds),
+        judgments=_count(sample, keys, group).repeat(kinds),
         note=pd.array(notes, dtype="str"),
         numerator=totals[:, 0],
         denominator=totals[:, 1],
     )
     return Cells(table, method)
+
+
+def _count(sample: Sample, keys: list[str], group: Integers) -> Integers:
+    """A judgment of a text that several models gave has a row for each, but counts once in a cell."""
+    answer = sample.codes("answer") if "answer" in sample.judgments else np.arange(len(group))
+    if (np.diff(answer) > 0).all() or ("model" in keys and len(sample.scope.campaigns) == 1):
+        return np.bincount(group)
+    return distinct(group, np.unique(answer, return_inverse=True)[1], group.max() + 1)
 
 
 def _terms(sample: Sample, keys: list[str], weights: Floats) -> _Terms:

@@ -82,7 +82,7 @@ class Fit:
         if answer is not None:  # one row of each answer takes the mean of its rows, and the others are emptied
             places = (examples(answer)[answer], np.arange(len(answer)))
             self._merged = merged = sparse.csr_array((1 / np.bincount(answer)[answer], places), (len(answer),) * 2)
-            self._once = _Regression(merged @ design, merged @ numerators, merged @ denominators, segment)
+            self._once = _Regression(merged @ design, self._merge(numerators), self._merge(denominators), segment)
 
         # The evaluators' effects come from `once`, and the models' then from every row. With nothing shared, these
         # two steps are the one least-squares fit.
@@ -108,7 +108,7 @@ class Fit:
         left = numerators - denominators * (design @ fitted)
         left -= denominators * left.sum() / self._total
         own = against_colleagues(left, denominators, segment, evaluator)
-        self._own_residuals = own, own if self._merged is None else self._merged @ own
+        self._own_residuals = own, self._merge(own)
         self._from_mean = numerators - mean * denominators
 
         self.scores: Floats = mean + fitted[:models] - fitted[:models] @ shares
@@ -120,6 +120,9 @@ class Fit:
         self.separable: NDArray[np.bool_] = (doubt * typical < _MOST_VARIANCE) & (freedom > 0)
         # [model, other]. A fit passes through the few judgments that link two teams, so residuals miss their noise.
         self.least_variance: Floats = doubt * (residuals @ residuals) / typical / max(1, freedom)
+
+    def _merge(self, values: Floats) -> Floats:
+        return values if self._merged is None else np.asarray(self._merged @ values)
 
     def influence(self, cluster: Integers) -> Floats:
         """What each cluster of whole segments adds to each model's score, by [cluster, model]."""

@@ -34,6 +34,8 @@ def test_merging_changes_the_work_and_no_score(project, preset, settings):
     if preset == "mqm-wmt21":
         assert scores(project, "once", ["model", "severity"]) == scores(project, "apart", ["model", "severity"])
 
+    by_evaluator = project.report("once", by=["evaluator"]).set_index("evaluator")["judgments"]
+    assert "repeat_share" in settings or by_evaluator.filter(like="evaluator-").sum() == once.judgments
     assert project.agreement("once")["items"].iloc[0] == once.judgments / 2
     seconds, ids, count = rows(
         project, "SELECT sum(seconds), count(DISTINCT judgment), count(*) FROM judgments "

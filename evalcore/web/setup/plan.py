@@ -49,9 +49,9 @@ def show_plan(project: Project, plan: Plan, adopt: Adopt) -> None:
     for sentence in plan.savings:
         st.success(plain(sentence), icon=":material/savings:")
     st.caption(f"{plan.effort.pace.sentence} {plan.effort.caveat}")
-    st.caption(
-        plain(project.detectable_difference(plan.segments, plan.settings["judgments_per_item"]).iloc[0]["sentence"])
-    )
+    if not (plan.settings["baseline"] and plan.saved):  # the estimate assumes that the models differ in every segment
+        power = project.detectable_difference(plan.segments, plan.settings["judgments_per_item"])
+        st.caption(plain(power.iloc[0]["sentence"]))
     for blank in plan.blanks:
         st.warning(plain(blank), icon=":material/warning:")
     for reason in plan.left_out:
