@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 import duckdb
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -51,6 +52,11 @@ def _encoded(batch: pa.RecordBatch) -> pa.RecordBatch:
     return pa.record_batch(columns, batch.schema.names)
 
 
+def _plain(value: object) -> object:
+    """DuckDB refuses NumPy's integers, which is what an id taken from one of our own frames is."""
+    return value.item() if isinstance(value, np.integer) else value
+
+
 class Session:
     """One thread's view of the database. Parameters are positional (`?`) or named (`$name`)."""
 
@@ -58,7 +64,8 @@ class Session:
         self.cursor = cursor
 
     def run(self, sql: str, /, *values: object, **named: object) -> duckdb.DuckDBPyConnection:
-        return self.cursor.execute(sql, named or values)
+        bound = {name: _plain(value) for name, value in named.items()} or list(map(_plain, values))
+        return self.cursor.execute(sql, bound)
 
     def rows(self, sql: str, /, *values: object, **named: object) -> list[tuple[Any, ...]]:
         return self.run(sql, *values, **named).fetchall()
