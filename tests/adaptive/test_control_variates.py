@@ -44,6 +44,8 @@ def test_a_good_metric_narrows_the_intervals_whatever_its_bias(project, truth):
     means = truth.groupby("model")["score"].mean()
     assert assisted.set_index("model")["adjusted"].to_dict() == pytest.approx(means.to_dict(), abs=1)
     assert "comet" in " ".join(assisted.attrs["notes"])
+    gate = project.gate("news", compared["model"][0], compared["other"][0])
+    assert gate[["change", "p"]].values[0] == pytest.approx(compared[["difference", "p"]].values[0])
 
 
 def test_a_metric_that_is_noise_costs_little(project, truth):

@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 
 from evalcore.errors import listing
 from evalcore.reports import notes
+from evalcore.reports.covariates import Covariates
 from evalcore.reports.estimators import Estimator
+from evalcore.reports.estimators.control_variates import with_metrics
 from evalcore.reports.estimators.default import default_estimator
 from evalcore.reports.estimators.outputs import Outputs
 from evalcore.reports.sample import Sample
@@ -33,7 +35,9 @@ class Change(NamedTuple):
     method: str = ""
 
 
-def change(sample: Sample, plan: pd.DataFrame, pair: tuple[str, str], fault: float) -> Change:
+def change(
+    sample: Sample, plan: pd.DataFrame, pair: tuple[str, str], fault: float, metrics: Covariates | None = None
+) -> Change:
     """`pair` is the candidate and the baseline, and `fault` what a serious one takes off a segment's score."""
     plan, judgments = plan[plan["paired"]], sample.judgments
     differs, ids = ~plan["same"].to_numpy(bool), plan["segment_id"].to_numpy()
@@ -56,7 +60,10 @@ def change(sample: Sample, plan: pd.DataFrame, pair: tuple[str, str], fault: flo
     weight = size * np.bincount(kind)[kind] / np.maximum(1, done)
     place = pd.Index(ids).get_indexer(pd.Index(judgments["segment_id"]))
     weighted = replace(sample, judgments=judgments.assign(plan_weight=np.append(weight, 1)[place]))
-    estimator = default_estimator(Outputs(weighted)).between(*pair)
+    # Identical texts differ by nothing, whether or not anyone has judged them. Metrics must not allow for them again.
+    share = float(size[done > 0].sum()) / found.segments
+    metrics = metrics if (done > 0)[size > 0].all() else None
+    estimator = with_metrics(default_estimator(Outputs(weighted)), metrics).between(*pair)
     if not estimator.comparable[0]:
         return found._replace(note="not comparable: judged by different people")
 
@@ -67,8 +74,6 @@ def change(sample: Sample, plan: pd.DataFrame, pair: tuple[str, str], fault: flo
         note, fault = f"too few {name} judged", np.nan
     else:
         note = f"approximate: changes in fewer than {APPROXIMATE_BELOW} {name}" * (units < APPROXIMATE_BELOW)
-    # Identical texts differ by nothing, whether or not anyone has judged them.
-    share = float(size[done > 0].sum()) / found.segments
     fault *= weight[differs].max() / found.segments * estimator.critical(estimator.clock)[0] / Z95
     evidence = cautious(_evidence(estimator, pair[0], share), fault, units)
     gain, low, high = (round(float(figure[0]), 12) + 0.0 for figure in evidence[:3])  # no dust decides a verdict

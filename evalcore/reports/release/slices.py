@@ -7,6 +7,7 @@ import pandas as pd
 
 from evalcore.errors import InvalidInput
 from evalcore.protocols.base import Measure
+from evalcore.reports import covariates
 from evalcore.reports.keys import ERROR_KEYS
 from evalcore.reports.loading import load
 from evalcore.reports.release.change import Change, change
@@ -27,6 +28,7 @@ def gains(store: Store, scope: Scope, measure: Measure, pair: tuple[str, str], b
     others, texts = [key for key in by if key not in by_error], scope.text_keys(by)
     sample, plan = load(store, scope, measure, by), planned(store, scope, pair, by)
     fault = serious_fault(load(store, replace(scope, filters=()), measure))
+    metrics = None if sample.carried.any() else covariates.for_results(store, scope, texts)  # as for the ranking
     cuts, kinds = _cuts(sample, plan, pair, others), _kinds(sample, pair, by_error)
     if (count := len(cuts) * len(kinds)) > MOST_SLICES:
         raise InvalidInput(f"That makes {count:,} slices, and at most {MOST_SLICES} can be compared. Filter first.")
@@ -40,7 +42,7 @@ def gains(store: Store, scope: Scope, measure: Measure, pair: tuple[str, str], b
                 part = _rows(plan, {key: cut[key] for key in texts})
                 if others != texts:  # some people's work stands for the datasets that they worked on
                     part = part[part["dataset"].isin(own.judgments["dataset"][~own.carried].unique())]
-                yield cut | kind | change(own, part, pair, fault)._asdict()
+                yield cut | kind | change(own, part, pair, fault, metrics)._asdict()
 
     return pd.DataFrame(rows(), columns=[*by, *Change._fields])
 
