@@ -36,6 +36,7 @@ class Round(NamedTuple):
 # The last is the one that the pages open on.
 ROUNDS = [
     Round("Choosing the better text (pairwise)", "pairwise", ["News, Arabic to English"], {}),
+    Round("Putting texts in order (ranking)", "ranking", ["News, Chinese to English"], {}),
     Round("Spans and a score (ESA)", "esa", ["News, English to Arabic"], {"context": 2}),
     Round("Post-editing", "pe", ["News, Chinese to English"], {}),
     Round("Gap filling (GF)", "gf", ["News, Arabic to English"], {}),
