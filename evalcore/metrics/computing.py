@@ -18,8 +18,12 @@ from evalcore.store.database import Store
 from evalcore.store.operation import Progress
 from evalcore.store.session import Session
 
+# Arrow has no numbers as long as the hash `texts`, and DuckDB is slow to write them as text.
+HALVES = "(texts >> 64)::UBIGINT AS high, (texts & 18446744073709551615::UBIGINT)::UBIGINT AS low"
+WHOLE = "(high::UHUGEINT << 64 | low::UHUGEINT)"
 _BATCH = 200
-_STORED_TOGETHER = 25  # batches
+_STORED_TOGETHER = 100  # batches
+_COUNTED = ["high", "low", "scorer", "counts"]
 _MOST_WORKERS = 8
 _MOST_AT_ONCE = 4  # computations. Each worker takes about 50 MB
 _HEARTBEAT_SECONDS = 0.25  # between reports of progress, at each of which the caller can stop the work
@@ -49,7 +53,7 @@ def _begin(work: Hashable) -> bool:
 
 
 def compute(store: Store, missing: Mapping[str, pa.Table], progress: Progress) -> None:
-    """`missing` holds, by scorer, the columns texts (their hash), text and refs."""
+    """`missing` holds, by scorer, the columns high and low (their hash), text and refs."""
     jobs = [(key, rows.slice(start, _BATCH)) for key, rows in missing.items() for start in range(0, len(rows), _BATCH)]
     finished: list[pa.Table] = []
     try:
@@ -58,7 +62,7 @@ def compute(store: Store, missing: Mapping[str, pa.Table], progress: Progress) -
                 while not wait([result], _HEARTBEAT_SECONDS).done:
                     progress(done / len(jobs), _COMPARING)
                 finished.append(
-                    pa.table({"scorer": [key] * len(rows), "texts": rows["texts"], "counts": result.result()})
+                    pa.table([rows["high"], rows["low"], pa.repeat(key, len(rows)), result.result()], names=_COUNTED)
                 )
                 if len(finished) == _STORED_TOGETHER:
                     _keep(store, finished)
@@ -116,8 +120,8 @@ def _insert(db: Session, tables: Sequence[pa.Table]) -> list[None]:
     """Computations that ran side by side may have met the same texts."""
     db.cursor.register("counted", pa.concat_tables(tables))
     db.run(
-        """INSERT INTO metric_counts BY NAME
-           FROM (SELECT DISTINCT ON (scorer, texts) * REPLACE (texts::UHUGEINT AS texts) FROM counted)
+        f"""INSERT INTO metric_counts BY NAME
+           FROM (SELECT DISTINCT ON (scorer, texts) scorer, {WHOLE} AS texts, counts FROM counted)
            ANTI JOIN metric_counts USING (scorer, texts)"""
     )
     db.cursor.unregister("counted")

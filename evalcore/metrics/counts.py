@@ -1,6 +1,7 @@
 """Each metric's additive counts for a slice of the outputs. Every score, interval and test is made from these."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
@@ -11,11 +12,14 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from evalcore import languages
 from evalcore.errors import InvalidInput, NotFound, listing
 from evalcore.metrics import computing, imported, scorers
+from evalcore.metrics.computing import HALVES, WHOLE
 from evalcore.metrics.scorers import LABELS, Metric, Scorer
 from evalcore.stats import units
 from evalcore.stats.sums import Floats, Integers, combine, examples
+from evalcore.store.cache import lasting
 from evalcore.store.database import Store
 from evalcore.store.operation import Progress
 from evalcore.store.session import Session
@@ -126,13 +130,13 @@ def load(
 
     With no `progress` to report to, nothing is computed: a metric that is not stored whole is left out.
     """
-    with store.read() as db:
+    with _surveyed(store, part) as db:
         metrics, notes = _choose(db, part, names)
-        remarks = _remarks(db, part) if any(isinstance(metric, Scorer) for metric in metrics) else {}
+        remarks = _remarks(db) if any(isinstance(metric, Scorer) for metric in metrics) else {}
     notes += _said(remarks)
     while True:  # again after computing, and once more if an output changed meanwhile
-        with store.read() as db:
-            tables = [_read(db, part, metric) for metric in metrics]
+        with _surveyed(store, part) as db:
+            tables = [_read(db, metric) for metric in metrics]
         lacking = [
             metric
             for metric, table in zip(metrics, tables, strict=True)
@@ -142,8 +146,8 @@ def load(
             whole = ((m, table) for m, table in zip(metrics, tables, strict=True) if len(table) and m not in lacking)
             return [_arrange(metric, table, remarks) for metric, table in whole], notes
         with computing.turn((store.path, *part.datasets, *(scorer.key for scorer in lacking)), progress):
-            with store.read() as db:
-                missing = {scorer.key: _missing(db, part, scorer) for scorer in lacking}
+            with _surveyed(store, part) as db:
+                missing = _missing(db, part, lacking)
             computing.compute(store, missing, progress)
 
 
@@ -154,16 +158,38 @@ def prune(db: Session) -> None:
         db.run(f"DELETE FROM metric_counts WHERE texts NOT IN (SELECT texts FROM ({query}))", **values)
 
 
+@contextmanager
+def _surveyed(store: Store, part: Slice) -> Iterator[Session]:
+    """A session in which the table `surveyed` describes each output of the slice."""
+    outputs = _survey(store, *part.outputs())
+    with store.read() as db:
+        db.cursor.register("surveyed", outputs)
+        yield db
+
+
+@lasting
+def _survey(store: Store, query: str, values: dict[str, Any]) -> pa.Table:
+    """All that is needed of the texts once they are counted. Normalising and hashing them is the slow part."""
+    with store.read() as db:
+        return db.cursor.sql(
+            f"""SELECT segment_id, dataset_id, document, model, {HALVES}, coalesce(len(refs), 0) AS refs,
+                       text IS NOT NULL AS has_text, list_max([length(t) FOR t IN [text] || refs]) AS longest,
+                       length(text) * length(refs[1]) AS work, composed, text <> normal AS half_composed,
+                       ends_with(text, ' .') AS tokenised
+                FROM ({query})""",
+            params=values,
+        ).to_arrow_table()
+
+
 def _choose(db: Session, part: Slice, names: Sequence[str] | None) -> tuple[list[Metric], list[str]]:
-    query, values = part.outputs()
-    [(outputs, scorable, longest, work, sample)] = db.rows(
-        f"""SELECT count(*), count(*) FILTER (text IS NOT NULL AND refs <> []),
-                   max(list_max([length(t) FOR t IN [text] || refs])), sum(length(text) * length(refs[1])),
-                   min_by(refs[1], segment_id, 200) FILTER (refs <> [])
-            FROM ({query})""",
-        **values,
+    [(outputs, scorable, longest, work)] = db.rows(
+        "SELECT count(*), count(*) FILTER (has_text AND refs > 0), max(longest), sum(work) FROM surveyed"
     )
-    script, outside = scorers.script_of(part.language, sample or []), imported.load(db, part.datasets)
+    sample = []
+    if languages.target(part.language) == languages.UNKNOWN:
+        query, values = part.outputs()
+        sample = db.column(f"SELECT refs[1] FROM ({query}) WHERE refs <> [] ORDER BY segment_id LIMIT 200", **values)
+    script, outside = scorers.script_of(part.language, sample), imported.load(db, part.datasets)
     wanted = list(dict.fromkeys(name.lower() for name in names or [*LABELS, *outside]))
     if unknown := [name for name in wanted if name not in LABELS and name not in imported.load(db)]:
         raise NotFound(f"There is no metric '{unknown[0]}'. Choose from: {listing([*LABELS, *outside])}.")
@@ -191,14 +217,12 @@ def _choose(db: Session, part: Slice, names: Sequence[str] | None) -> tuple[list
     return metrics, notes
 
 
-def _remarks(db: Session, part: Slice) -> dict[str, Remarks]:
-    query, values = part.outputs()
+def _remarks(db: Session) -> dict[str, Remarks]:
     rows = db.rows(
-        f"""SELECT model, count(*) FILTER (composed AND refs <> []), count(*) FILTER (text <> normal),
-                   count(*) FILTER (text IS NOT NULL AND coalesce(refs, []) = []),
-                   count(*) FILTER (ends_with(text, ' .')) >= least({_TOKENISED}, greatest(5, count(text) / 2))
-            FROM ({query}) GROUP BY model ORDER BY model""",
-        **values,
+        f"""SELECT model, count(*) FILTER (composed AND refs > 0), count(*) FILTER (half_composed),
+                   count(*) FILTER (has_text AND refs = 0),
+                   count(*) FILTER (tokenised) >= least({_TOKENISED}, greatest(5, count(*) FILTER (has_text) / 2))
+            FROM surveyed GROUP BY model ORDER BY model"""
     )
     return {model: Remarks(*figures) for model, *figures in rows}
 
@@ -214,27 +238,27 @@ def _said(remarks: Mapping[str, Remarks]) -> list[str]:
     return [sentences[kind].format(listing(models)) for kind, models in found.items() if models]
 
 
-def _read(db: Session, part: Slice, metric: Metric) -> pa.Table:
-    query, values = part.outputs()
+def _read(db: Session, metric: Metric) -> pa.Table:
     if isinstance(metric, Scorer):
-        rows = f"""SELECT segment_id, dataset_id, document, model, len(refs) AS refs, counts FROM ({query})
-                   LEFT JOIN (FROM metric_counts WHERE scorer = $metric) USING (texts)
-                   WHERE text IS NOT NULL AND refs <> []"""
+        rows = f"""SELECT segment_id, dataset_id, document, model, refs, counts FROM surveyed
+                   LEFT JOIN (FROM metric_counts WHERE scorer = ?) ON texts = {WHOLE} WHERE has_text AND refs > 0"""
     else:
-        rows = f"""SELECT segment_id, dataset_id, document, model, 0 AS refs, [score, 1] AS counts FROM ({query})
-                   JOIN (FROM outside_scores WHERE lower({imported.LABEL}) = $metric) USING (segment_id, model)"""
-    key = metric.key if isinstance(metric, Scorer) else metric.name
-    return db.cursor.sql(rows, params=values | {"metric": key}).to_arrow_table()
+        rows = f"""SELECT segment_id, dataset_id, document, model, 0 AS refs, [score, 1] AS counts FROM surveyed
+                   JOIN (FROM outside_scores WHERE lower({imported.LABEL}) = ?) USING (segment_id, model)"""
+    return db.cursor.sql(rows, params=[metric.key if isinstance(metric, Scorer) else metric.name]).to_arrow_table()
 
 
-def _missing(db: Session, part: Slice, scorer: Scorer) -> pa.Table:
+def _missing(db: Session, part: Slice, lacking: Sequence[Scorer]) -> dict[str, pa.Table]:
+    """By scorer, the texts that it has not counted: each once, with a segment's together."""
     query, values = part.outputs()
-    return db.cursor.sql(
-        f"""SELECT DISTINCT ON (texts) texts::VARCHAR AS texts, text, refs FROM ({query})
-            ANTI JOIN (FROM metric_counts WHERE scorer = $scorer) USING (texts)
-            WHERE text IS NOT NULL AND refs <> [] ORDER BY segment_id""",
-        params=values | {"scorer": scorer.key},
-    ).to_arrow_table()
+    query = f"SELECT segment_id, {HALVES}, text, refs FROM ({query}) WHERE text IS NOT NULL AND refs <> []"
+    outputs, missing = db.cursor.sql(query, params=values).to_arrow_table().sort_by("segment_id"), {}
+    db.cursor.register("hashes", outputs.select(["high", "low"]).append_column("place", [np.arange(len(outputs))]))
+    query = f"""SELECT min(place) AS place FROM hashes
+                ANTI JOIN (FROM metric_counts WHERE scorer = ?) ON texts = {WHOLE} GROUP BY high, low ORDER BY 1"""
+    for scorer in lacking:
+        missing[scorer.key] = outputs.take(db.cursor.sql(query, params=[scorer.key]).to_arrow_table()["place"])
+    return missing
 
 
 def _arrange(metric: Metric, table: pa.Table, remarks: Mapping[str, Remarks]) -> Counts:

@@ -9,7 +9,7 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import groupby
 from statistics import fmean
@@ -31,13 +31,20 @@ def build(scorer: str) -> Any:
 
 def count(scorer: str, outputs: list[dict[str, Any]]) -> list[Sequence[float]]:
     """Neighbours with the same references share the work on them."""
-    metric = build(scorer)
-    tokenised = metric._preprocess_segment
+    metric, (name, options, _) = build(scorer), json.loads(scorer)
+    tokenised = _word_by_word(metric) if options.get("tokenize") == "13a" else metric._preprocess_segment
     groups = [
         Group(list(map(tokenised, references)), [tokenised(output["text"]) for output in group])
         for references, group in groupby(outputs, key=lambda output: output["refs"])
     ]
-    return list({"bleu": _bleu, "chrf": _chrf, "ter": _ter}[json.loads(scorer)[0]](metric, groups))
+    return list({"bleu": _bleu, "chrf": _chrf, "ter": _ter}[name](metric, groups))
+
+
+def _word_by_word(metric: Any) -> Callable[[str], str]:
+    """No rule of the tokeniser 13a reaches across a space, and it remembers the words that it has met."""
+    return lambda text: " ".join(
+        map(metric.tokenizer, (text.lower() if metric.lowercase else text).rstrip().split(" "))
+    )
 
 
 def _bleu(metric: Any, groups: list[Group]) -> Iterator[Sequence[float]]:

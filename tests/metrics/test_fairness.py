@@ -62,7 +62,11 @@ def test_a_slow_computation_blocks_no_other_and_ends_with_its_caller_or_the_serv
 @pytest.mark.parametrize("name", scorers.LABELS)
 def test_a_batch_has_sacrebleus_counts(name):
     rng, key = Random(name), scorers.scorer(name, "Latn", False).key
-    text = lambda: " ".join(rng.choices(["a", "ab", "B.", "😀", "é", "1,5", "\0"], k=rng.randrange(9)))  # noqa: E731
+    words = ["a", "ab", "B.", "😀", "é", "1,5", "\0", "x-\n", "&amp;", "2.", ".", ",3", "4-", "a\t."]
+
+    def text():
+        return " ".join(rng.choices(words, k=rng.randrange(9)))
+
     references = [[text() for _ in range(rng.randint(1, 3))] for _ in range(40)]
     outputs = [{"text": text(), "refs": refs} for refs in references for _ in range(rng.randint(1, 4))]
     streams = [[[*output["refs"], None, None][n] for output in outputs] for n in range(3)]

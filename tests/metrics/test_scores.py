@@ -142,7 +142,8 @@ def test_an_interrupted_computation_keeps_its_work(project):
     project.import_frame(frame, "news", "de-en")
 
     def leave(share, doing):
-        raise KeyboardInterrupt
+        if share:
+            raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         project.metric_scores("news", ["bleu"], progress=leave)

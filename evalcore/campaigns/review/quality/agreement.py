@@ -112,9 +112,11 @@ def _alpha(measure: str, scores: pd.DataFrame, level: Level) -> Iterator[Figure]
 
 
 def _of_parts(db: Session, campaign: Campaign) -> Iterator[Figure]:
-    yield from _alpha("single gaps", db.frame(_GAPS, id=campaign.id), "nominal")
-    for question, chosen in db.frame(_CHOICES, id=campaign.id).groupby("measure"):
+    kinds = db.column("SELECT DISTINCT kind FROM measures WHERE campaign_id = ?", campaign.id)
+    if "gap" in kinds:
+        yield from _alpha("single gaps", db.frame(_GAPS, id=campaign.id), "nominal")
+    for question, chosen in db.frame(_CHOICES, id=campaign.id).groupby("measure") if "choice" in kinds else ():
         yield from _alpha(str(question), chosen, "nominal")
-    if len(spans := db.frame(_SPAN_OVERLAP, id=campaign.id)):
+    if "error" in kinds and len(spans := db.frame(_SPAN_OVERLAP, id=campaign.id)):
         overlap = Additive(spans[["by_both", "by_each"]].to_numpy(), lambda totals: ratio(totals)[:, None])
         yield Figure("marked words", "Span overlap", overlap, spans)

@@ -10,6 +10,11 @@ from evalcore.store.database import Store
 from evalcore.store.records import Campaign, load_campaign
 from evalcore.store.session import Session
 
+# The sides of a comparison are one answer.
+_FIRST_OF_EACH_SCREEN = (
+    "SELECT evaluator_id, arg_min(answer, id) AS answer FROM given GROUP BY evaluator_id, assignment_id"
+)
+
 
 @cached
 def evaluator_quality(store: Store, campaign: str) -> pd.DataFrame:
@@ -73,9 +78,7 @@ def _habits(db: Session, campaign: Campaign) -> pd.DataFrame:
                SELECT evaluator_id, count(*) AS judgments, median(seconds) FILTER (seconds > 0) AS seconds
                FROM given GROUP BY ALL
            ), chosen AS (
-               -- The two sides of a comparison are one answer.
-               SELECT evaluator_id, arg_min(answer, id) AS answer FROM given
-               GROUP BY evaluator_id, if($singly, id, assignment_id)
+               {"FROM given" if campaign.protocol.rates_outputs_singly else _FIRST_OF_EACH_SCREEN}
            ), commonest AS (
                SELECT evaluator_id, max(times) / sum(times) AS same_answer
                FROM (SELECT evaluator_id, count(*) AS times FROM chosen GROUP BY evaluator_id, answer) GROUP BY ALL
@@ -94,5 +97,4 @@ def _habits(db: Session, campaign: Campaign) -> pd.DataFrame:
            LEFT JOIN commonest ON commonest.evaluator_id = e.id
            WHERE e.campaign_id = $id AND e.status NOT IN ('tester', 'key') ORDER BY e.id""",
         id=campaign.id,
-        singly=campaign.protocol.rates_outputs_singly,
     ).set_index("evaluator")
