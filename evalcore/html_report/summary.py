@@ -17,6 +17,7 @@ from evalcore.reports.keys import NOBODY
 from evalcore.reports.loading import load
 from evalcore.reports.query import Query
 from evalcore.reports.release.gate import WHOLE, Gate
+from evalcore.reports.result import LABELS
 from evalcore.reports.scope import is_model_labelled, resolve
 from evalcore.store.database import Store
 
@@ -94,7 +95,7 @@ def _ranking(subject: Subject) -> Iterator[Block]:
         return
     titles, label = _RANKING, measure.label
     if "adjusted" in table and table["adjusted"].notna().any():
-        label += ", adjusted for evaluators' harshness"
+        label += f", {LABELS['adjusted'].lower()}"
         table = table.assign(score=table["adjusted"], low=table["adjusted_low"], high=table["adjusted_high"])
     shown = table.head(_MOST_ROWS)
     if "language" in table:

@@ -88,6 +88,13 @@ def test_whoever_has_work_and_sends_none_is_named_until_it_is_seen_to(project):
     assert [kind for kind, _ in concerns(project)] == ["unstaffed"]
 
 
+def test_a_crowd_that_has_gone_quiet_is_reported_as_a_whole(project):
+    project.create_campaign("c", [add_dataset(project)], "da", 0, {"assignment": "pool", "join_limit": 5})
+    assert concerns(project) == []
+    age(project, 2)
+    assert concerns(project) == [("idle", "Nobody has sent a judgment for 2 days.")]
+
+
 def test_what_waits_for_review_is_counted(project):
     project.create_campaign("c", [add_dataset(project)], "da", 2, {"disagreement": 5})
     finish(project, "c")

@@ -66,8 +66,9 @@ def idleness(db: Session, campaign: Campaign, moment: datetime, end: datetime | 
             unbegun = f"The work of {who} has not been started after {wait}."
             yield Concern("stalled", silent if has_begun else unbegun, tuple(waits))
     quiet = moment - max([campaign.created_at, *(since for *_, since in rows)])
-    if campaign.protocol.settings.join_limit and not stalled and quiet >= limit:
-        yield Concern("idle", f"Nobody has joined or sent a judgment for {_spoken(quiet)}.")
+    # In a pool, those who stop lose their work, and so nobody may be left to name.
+    if campaign.protocol.settings.assignment != "fixed" and not stalled and quiet >= limit:
+        yield Concern("idle", f"Nobody has sent a judgment for {_spoken(quiet)}.")
 
 
 def _spoken(wait: timedelta) -> str:

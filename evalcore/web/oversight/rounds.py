@@ -28,7 +28,7 @@ class _Remedy(NamedTuple):
 _REMEDIES: dict[Kind, _Remedy] = {
     "late": _Remedy("schedule", "Add evaluators", "manage", "People"),
     "stalled": _Remedy("hourglass_pause", "Reassign their work", "manage", "People"),
-    "idle": _Remedy("hourglass_pause", "See the open link", "manage", "Links"),
+    "idle": _Remedy("hourglass_pause", "Send the links again", "manage", "Links"),
     "unstaffed": _Remedy("group_add", "Add evaluators", "manage", "People"),
     "complete": _Remedy("task_alt", "Close the round", "manage"),
     "quality": _Remedy("flag", "See the checks", "evaluators"),
