@@ -17,7 +17,6 @@ from evalcore.reports.keys import NOBODY
 from evalcore.reports.loading import load
 from evalcore.reports.query import Query
 from evalcore.reports.release.gate import WHOLE, Gate
-from evalcore.reports.result import LABELS
 from evalcore.reports.scope import is_model_labelled, resolve
 from evalcore.store.database import Store
 
@@ -95,7 +94,7 @@ def _ranking(subject: Subject) -> Iterator[Block]:
         return
     titles, label = _RANKING, measure.label
     if "adjusted" in table and table["adjusted"].notna().any():
-        label += f", {LABELS['adjusted'].lower()}"
+        label += ", adjusted"
         table = table.assign(score=table["adjusted"], low=table["adjusted_low"], high=table["adjusted_high"])
     shown = table.head(_MOST_ROWS)
     if "language" in table:
@@ -104,7 +103,8 @@ def _ranking(subject: Subject) -> Iterator[Block]:
         shown = shown.assign(language=shown["language"].map(language_names.label))
     yield blocks.forest(shown, titles, label, measure.higher_is_better, result.places)
     rest = f" The full report has {counted(len(table) - len(shown), 'more row')}." * (len(shown) < len(table))
-    yield Text(f"{results.direction(measure)} {_INTERVAL}{rest}", "small")
+    adjusted = " The scores are adjusted for a fairer comparison; the full report says how." * (label != measure.label)
+    yield Text(f"{results.direction(measure)} {_INTERVAL}{adjusted}{rest}", "small")
     if subject.measure.has_errors:
         yield from _main_errors(subject)
 

@@ -58,11 +58,16 @@ def overview(store: Store, campaign: str | None = None) -> list[Round]:
     with lingering(_VERDICT_SECONDS):
         findings = _findings(store, ids)
     rounds = [
-        replace(one, concerns=one.concerns + waiting, verdict=found)
+        replace(one, concerns=_together(one.concerns, waiting), verdict=found)
         for one, (waiting, found) in zip(rounds, findings, strict=True)
     ]
     is_manager = caller.role in ("owner", "manager")
     return rounds if is_manager else [replace(one, effort=one.effort.without_pay()) for one in rounds]
+
+
+def _together(of_the_work: tuple[Concern, ...], waiting: tuple[Concern, ...]) -> tuple[Concern, ...]:
+    """A goal that is settled says all that "the judgments are in" would."""
+    return (*(one for one in of_the_work if all(one.kind != other.kind for other in waiting)), *waiting)
 
 
 @cached
