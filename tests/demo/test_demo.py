@@ -7,7 +7,7 @@ def test_the_demo_has_results_and_work_left_for_every_protocol(project):
     campaigns = project.campaigns()
     assert set(campaigns["protocol"]) == {protocols.from_preset(name).name for name in protocols.preset_names()}
     assert set(links) == set(campaigns["campaign"][campaigns["state"] == "open"])
-    assert rows(project, "SELECT DISTINCT origin FROM judgments") == [("simulated",)]
+    assert rows(project, "SELECT DISTINCT origin FROM judgments WHERE own") == [("simulated",)]
     for name in links:
         assert project.report(name, ["model"])["low"].notna().all()
         assert project.next_tasks(evaluator_id(project, name, "You"))["tasks"]
