@@ -11,7 +11,7 @@ from itertools import islice
 
 from evalcore.errors import InvalidInput
 from evalcore.formats import columns, limits
-from evalcore.formats.decoding import Lines
+from evalcore.formats.lines import Lines
 from evalcore.formats.table import TOP, Grid, Repeats, header_row
 
 csv.field_size_limit(limits.BYTES)

@@ -18,6 +18,7 @@ import pyarrow as pa
 
 from evalcore.errors import InvalidInput, listing
 from evalcore.formats import archives, decoding, delimited, json_values, language_names, limits, table
+from evalcore.formats.lines import Lines, tidied
 from evalcore.formats.table import Cell, Grid, Table
 from evalcore.store.operation import Progress, quietly
 
@@ -203,7 +204,7 @@ class Source:
         encoding = self.reading.encoding or decoding.encoding_of(self.data, self.reading.language or "")
         if not self.reading.encoding and not encoding.startswith("utf"):
             self.notes.append(f"{self.name} is not UTF-8 and was read as {encoding}. Check its accented letters.")
-        return decoding.as_utf8(self.data, encoding)
+        return tidied(decoding.as_utf8(self.data, encoding))
 
     @property
     def text(self) -> str:
@@ -211,7 +212,7 @@ class Source:
 
     @cached_property
     def lines(self) -> list[str]:
-        return [line.rstrip("\r") for line in decoding.Lines(self._utf8)]
+        return [line.rstrip("\r") for line in Lines(self._utf8)]
 
     @cached_property
     def values(self) -> list[tuple[int, Any]]:
@@ -241,7 +242,7 @@ class Source:
         if self.container != "xlsx":
             quoted = {"csv": True, "tsv-quoted": True, "tsv-unquoted": False}.get(self.container)
             separator = "\t" if self.container.startswith("tsv") else None
-            return delimited.read(decoding.Lines(self._utf8), separator, quoted)
+            return delimited.read(Lines(self._utf8), separator, quoted)
         from evalcore.formats import workbook
 
         grid, self.sheets = workbook.read(self.data, self.reading.sheet)

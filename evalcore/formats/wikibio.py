@@ -6,7 +6,7 @@ from collections import defaultdict
 from evalcore.errors import InvalidInput
 from evalcore.formats import layouts
 from evalcore.formats.bundle import Bundle, excerpt
-from evalcore.formats.decoding import Lines
+from evalcore.formats.lines import Lines
 from evalcore.formats.source import Source
 
 _TOKEN = re.compile(r"([^:\s]*)_\d+:(.*)|[^:\s]*:<none>")

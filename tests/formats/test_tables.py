@@ -149,6 +149,14 @@ def test_the_code_page_follows_the_language():
     assert "cp1251" in found.notes[0]
 
 
+@pytest.mark.parametrize(
+    "text", ["It’s a long day, and he didn’t say why.", "Die Tür ist schön, aber der Weg ist lang."]
+)
+def test_one_damaged_letter_does_not_garble_the_others(text):
+    with pytest.raises(InvalidInput, match="Line 22 is not utf-8"):
+        read(("src\tmt\n" + f"a\t{text}\n" * 20).encode() + b"b\tSch\xc3\n")
+
+
 def test_a_replacement_character_is_utf_8_like_any_other():
     assert read("src,mt\na,\ufffd\n") == [("1", "a", [], {"mt": "\ufffd"})]
 
@@ -181,7 +189,7 @@ def test_languages_stay_apart_whether_coded_or_named():
         (b"PK\x03\x04 broken", "damaged or cut short"),
         (b"PAR1 broken", "Parquet file is damaged"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\x81", "not text"),
-        (CLEAN.encode() + b"3,Sch\xc3,a,Nice\n", "some of its letters are damaged"),
+        (CLEAN.encode() + b"3,Sch\xc3,a,Nice\n", "Line 4 is not utf-8"),
         ("src\tref\tmt\na\tb\tc\nd\te\nmore\tf\ng\th\ti\n", "Row 4 looks like the rest of the row before it"),
         ("src,refs,mt\na,\"['b', 'c']\",d\n", "list of references written as one text"),
         ('{"src": ["a", "b"], "mt": ["c"]}', "src has 2, mt has 1"),
