@@ -1,5 +1,7 @@
 """What XLIFF and TMX share: texts with inline codes, and targets that may be outputs or references."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from xml.etree.ElementTree import Element
@@ -7,12 +9,17 @@ from xml.etree.ElementTree import Element
 from evalcore.formats import columns
 from evalcore.formats.bundle import Bundle, Segment, as_name, as_text
 
-# These hold the original document's own markup, such as <b>, which is not text.
-_CODES = ("bpt", "ept", "it", "ph", "ut")
+# These stand for the original document's own markup, such as <b>, or for a variable.
+_CODES = ("bpt", "ept", "it", "ph", "ut", "x", "bx", "ex", "sc", "ec")
 
 
 def text_of(element: Element) -> str:
     return as_text("".join(_pieces(element)))
+
+
+def dropped_codes(root: Element) -> Counter[str]:
+    dropped = (one.tag in ("g", "pc") or (one.tag in _CODES and not _shown(one)) for one in root.iter())
+    return Counter({"inline codes": sum(dropped)})
 
 
 def _pieces(element: Element) -> Iterator[str]:
@@ -21,9 +28,21 @@ def _pieces(element: Element) -> Iterator[str]:
         if child.tag == "cp":  # a character that XML cannot hold
             with suppress(ValueError, OverflowError):
                 yield chr(int(child.get("hex", ""), 16)).encode().decode()
-        elif child.tag not in _CODES and child.get("mtype") != "x-sdl-deleted":
+        elif child.tag in _CODES:
+            yield _shown(child)
+        elif child.get("mtype") != "x-sdl-deleted":
             yield from _pieces(child)
         yield child.tail or ""
+
+
+def _shown(code: Element) -> str:
+    """A variable is a word of its sentence, and a line break parts two words. Formatting is no text."""
+    if code.tag not in ("ph", "x"):
+        return ""
+    own = code.get("equiv-text") or code.get("disp") or code.get("equiv") or code.text or ""
+    if {code.get("ctype"), code.get("type"), code.get("subType")} & {"lb", "xlf:lb"} or re.match(r"<br\b", own):
+        return "\n"
+    return "" if re.match(r"\s*(<|&lt;|\{?\\)", own) else own
 
 
 class Targets:

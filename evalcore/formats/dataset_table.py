@@ -112,6 +112,8 @@ def _slots(segment: Segment) -> dict[str, Cell] | None:
 
 
 def _listed(cell: Cell) -> list[Cell]:
+    if isinstance(cell, dict) and all(isinstance(one, dict) and "ref" in one for one in cell.values()):
+        return [one["ref"] for one in cell.values()]  # WMT's JSON Lines have them by name: {"refA": {"ref": …}}
     return cell if isinstance(cell, list) else [cell]
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 
-from pydantic import BaseModel
+from pydantic import AliasChoices, AliasPath, BaseModel, Field, field_validator
 
 from evalcore.errors import InvalidInput
 from evalcore.formats import annotations, limits, locales, offsets, weights
@@ -18,7 +18,8 @@ from evalcore.protocols.settings import parse
 from evalcore.protocols.tables import NUMBER, number
 from evalcore.text import fold
 
-_KEYS = {"dataset", "split", "example_idx", "setup_id"}
+_KEYS = {"dataset", "split", "example_idx"}
+_EITHER = ({"setup_id", "setup"}, {"annotations", "output"})
 _CONFIGS = ("config.yaml", "config.yml", "metadata.json", "../metadata.json")
 
 
@@ -57,7 +58,7 @@ class _Record(_Who):
     dataset: str
     split: str
     example_idx: int
-    setup_id: str
+    setup_id: str = Field(validation_alias=AliasChoices("setup_id", AliasPath("setup", "id")))
     output: str | None = None
     annotations: list[_Span] | None = None
     metadata: _Metadata = _Metadata()
@@ -66,6 +67,12 @@ class _Record(_Who):
     flags: list[_Field] = []
     text_fields: list[_Field] = []
 
+    @field_validator("flags", mode="before")
+    @classmethod
+    def _listed(cls, flags: object) -> object:
+        """Early versions, and the data published with them, give flags by name."""
+        return [{"label": name, "value": value} for name, value in flags.items()] if isinstance(flags, dict) else flags
+
     @property
     def output_key(self) -> tuple[object, ...]:
         return self.dataset, self.split, self.example_idx, self.setup_id
@@ -73,7 +80,7 @@ class _Record(_Who):
 
 def _is_own(file: Source) -> bool:
     record = file.first_record
-    return record.keys() >= _KEYS and ("annotations" in record or "output" in record)
+    return record.keys() >= _KEYS and all(record.keys() & either for either in _EITHER)
 
 
 def _own(files: list[Source]) -> Iterator[Source]:

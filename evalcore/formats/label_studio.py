@@ -8,8 +8,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import chain
 
-from pydantic import AliasChoices, BaseModel, Field
+from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
 from evalcore.errors import InvalidInput, listing
 from evalcore.formats import annotations, columns, offsets, weights
@@ -31,10 +32,17 @@ _POST_EDIT = re.compile(r"postedit|correct|edited|^pe$")
 class _Value(BaseModel):
     rating: float | None = Field(None, validation_alias=AliasChoices("rating", "number"))
     choices: list[str] | None = None
-    labels: list[str] | None = None
-    start: int | str | None = None  # a path, in HTML
+    labels: list[str] | None = Field(None, validation_alias=AliasChoices("labels", "hypertextlabels", "htmllabels"))
+    taxonomy: list[list[str]] | None = None  # each chosen path
+    # In HTML, `start` itself is a path.
+    start: int | str | None = Field(None, validation_alias=AliasChoices(AliasPath("globalOffsets", "start"), "start"))
     text: str | list[str] | None = None
     selected: str | None = None
+
+    @property
+    def words(self) -> list[str]:
+        """All that it calls a span."""
+        return [*(self.labels or ()), *(self.choices or ()), *chain.from_iterable(self.taxonomy or ())]
 
 
 class _Result(BaseModel):
@@ -112,7 +120,7 @@ class _Project:
         fields = list(dict.fromkeys(name for task in tasks for name in task.data))
         self.roles = self._roles(fields, {name for result in results for name in result.to_name.split(",")})
         self.outputs = [name for name, role in self.roles.items() if role == "output"]
-        self.has_spans = any(result.value.labels is not None for result in results)
+        self.has_spans = any(result.value.start is not None for result in results)
         chosen = [(result.from_name, choice) for result in results for choice in result.value.choices or ()]
         self.unnumbered = {question for question, choice in chosen if not _SCALE_POINT.match(choice)}
         self.numbering = None if "segment" in self.roles.values() else Numbering(bundle)
@@ -159,6 +167,7 @@ class _Project:
         for place, result in enumerate(one.result):
             if result.value.start is not None:
                 regions[result.id or place].append(result)
+                self.left_out["ratings of single spans"] += result.value.rating is not None
             elif result.type == "pairwise":
                 self._compare(judgment, result, found)
             elif not self._answer(result, found):
@@ -210,7 +219,7 @@ class _Project:
         self.comparisons.append(replace(judgment, judged=judged))
 
     def _error(self, results: list[_Result], annotation: Annotation) -> Json:
-        words = [word for one in results for word in (*(one.value.labels or ()), *(one.value.choices or ()))]
+        words = [word for one in results for word in one.value.words]
         severity = next((word for word in words if fold(word) in weights.SEVERITIES), "")
         remarks = [text for one in results if isinstance(one.value.text, list) for text in one.value.text]
         error = {"type": "/".join(w for w in words if w != severity), "severity": severity, "reason": " ".join(remarks)}

@@ -5,6 +5,7 @@ from functools import lru_cache
 import langcodes
 
 from evalcore import languages
+from evalcore.formats import language_names
 from evalcore.formats.bundle import Bundle, Part
 
 
@@ -12,6 +13,7 @@ from evalcore.formats.bundle import Bundle, Part
 def standard(tag: str | None) -> str | None:
     """None for what is no language, as SGML's `any` and TMX's `*all*` are."""
     tag = (tag or "").strip()
+    tag = language_names.code(tag) or tag if tag.isalpha() else tag  # NIST's files name their languages
     if tag.lower() in ("any", "und") or not tag.isascii() or len(tag) > 40 or not langcodes.tag_is_valid(tag):
         return None
     found = langcodes.Language.get(langcodes.standardize_tag(tag))

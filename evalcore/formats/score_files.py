@@ -14,7 +14,7 @@ from evalcore.protocols.tables import NUMBER, is_blank, number
 # A score has no evaluator, so a column called `judge` is a metric.
 _SPELLINGS = {role: names for role, names in columns.USUAL.items() if role != "evaluator"}
 _SPELLINGS |= {"metric": "metric", "score": "score value"}
-_COMET_LINE = re.compile(r"(\S.{0,1000}?)\sSegment (\d{1,9})\s+score: (\S+)\s*")
+_COMET_LINE = re.compile(r"(\S.{0,1000}?)\sSegment (\d{1,9})\s+score: (\S+)(?:\s+variance: \S+)?\s*")
 _SEGMENT_SCORES = ".seg.score"
 
 

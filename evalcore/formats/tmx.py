@@ -5,7 +5,7 @@ from collections import Counter
 from evalcore import languages
 from evalcore.errors import InvalidInput, listing
 from evalcore.formats import annotations, limits, locales, xml_tree
-from evalcore.formats.bilingual import Targets, text_of
+from evalcore.formats.bilingual import Targets, dropped_codes, text_of
 from evalcore.formats.bundle import Bundle, Part
 from evalcore.formats.source import Source
 
@@ -31,7 +31,8 @@ def read(file: Source) -> Bundle:
         for unit in root.iterfind("body/tu")
     ]
     spoken = list(dict.fromkeys(tag for _, texts in units for tag, _ in texts if tag))
-    source, target = _direction(bundle, spoken, next((one.get("srclang") for one in root.iterfind("header")), None))
+    stated = (locales.standard(one.get("srclang")) for one in (*root.iterfind("header"), *root.iterfind("body/tu")))
+    source, target = _direction(bundle, spoken, next(filter(None, stated), None))
     targets, counts, extras = Targets(bundle, "reference"), Counter[Part](), []
     left_out: Counter[str] = Counter()
     for unit, texts in units:
@@ -55,7 +56,8 @@ def read(file: Source) -> Bundle:
                 (segment, {p.get("type", "").removeprefix("x-") or "prop": p.text for p in unit.iterfind("prop")})
             )
     annotations.add_attributes(bundle, extras)
-    annotations.left_out(bundle, left_out)
+    left_out["notes"] = sum(1 for _ in root.iter("note"))
+    annotations.left_out(bundle, left_out | dropped_codes(root))
     return bundle
 
 
@@ -68,7 +70,7 @@ def _direction(bundle: Bundle, spoken: list[str], stated: str | None) -> tuple[s
         if not all(any(locales.fits(tag, side) for tag in spoken) for side in sides):
             raise InvalidInput(f"It has no texts for {given}. Its languages are: {listing(spoken)}.")
         return sides
-    if (source := locales.standard(stated)) and any(locales.fits(tag, source) for tag in spoken):
-        return source, None
+    if stated and any(locales.fits(tag, stated) for tag in spoken):
+        return stated, None
     bundle.notes.append(f"It names no source language, so the first, {spoken[0]}, was taken. --language changes that.")
     return spoken[0], None

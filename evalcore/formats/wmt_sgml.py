@@ -67,7 +67,8 @@ def _texts(whole: str) -> Iterator[_Text]:
     kind, of_set, attributes, place, count = "srcset", {}, {}, 0, 0
     while tag := _TAG.search(whole, place):
         name, place = tag[1].lower(), tag.end()
-        own = {key.lower(): _unescaped("".join(values)) for key, *values in _ATTRIBUTE.findall(tag[2])}
+        # Wrapping scripts put their own sysid before that of the source, so the first one counts.
+        own = {key.lower(): _unescaped("".join(values)) for key, *values in _ATTRIBUTE.findall(tag[2])[::-1]}
         if name in _SETS:
             kind, of_set, attributes = name, own, own
         elif name == "doc":

@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from evalcore.formats import annotations, locales, xml_tree
-from evalcore.formats.bilingual import Targets, text_of
+from evalcore.formats.bilingual import Targets, dropped_codes, text_of
 from evalcore.formats.bundle import Bundle, Part
 from evalcore.formats.matching import within_document
 from evalcore.formats.source import Source
+
+_UNTRANSLATED = ("new", "needs-translation", "initial")
 
 
 class _Pair(NamedTuple):
@@ -52,7 +55,7 @@ def read(file: Source) -> Bundle:
         bundle.notes.append(f"Segments that have no target yet: {untranslated:,}.")
     left_out["alternative translations"] = sum(element.tag in ("alt-trans", "match") for element in root.iter())
     left_out["notes"] = sum(1 for _ in root.iter("note"))
-    annotations.left_out(bundle, left_out)
+    annotations.left_out(bundle, left_out | dropped_codes(root))
     return bundle
 
 
@@ -69,13 +72,19 @@ def _units(parent: Element, translate: bool, left_out: Counter[str]) -> Iterator
 
 def _segments(unit: Element) -> Iterator[tuple[str, str, str]]:
     """A unit's id, source and target; or those of each sentence, where the tool has split it."""
+    originals = {data.get("id"): data.text or "" for data in unit.iterfind("originalData/data")}
+    for code in unit.iterfind(".//ph[@dataRef]"):  # version 2 keeps what a code stands for apart from it
+        code.text = originals.get(code.get("dataRef"))
     pairs = [(one.find("source"), one.find("target")) for one in unit.findall("segment") or [unit]]
     marked = [{m.get("mid"): m for m in unit.iterfind(f"{tag}//mrk[@mtype='seg']")} for tag in ("seg-source", "target")]
     if marked[0] and (marked[1] or unit.find("target") is None):
         pairs = [(source, marked[1].get(id_)) for id_, source in marked[0].items()]
     id_ = unit.get("id", "").strip()
-    for place, texts in enumerate(pairs, 1):
+    states = [one.get("state") for one in unit.findall("segment") or unit.findall("target") * len(pairs)]
+    for place, (texts, state) in enumerate(zip_longest(pairs, states[: len(pairs)]), 1):
         source, target = ("" if element is None else text_of(element) for element in texts)
+        if target == source and state in _UNTRANSLATED:  # tools fill a new target with a copy of its source
+            target = ""
         yield f"{id_}.{place}" if id_ and len(pairs) > 1 else id_, source, target
 
 

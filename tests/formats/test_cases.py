@@ -130,7 +130,7 @@ def test_negated_metricx_correlates_positively(run):
     assert any(value == pytest.approx(0.991, abs=1e-3) for row in found for value in row.values()), found
 
 
-def test_wmt23_imports_in_one_command_and_gives_the_published_scores(run, project_rows):
+def test_wmt23_imports_in_one_command_and_gives_the_published_scores(run):
     assert "2,467 segments, 34,538 outputs, 16,640 judgments, 98,680 scores" in run(
         "import dataset wmt23 --name c", "data"
     )
@@ -138,4 +138,4 @@ def test_wmt23_imports_in_one_command_and_gives_the_published_scores(run, projec
         published = map(str.split, (SHARED / f"wmt23/human-scores/{pair}.mqm.sys.score").read_text().splitlines())
         found = scores(run, f"report c --by model --where language={pair}")
         assert found == pytest.approx({model: -float(score) for model, score in published})
-    assert ("news",) in project_rows("SELECT DISTINCT value FROM segment_attributes WHERE attribute = 'domain'")
+    assert "news" in scores(run, "report c --by domain", "domain")

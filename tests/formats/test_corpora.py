@@ -105,15 +105,49 @@ def test_xliff_2():
     assert texts(bundle(whole)) == [("en-fr", "u.1", "A b", [], {"ours": "C!"}), ("en-fr", "u.2", "D", [], {})]
 
 
+def test_xliff_keeps_variables_and_line_breaks_and_takes_no_copy_for_a_translation():
+    name, bold = '<x id="1" equiv-text="{{name}}"/>', '<x id="2" equiv-text="&lt;b>"/>'
+    found = bundle(
+        f"""<xliff><file source-language="en" target-language="fr"><body>
+        <trans-unit id="a"><source>Hi {bold}{name}<x ctype="lb"/>Bye</source><target>Salut <ph>%s</ph></target>
+        </trans-unit><trans-unit id="b"><source>Save</source><target state="new">Save</target></trans-unit>
+        <trans-unit id="c"><source>OK</source><target state="final">OK</target></trans-unit>
+        <unit id="d"><originalData><data id="n">%d</data></originalData>
+        <segment><source><ph dataRef="n"/> km</source></segment></unit></body></file></xliff>"""
+    )
+    assert [(source, outputs) for _, _, source, _, outputs in texts(found)] == [
+        ("Hi {{name}}\nBye", {"ours": "Salut %s"}),
+        ("Save", {}),
+        ("OK", {"ours": "OK"}),
+        ("%d km", {}),
+    ]
+    assert found.unread == ["inline codes (1)"]
+
+
+def test_tmx_takes_its_direction_from_the_units_if_the_header_has_none():
+    whole = TMX.replace('srclang="de"', 'srclang="*all*"').replace("<tu>", '<tu srclang="de">')
+    assert texts(bundle(whole)) == texts(bundle(TMX))
+
+
+def test_nist_s_languages_by_name_and_a_system_s_name_before_that_of_the_source():
+    whole = '<tstset srclang="Czech" trglang="English"><doc sysid="a" sysid="ref"><seg id="1">Hi</seg></doc></tstset>'
+    assert texts(bundle(whole)) == [("cs-en", "1", None, [], {"a": "Hi"})]
+
+
+def test_wmt_s_json_lines_have_references_by_name():
+    record = {"doc_id": "d", "src_lang": "en", "tgt_lang": "cs_CZ", "src_text": "Hi", "refs": {"refA": {"ref": "Ahoj"}}}
+    assert texts(bundle(lines(record), "wmt.jsonl")) == [("en-cs_CZ", "1", "Hi", ["Ahoj"], {})]
+
+
 def test_tmx_gives_each_target_language_or_the_pair_asked_for():
     found = bundle(TMX)
     assert texts(found) == [
-        ("de-en_GB", "1", "Grüße", ["Hello"], {}),
+        ("de-en_GB", "1", "Grüße", ["Hello\n"], {}),
         ("de-fr", "1", "Grüße", ["Salut"], {}),
         ("de-en_GB", "2", "Ja", ["Yes"], {}),
     ]
     assert next(iter(found.segments.values())).attributes == {"client": "Acme"}
-    assert texts(bundle(TMX, language="fr-en")) == [("fr-en", "1", "Salut", ["Hello"], {})]
+    assert texts(bundle(TMX, language="fr-en")) == [("fr-en", "1", "Salut", ["Hello\n"], {})]
 
 
 def test_hugging_face_s_column_in_every_container():

@@ -196,6 +196,23 @@ def test_factgenie_takes_names_and_texts_from_the_records_or_from_files_beside_t
     assert answers(read(lines(bare)))[0][1]["errors"][0]["type"] == "Category 1"
 
 
+def test_factgenie_s_early_records():
+    record = {name: value for name, value in FACTGENIE.items() if name != "setup_id"}
+    found = read(lines(record | {"setup": {"id": "old"}, "flags": {"off_topic": True}}))
+    assert marked(found) == [("twice", "Number")]
+    assert answers(found.other_campaigns["choices"]) == [("old", {"scores": {"off_topic: yes": 100}})]
+
+
+def test_label_studio_s_spans_in_html_and_with_a_taxonomy():
+    html = {"start": "/text()[1]", "globalOffsets": {"start": 7}, "text": "Hi", "hypertextlabels": ["Grammar"]}
+    typed = {"start": 3, "text": "and", "taxonomy": [["Accuracy", "Addition"]]}
+    found = read([task("a", "Hi and Hi", ("error", "hypertextlabels", html), ("kind", "taxonomy", typed))])
+    assert [(e["start"], e["type"]) for e in answers(found)[0][1]["errors"]] == [
+        (7, "Grammar"),
+        (3, "Accuracy/Addition"),
+    ]
+
+
 def test_label_studio_s_kinds_of_answer_each_get_a_campaign(project):
     span = {"start": 0, "end": 6, "text": "Greets"}
     first = task(
@@ -233,7 +250,7 @@ def test_label_studio_s_comparisons_go_by_the_names_of_the_texts():
         (
             "log",
             "Predicting: 100%\nx/a/hyp.en\tSegment 0\tscore: 0.5\n"
-            "x/b/hyp.en\tSegment 0\tscore: 0.25\nx/a/hyp.en\tscore: 0.5\n",
+            "x/b/hyp.en\tSegment 0\tscore: 0.25\tvariance: 0.01\nx/a/hyp.en\tscore: 0.5\n",
             [(0, "a", "comet", 0.5, True), (0, "b", "comet", 0.25, True)],
         ),
         (
