@@ -70,6 +70,7 @@ def understand(file: Source) -> Understood:
     if task:
         roles[task] = "source"
         notes.append(f"Took {task} as the source, which evaluators read beside the outputs.")
+    roles |= _task_output(table, roles)
     _drop_rows_without_texts(table, roles, notes)
     notes += table.tidy(roles)
     names = _name_segments(table, roles, is_chosen, notes)
@@ -162,6 +163,15 @@ def _vague(file: Source, roles: dict[str, str]) -> dict[str, str]:
             own[name] = "reference"
         found.add(own[name])
     return own
+
+
+def _task_output(table: Table, roles: dict[str, str]) -> dict[str, str]:
+    """A `summary` is often the reference. Beside a model's name, and with no other text left, it is that model's."""
+    if "model" not in roles.values() or "output" in roles.values():
+        return {}
+    left = [name for name in table.header if name not in roles and not contents.is_values(contents.sample(table, name))]
+    is_named = len(left) == 1 and columns.key(left[0]) in ("summary", "response", "answer", "completion")
+    return {left[0]: "output"} if is_named else {}
 
 
 def _is_a_reference(table: Table, name: str, roles: dict[str, str]) -> bool:
