@@ -10,7 +10,7 @@ _HEADINGS = {
     "people_penalty": "People's penalty", "judge_penalty": "Judge's penalty",
 }  # fmt: skip
 _NAMES = {
-    "panel": "Human judgments of an output that one of the judge's equals",
+    "panel": "One of its judgments is worth this many of a person's",
     "score": "Gain as a control variate, for a model's score (times the judgments)",
     "comparison": "Gain as a control variate, for comparing models (times the judgments)",
     "length_judge": "Length: correlation with the judge's score",

@@ -73,7 +73,7 @@ def _doubts(language: Language, rows: Mapping[str, Figure]) -> Iterator[str]:
             f"wrong: people put {better} above {worse}, and it does not."
         )
     if "comparison" in rows and not rows["comparison"].low > 1:
-        yield "It is not shown to tell which of a segment's outputs is better."
+        yield "Beyond the order of the models, it is not shown to tell which of a segment's outputs is better."
     biased = language.biased_models()
     leanings = [
         f"{verb} {listing(names, 3)}"
@@ -89,6 +89,8 @@ def _doubts(language: Language, rows: Mapping[str, Figure]) -> Iterator[str]:
 
 
 def _worth(rows: Mapping[str, Figure]) -> Iterator[str]:
+    if (panel := rows.get("panel")) and panel.low > 0:
+        yield f"One of its judgments is worth {_interval(panel, 1 if panel.value >= 1 else 2)} of a person's."
     row = rows.get("comparison", rows["score"])
     if row.low > 1:
         purpose = "comparing two models" if row.figure == "comparison" else "scoring a model"

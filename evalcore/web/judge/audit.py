@@ -56,12 +56,12 @@ def _bias(table: pd.DataFrame, audit: Audit) -> None:
     if is_model.any():
         models = table[is_model].rename(columns={"subject": "model", "value": "score"})
         scale = "points" if audit.same_scale else "the judge's own points"
-        figure = charts.intervals(models, "model", f"Underrated or overrated by the judge, in {scale}")
+        figure = charts.intervals(models, "model", f"Overrated next to the average model, in {scale}")
         figure.add_vline(0, line_color=charts.NEUTRAL, line_width=1)
         charts.show(figure, "audit-models")
     _grid(tables.listed(table[~is_model], "bias"), "audit-bias")
     if not table["figure"].eq("first_judge").any():
-        st.caption("This judge saw one output at a time, so position cannot sway it.")
+        st.caption("Bias by position is measured only where a judge has compared pairs.")
 
 
 def _heading(title: str, about: str) -> None:

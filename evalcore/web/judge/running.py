@@ -1,16 +1,18 @@
 """Sending a campaign to a judge: first what it costs, then the run, then what came of it."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
 from evalcore.api.project import Project
-from evalcore.errors import EvalcoreError
 from evalcore.judges import endpoints
 from evalcore.judges.costs import Cost
 from evalcore.judges.rubrics import RUBRICS
 from evalcore.numbers import counted
 from evalcore.web import grid, widgets
 from evalcore.web.downloads import download_table
+from evalcore.web.judge import jobs
 from evalcore.web.widgets import plain
 
 _TRIAL = 100
@@ -21,9 +23,14 @@ def show(project: Project, campaign: str) -> None:
     if project.protocol(campaign).name not in RUBRICS:
         st.info("A model can judge rating, MQM, ESA and pairwise campaigns. Imported scores can still be audited here.")
         return
-    runs = project.judge_runs(campaign)
+    job = jobs.latest.get(campaign)
+    if job and job.outcome is None:
+        st.fragment(_follow, run_every=1)(job)
+        return
+    if job:
+        (st.error if job.has_failed else st.write)(plain(job.outcome))
     with widgets.explained():
-        _ask(project, campaign, runs)
+        _ask(project, campaign, project.judge_runs(campaign))
     _so_far(project, campaign)
 
 
@@ -39,16 +46,31 @@ def _ask(project: Project, campaign: str, runs: pd.DataFrame) -> None:
         )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         limit = st.number_input(
-            "Most items to send", 1, value=None, step=_TRIAL, key="judge-limit", placeholder="All", width=200,
+            "Maximum items to send", 1, value=None, step=_TRIAL, key="judge-limit", persist_state="session",
+            placeholder="All", width=200,
             help=f"Try {_TRIAL} first. Items that people have judged go first, so that the trial can be audited.",
         )  # fmt: skip
         prices = [
-            st.number_input(f"Price of a million {kind} tokens", 0.0, value=None, key=f"judge-{kind}", width=242)
+            st.number_input(
+                f"Price of a million {kind} tokens",
+                0.0,
+                value=None,
+                key=f"judge-{kind}",
+                width=242,
+                persist_state="session",
+            )
             for kind in ("input", "output")
         ]
         with st.popover("Options", icon=":material/tune:"):
-            parallel = st.number_input("Requests at a time", 1, 64, 4)
-            per_minute = st.number_input("Most requests a minute", 1, value=None, placeholder="As the endpoint allows")
+            parallel = st.number_input("Requests at a time", 1, 64, 4, key="judge-parallel", persist_state="session")
+            per_minute = st.number_input(
+                "Maximum requests a minute",
+                1,
+                value=None,
+                placeholder="As the endpoint allows",
+                key="judge-rate",
+                persist_state="session",
+            )
             retry = st.toggle("Ask again where the reply could not be used")
     if not (endpoint.strip() and model.strip()):
         st.caption("Name an endpoint and a model to see the cost. No text is sent until you press Start.")
@@ -64,19 +86,18 @@ def _ask(project: Project, campaign: str, runs: pd.DataFrame) -> None:
     else:
         label = "Make labels of the stored replies"
     # The key ties a click to the cost that was on the screen.
-    place = st.empty()
-    if place.button(label, type="primary", key=f"judge-start-{hash((asked, retry))}"):
-        # Any click reruns the page, which ends the run at its next report of progress.
-        place.button("Stop", icon=":material/stop:", help="Replies so far are kept. Leaving this page stops it too.")
-        try:
-            with widgets.progress_bar() as progress:
-                judged = project.judge(*asked, retry=retry, parallel=parallel, per_minute=per_minute, progress=progress)
-        except EvalcoreError as error:
-            st.session_state["judge-failure"] = str(error)
-            st.rerun()
-        widgets.done(plain(judged))
-    if failure := st.session_state.pop("judge-failure", None):
-        st.error(plain(failure), icon=":material/error:")
+    if st.button(label, type="primary", key=f"judge-start-{hash((asked, retry))}"):
+        send = partial(project.judge, *asked, retry=retry, parallel=parallel, per_minute=per_minute)
+        jobs.start(campaign, lambda progress: send(progress=progress))
+        st.rerun()
+
+
+def _follow(job: jobs.Job) -> None:
+    if job.outcome is not None:
+        st.rerun()
+    st.progress(job.share, "Waiting for the replies that are on their way" if job.stop.is_set() else plain(job.doing))
+    st.button("Stop", icon=":material/stop:", on_click=job.stop.set)
+    st.caption("The run goes on if you leave this page. Replies are kept as they come.")
 
 
 def _describe(cost: Cost) -> None:
