@@ -129,6 +129,19 @@ def test_a_fixed_plan_goes_to_those_who_pass_and_the_key_can_come_from_earlier_j
     assert project.next_tasks(evaluator_id(project, "c", "Bo"))["state"] == "waiting"
 
 
+@pytest.mark.parametrize("preset", ["ranking", "esa", "gf"])
+def test_any_protocol_can_be_guessed_at_and_a_next_round_keeps_the_key(project, preset):
+    add_dataset(project, segments=5, models=["alpha", "beta", "gamma"])
+    project.create_campaign("c", ["news"], preset, ["Ana"], {"qualification": 2, "qualification_mark": 50})
+    project.key_link("c")
+    maker = rows(project, "SELECT name FROM evaluators WHERE status = 'key'")[0][0]
+    simulate(project.store, "c", maker, lambda model, rng: rng.random())
+    assert 0 < project.guessing_score("c") <= 100
+    if preset == "esa":
+        project.create_next_round("d", "c", ["beta", "gamma"], "alpha", ["Newcomer"])
+        assert project.key_progress("d") == (2, 2)
+
+
 def test_no_manager_can_consent_for_someone(project):
     add_dataset(project)
     project.create_campaign("c", ["news"], "da", ["Ana"], {"consent": CONSENT})

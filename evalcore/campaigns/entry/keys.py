@@ -104,7 +104,8 @@ def guessing_score(store: Store, campaign: str) -> float | None:
     def guess() -> float:
         sat = []
         for ids, _ in screens:
-            answers = protocol.simulate([items[id_] for id_ in ids], [rng.random() for _ in ids], rng)
+            shown = [items[id_] for id_ in ids]
+            answers = protocol.check(shown, protocol.simulate(shown, [rng.random() for _ in ids], rng))
             for id_, answer in zip(ids, answers, strict=True):
                 sat.append(Sat("", "", list(protocol.score(items[id_], answer)), keyed[id_]))
         return mark(sat, raw_measures(protocol))["score"]

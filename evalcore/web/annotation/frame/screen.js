@@ -34,7 +34,8 @@ export class Screen {
     this.session = session;
     this.mount = mount;
     this.chrome = new Chrome(host, session.work, () => this.#signOut());
-    this.chrome.showHelp(!session.done && Boolean(this.campaign.instructions));
+    const keptOut = ["screened_out", "declined"].includes(session.work.state);
+    this.chrome.showHelp(!session.done && !keptOut && Boolean(this.campaign.instructions));
     desk.onshow = () => this.#show(desk.view);
     desk.onchange = () => this.chrome.update(session, desk.view);
     document.body.addEventListener("keydown", (event) => this.#key(event));
