@@ -2,6 +2,7 @@
 
 import tempfile
 import time
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from evalcore import Project
 from evalcore.campaigns.session.submitting import submit
 from evalcore.campaigns.session.work import next_tasks
 
-JUDGMENTS, MODELS, SEGMENTS, EVALUATORS, FETCHES = 100_000, 10, 13_000, 20, 100
+JUDGMENTS, MODELS, SEGMENTS, EVALUATORS, FETCHES = 100_000, 10, 13_000, 20, 120
 DESIGNS = {"pool": {"assignment": "pool"}, "adaptive": {"goal": "best", "budget": 110_000, "stop_when_settled": False}}
 
 
@@ -44,14 +45,18 @@ def fetches(project):
 
 
 def main():
-    texts = rounds.texts(SEGMENTS, MODELS)
-    for name, settings in DESIGNS.items():
-        with tempfile.TemporaryDirectory() as scratch, Project(Path(scratch, "round.duckdb")) as project:
+    texts, timings = rounds.texts(SEGMENTS, MODELS), []
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
+        for name, settings in DESIGNS.items():
+            project = stack.enter_context(Project(Path(scratch, f"{name}.duckdb")))
             project.import_frame(texts, "set", "de-en")
             design = rounds.design(rounds.Shape(name, overlap=1)) | settings
             project.create_campaign("round", ["set"], "da", EVALUATORS, design)
             project.store.write(deal)
-            first, *rest = fetches(project)
+            timings.append(fetches(project))
+        # In turns, so that both meet the machine in the same state.
+        found = np.array(list(zip(*timings, strict=True))).T
+    for name, (first, *rest) in zip(DESIGNS, found, strict=True):
         later = f"median {np.median(rest):.1f}, mean {np.mean(rest):.1f}, most {max(rest):.0f}"
         print(f"{name}: {first:.0f} ms for the first fetch, and then {later}")
 

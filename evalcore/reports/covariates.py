@@ -15,7 +15,7 @@ from evalcore.store.database import Store
 from evalcore.store.records import Campaign
 from evalcore.store.session import Session
 
-LEAST_COVERAGE = 0.9  # of the outputs, that a metric must have scored
+_LEAST_COVERAGE = 0.9  # of each model's outputs, that a metric must have scored
 _MOST_METRICS = 4  # more are condensed to this many principal components
 # What a sample may be filtered or split by and still be a random part of its datasets.
 _WHOLE_DATASETS = {"model", "dataset", "language", "campaign", "evaluator", *ERROR_KEYS}
@@ -38,6 +38,18 @@ class Covariates:
             self, segments=self.segments[rows], stratum=combine(self.stratum[rows]), document=self.document[rows],
             present=self.present[rows], values=self.values[rows],
         )  # fmt: skip
+
+    def of_models(self, models: Sequence[str]) -> "Covariates | None":
+        """With the metrics that cover each of these. One that lacks a model would pass it off as average."""
+        column = self.models.get_indexer(pd.Index(models))
+        present, values = self.present[:, column], self.values[:, column]
+        covers = ((~np.isnan(values)).sum(axis=0) >= _LEAST_COVERAGE * present.sum(axis=0)[:, None]).all(axis=0)
+        if (column < 0).any() or not covers.any():
+            return None
+        names = tuple(name for name, is_kept in zip(self.names, covers, strict=True) if is_kept)
+        return _condensed(
+            replace(self, names=names, models=pd.Index(models), present=present, values=values[..., covers])
+        )
 
     def means(self) -> Floats:
         """For each output, its model's mean in its dataset."""
@@ -72,12 +84,13 @@ def usable(store: Store, campaign: Campaign) -> Covariates | None:
         query = "SELECT 1 FROM answers WHERE campaign_id = ? AND import_id IS NOT NULL LIMIT 1"
         if protocol.settings.control_variates is None and db.value(query, campaign.id):
             return None
+        whole = stored(db, campaign, planned=False)
         # A model judge may have been shown only the round's own sample.
-        return stored(db, campaign, planned=False) or stored(db, campaign, planned=True)
+        return whole if whole and whole.of_models(list(whole.models)) else stored(db, campaign, planned=True)
 
 
 def stored(db: Session, campaign: Campaign, *, planned: bool) -> Covariates | None:
-    """The metrics that cover the campaign's datasets or, with `planned`, its own segments."""
+    """The metrics' scores in the campaign's datasets or, with `planned`, in its own segments."""
     own = "FROM items WHERE campaign_id = $id AND purpose = 'test'"
     outputs = f"""SELECT o.segment_id, o.model, s.dataset_id, s.document
                   FROM model_outputs o JOIN segments s ON s.id = o.segment_id
@@ -93,7 +106,7 @@ def stored(db: Session, campaign: Campaign, *, planned: bool) -> Covariates | No
             SELECT any_value(label) AS label, list(segment_id) AS segments,
                    list(list_position(names, model) - 1) AS models, list(score) AS scores
             FROM scored, models GROUP BY metric
-            HAVING count(*) >= {LEAST_COVERAGE} * (SELECT count(*) FROM outputs) AND min(score) < max(score)
+            HAVING min(score) < max(score)
             ORDER BY metric""",
         id=campaign.id,
     )
@@ -114,7 +127,7 @@ def stored(db: Session, campaign: Campaign, *, planned: bool) -> Covariates | No
         scaled = scores / np.abs(scores).max()
         values[np.searchsorted(ids, segments), places, index] = (scaled - scaled.mean()) / scaled.std()
     stratum, document = (combine(found[key].to_numpy(np.int64)[first]) for key in ("dataset_id", "document"))
-    return _condensed(Covariates(tuple(table["label"]), pd.Index(ids), stratum, document, models, present, values))
+    return Covariates(tuple(table["label"]), pd.Index(ids), stratum, document, models, present, values)
 
 
 def _condensed(covariates: Covariates) -> Covariates:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from evalcore.errors import listing
 from evalcore.reports import covariates
 from evalcore.reports.estimators import Estimator, compare
 from evalcore.reports.estimators.base import Flags
@@ -16,6 +15,7 @@ from evalcore.reports.release.gate import release, standing_keys
 from evalcore.reports.release.rounds import contenders as parts_in_release
 from evalcore.reports.sample import Sample
 from evalcore.reports.scope import Scope, choices, pooled
+from evalcore.reports.verdict import either
 from evalcore.stats import contenders
 from evalcore.stats.sums import examples, ratio
 from evalcore.store.cache import cached
@@ -48,10 +48,10 @@ def outlook(store: Store, campaign: str) -> Outlook | None:
     level, size = np.nan_to_num(ratio(sums.sum(axis=(0, 1))[None])), sums[outputs.present, 1].mean() or 1
     scores = np.where(outputs.present, sign * (sums[..., 0] - level * sums[..., 1]) / size, np.nan)
     metrics, means = np.zeros((*scores.shape, 0)), np.zeros((len(outputs.models), 0))
-    if (known := covariates.usable(store, scope.campaigns[0])) and {*outputs.models} <= {*known.models}:
-        column = known.models.get_indexer(pd.Index(outputs.models))
+    known = covariates.usable(store, scope.campaigns[0])
+    if known := known.of_models(outputs.models) if known else None:
         row = known.segments.get_indexer(pd.Index(sample.judgments["segment_id"].iloc[examples(outputs.segment)]))
-        values, present = known.filled()[:, column], known.present[:, column, None]
+        values, present = known.filled(), known.present[..., None]
         means = (values * present).sum(axis=0) / present.sum(axis=0)
         metrics = np.where(row[:, None, None] >= 0, values[row], means)
     population = max(len(scores), sum(_planned(store, scope).values()))
@@ -78,9 +78,9 @@ def standing(store: Store, campaign: str) -> Standing:
         return _gate(store, scope)
     models = choices(store, campaign, "model")
     if waiting := sorted({*models} - {*sample.judgments["model"].unique()}):
-        return Standing(False, f"Not settled: nothing has been judged yet for {listing(waiting, 4)}.")
+        return Standing(False, f"Not settled: nothing has been judged yet for {either(waiting)}.")
     if behind := _languages_behind(sample, _planned(store, scope)):
-        return Standing(False, f"Not settled: the work in {listing(behind, 4)} is far behind the rest.")
+        return Standing(False, f"Not settled: the work in {either(behind, 'and')} is far behind the rest.")
     parts, judge = compare(store, scope, sample.measure, [], False).parts, _best if settings.goal == "best" else _order
     return min((judge(part, settings.margin or 0) for part in parts), key=lambda one: one.settled)
 
@@ -108,7 +108,7 @@ def _best(estimator: Estimator, margin: float) -> Standing:
     if rivals := [models[index] for index in rest if not near[index]]:
         within = f", or no more than {margin:g} worse," * bool(margin)
         leads = f"Not settled: {models[leader]} leads, but has not been shown to be better{within}"
-        return Standing(False, f"{leads} than {listing(rivals, 4)}.")
+        return Standing(False, f"{leads} than {either(rivals)}.")
     return Standing(True, f"Settled: no model is better than {models[leader]} by more than the margin of {margin:g}.")
 
 

@@ -119,8 +119,8 @@ def finished(store: Store, query: Query, *, use_metrics: bool = True) -> Finishe
     values = np.zeros((len(ids), len(outputs.models), 0))
     with store.read() as db:
         known = covariates.stored(db, scope.campaigns[0], planned=True) if use_metrics else None
-    if known and {*outputs.models} <= {*known.models} and (at := known.segments.get_indexer(pd.Index(ids))).min() >= 0:
-        values = known.filled()[at][:, known.models.get_indexer(pd.Index(outputs.models))]
+    if known and (known := known.of(np.asarray(known.segments.isin(ids))).of_models(outputs.models)):
+        values = known.filled()[known.segments.get_indexer(pd.Index(ids))]
         notes.append(f"The adaptive policy may use {listing(known.names, 4)}.")
     document = np.where(rows["document_place"] < 0, -1 - rows["dataset"].cat.codes, rows["document_place"])
     played = play.Round(

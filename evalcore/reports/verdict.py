@@ -40,7 +40,7 @@ def _claim(estimator: Estimator) -> str:
         return "No model has been shown to be better than another: the differences so far could be chance."
     # A win that is shown pair by pair may not survive the adjustment, and the sentence must not seem to deny it.
     weakened = together * bool((estimator.wins[leader] & ~claims[leader]).any())
-    claim = f"{models[leader]} comes first, but has not been shown to be better than {_either(rivals)}{weakened}."
+    claim = f"{models[leader]} comes first, but has not been shown to be better than {either(rivals)}{weakened}."
     if not beaten:
         return claim
     return f"{claim} It does beat {beaten[0] if len(beaten) == 1 else f'the other {len(beaten)}'}.{_limits(estimator)}"
@@ -63,10 +63,10 @@ def _unranked(estimator: Estimator) -> str:
     if not estimator.ranked.any():
         return "The models cannot be ranked: " + reason.format("them")
     verb, them = ("is", "it") if len(apart) == 1 else ("are", "them")
-    return f"{_either(apart, 'and')} {verb} not ranked against the others: " + reason.format(them)
+    return f"{either(apart, 'and')} {verb} not ranked against the others: " + reason.format(them)
 
 
-def _either(names: Sequence[str], joint: str = "or") -> str:
+def either(names: Sequence[str], joint: str = "or") -> str:
     if len(names) > _MOST_NAMED:
         names = [*names[: _MOST_NAMED - 1], f"{len(names) - _MOST_NAMED + 1} others"]
     return f" {joint} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -17,6 +17,7 @@ EXPLORATION = 0.01  # the chance that a model which is no contender is judged an
 _SPREADS = np.geomspace(0.05, 0.8, 5)
 # A metric's noise flattens its slope over outputs, so the slope over models' means is expected to be steeper.
 _STEEPER = 1.5
+_SURPRISING = 2  # squared standard errors from what is foretold, beyond which a model is taken for an exception
 _RIDGE = 20  # judgments, at which a metric's slope is halved
 _FIRST_SHARE = 0.7  # of the models, that are contenders when the budget is untouched
 _CLEAR = 2.5  # standard deviations behind the leader, from which a model is no threat to it
@@ -91,18 +92,24 @@ def _fit(scores: Floats, metrics: Floats, metric_means: Floats) -> tuple[Floats,
 def _shrink(measured: Floats, error: Floats, foretold: Floats) -> tuple[Floats, Floats]:
     """The posterior, averaged over the spreads by how well each explains the data. So a poor metric loses its say."""
     models = measured.shape[1]
-    prior = _SPREADS[:, None, None, None] ** 2 * (np.eye(models) - 1 / models) + foretold[..., None] * foretold[:, None]
-    total, surprise = prior + error + 1 / models, measured - _STEEPER * foretold
-    precision = np.linalg.inv(total)
-    pull = precision @ surprise[..., None]
-    fit = -(np.linalg.slogdet(total)[1] + (pull[..., 0] * surprise).sum(axis=-1)) / 2
-    weights = np.exp(fit - fit.max(axis=0))
-    weights /= weights.sum(axis=0)
-    means = _STEEPER * foretold + (prior @ pull)[..., 0]
-    mean = (weights[..., None] * means).sum(axis=0)
+    centring, surprise = np.eye(models) - 1 / models, measured - _STEEPER * foretold
+    usual = _SPREADS[:, None, None, None] ** 2 * centring + foretold[..., None] * foretold[:, None]
+    leeway = np.zeros_like(measured)
+    for _ in range(2):  # a metric can be wrong about one model alone, which the second pass shrinks less
+        prior = usual + centring @ (leeway[..., None] * centring)
+        total = prior + error + 1 / models
+        precision = np.linalg.inv(total)
+        pull = (precision @ surprise[..., None])[..., 0]
+        fit = -(np.linalg.slogdet(total)[1] + (pull * surprise).sum(axis=-1)) / 2
+        weights = np.exp(fit - fit.max(axis=0))[..., None]
+        weights /= weights.sum(axis=0)
+        own = np.maximum(np.einsum("stmm->stm", precision) - 1 / models, 1e-9)
+        leeway = (weights * np.maximum(0, pull**2 / own - _SURPRISING) / own).sum(axis=0)
+    means = _STEEPER * foretold + (prior @ pull[..., None])[..., 0]
+    mean = (weights * means).sum(axis=0)
     apart = means - mean
     covariances = prior - prior @ precision @ prior + apart[..., None] * apart[..., None, :]
-    return mean, (weights[..., None, None] * covariances).sum(axis=0)
+    return mean, (weights[..., None] * covariances).sum(axis=0)
 
 
 def _behind(mean: Floats, covariance: Floats, leader: Integers, margin: float) -> Floats:

@@ -58,6 +58,17 @@ def test_a_fully_judged_round_keeps_its_figures(project, truth):
     assert all(before.equals(after) for before, after in zip(plain, assisted, strict=True))
 
 
+def test_a_metric_that_lacks_a_model_is_used_only_without_that_model(project):
+    texts = add_texts(project, 60, [f"m{number}" for number in range(11)])
+    texts["score"] = np.random.default_rng(0).integers(100, size=len(texts))
+    bring(project, texts.assign(evaluator="ann"), "news")
+    add_metric(
+        project, texts.loc[texts["model"] != "m0", ["segment", "model", "score"]].rename(columns={"score": "comet"})
+    )
+    assert not project.replay("news", 60, 2).attrs["notes"]
+    assert "comet" in project.replay("news", 60, 2, where={"model": ["m1", "m2"]}).attrs["notes"][0]
+
+
 @pytest.mark.parametrize(("covered", "used"), [(1, True), (0.5, False)])
 def test_a_planned_sample_uses_the_metrics_that_cover_its_dataset(project, truth, covered, used):
     scores = truth[["segment", "model"]].assign(comet=truth["score"])

@@ -16,7 +16,7 @@ def progress(project, campaign="c"):
 
 @pytest.mark.parametrize("design", [{}, {"together": True}, {"repeat_share": 0.3, "judgments_per_item": 2}], ids=str)
 def test_the_budget_goes_to_the_contenders(project, design):
-    add_texts(project, shared=0.25)
+    add_texts(project, models=[*QUALITY][::-1], shared=0.4)
     plan = project.create_campaign("c", ["news"], "da", ["Ana", "Bo"], STEADY | {"budget": 90} | design)
     each = plan.settings["judgments_per_item"]
     assert (plan.judgments, plan.settings["assignment"]) == (90, "adaptive")
@@ -35,6 +35,7 @@ def test_the_budget_goes_to_the_contenders(project, design):
     chosen = "SELECT model, count(*) FROM items WHERE chosen AND purpose = 'test' GROUP BY ALL"
     assert dict(rows(project, chosen)) == project.ranking("c").set_index("model")["segments"].to_dict()
     assert rows(project, "SELECT 1 FROM judgment_facts WHERE NOT counted")
+    assert not rows(project, "SELECT 1 FROM coverage WHERE done <> wanted")
     people = "SELECT DISTINCT count(DISTINCT evaluator_id) FROM judgment_facts GROUP BY segment_id"
     assert rows(project, people) == [(each,)]
 

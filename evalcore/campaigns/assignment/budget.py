@@ -9,20 +9,24 @@ from collections.abc import Mapping
 from evalcore.campaigns.assignment.guide import Purse
 from evalcore.campaigns.assignment.workload import Task
 from evalcore.protocols.settings import Settings
-from evalcore.reports.pace import pace
 from evalcore.store.records import Campaign
 from evalcore.store.session import Session, among
 
 # Each live test task with its cost, whether it was chosen, and the place of its segment or document in the order.
 _TASKS = """
-SELECT task_id, count(*) FILTER (id IN (SELECT id FROM live_items WHERE campaign_id = $id)) * $each AS cost,
-       bool_or(chosen) AS chosen, min(min(task_id)) OVER (PARTITION BY any_value(unit)) AS place,
+WITH tests AS (FROM items WHERE campaign_id = $id AND purpose = 'test'),
+shown AS (
+    SELECT i.task_id, i.segment_id,
+           i.chosen OR i.id IN (SELECT same_as FROM tests WHERE chosen AND same_as NOTNULL) AS chosen,
+           i.id IN (SELECT id FROM live_items WHERE campaign_id = $id) AS is_live,
+           if($context AND s.document IS NOT NULL, hash(s.dataset_id, s.document), s.id::UBIGINT) AS unit
+    FROM tests i JOIN segments s ON s.id = i.segment_id WHERE i.unasked IS DISTINCT FROM 'shared'
+)
+SELECT task_id, count(*) FILTER (is_live) * $each AS cost, bool_or(chosen) AS chosen,
+       min(min(task_id)) OVER (PARTITION BY any_value(unit)) AS place,
        -- Where all models gave one text, the gate knows the difference without asking.
-       $gate AND sum(count(*) FILTER (unasked IS DISTINCT FROM 'shared')) OVER (PARTITION BY any_value(segment_id)) = 1
-           AS idle
-FROM (SELECT i.*, if($context AND s.document IS NOT NULL, hash(s.dataset_id, s.document), s.id::UBIGINT) AS unit
-      FROM items i JOIN segments s ON s.id = i.segment_id WHERE campaign_id = $id AND purpose = 'test')
-GROUP BY task_id QUALIFY cost > 0
+       $gate AND sum(count(*)) OVER (PARTITION BY any_value(segment_id)) = 1 AS idle
+FROM shown GROUP BY task_id QUALIFY cost > 0
 """
 
 
@@ -34,6 +38,8 @@ def in_judgments(settings: Settings, seconds: float) -> int | None:
 
 
 def budget_of(db: Session, campaign: Campaign) -> int | None:
+    from evalcore.reports.pace import pace  # evaluators' routes start without the reports
+
     settings = campaign.protocol.settings
     return in_judgments(settings, pace(db, campaign).seconds if settings.budget_hours else 1)
 

@@ -32,15 +32,16 @@ WITH mine AS (
 ), barred AS (
     SELECT {UNIT} AS unit FROM items i JOIN segments s ON s.id = i.segment_id SEMI JOIN mine USING (task_id)
     WHERE $once AND i.campaign_id = $id
+), by_segment AS (
+    SELECT segment_id, sum(done + due - coalesce(expired, 0)) AS held, min(task_id) AS place,
+           bool_or(done + due - coalesce(expired, 0) < wanted AND task_id NOT IN (FROM mine)) AS is_open
+    FROM coverage LEFT JOIN idle USING (task_id)
+    WHERE campaign_id = $id AND wanted > 0 AND coalesce(list_contains($languages::VARCHAR[], language), true)
+    GROUP BY segment_id HAVING is_open OR $context
 )
-SELECT list(DISTINCT segment_id)
-FROM coverage c JOIN segments s ON s.id = c.segment_id LEFT JOIN idle USING (task_id)
-WHERE c.campaign_id = $id AND {UNIT} NOT IN (FROM barred)
-  AND coalesce(list_contains($languages::VARCHAR[], language), true)
-  AND NOT coalesce(list_contains($spellings::VARCHAR[], s.translator), false)
-GROUP BY {UNIT}
-HAVING bool_or(done + due - coalesce(expired, 0) < wanted AND task_id NOT IN (FROM mine))
-ORDER BY sum(done + due - coalesce(expired, 0)) DESC, min(task_id) LIMIT {_OFFERED}
+SELECT list(segment_id) FROM by_segment JOIN segments s ON s.id = segment_id
+WHERE {UNIT} NOT IN (FROM barred) AND NOT coalesce(list_contains($spellings::VARCHAR[], s.translator), false)
+GROUP BY {UNIT} HAVING bool_or(is_open) ORDER BY sum(held) DESC, min(place) LIMIT {_OFFERED}
 """
 
 

@@ -70,6 +70,7 @@ def load_workload(
     own = f"""FROM (FROM assignments WHERE campaign_id = $id AND {whose}) a JOIN (
                   SELECT task_id, segment_id, model, 1 / count(*) OVER (PARTITION BY task_id) AS part
                   FROM items WHERE campaign_id = $id AND purpose IN ('test', 'removed') AND unasked IS NULL
+                    AND task_id IN (SELECT task_id FROM assignments WHERE campaign_id = $id AND {whose})
               ) i USING (task_id)"""
     held = "FILTER (state IN ('open', 'done'))"
     query = f"SELECT evaluator_id, model, count(*) {held}, coalesce(sum(part) {held}, 0) {own} GROUP BY ALL"

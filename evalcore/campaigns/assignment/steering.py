@@ -15,7 +15,7 @@ from evalcore.store.session import Session
 
 _NEWS = 0.03  # the growth in judgments at which the results are looked at again
 _SMALL = 10_000  # judgments, up to which any edit to the database is a reason to look
-_SLACK = 0.01  # of the budget that is left: how much may be freed before further segments are wanted for it
+_SLACK = 0.01  # of a large budget: how much may be freed before further segments are wanted for it
 
 
 class Steering:
@@ -51,7 +51,8 @@ class Steering:
         budget.record_choices(db, campaign, deal.chosen, deal.work.tests)
         before, after = self._purse, deal.guide.purse if deal.guide else self._purse
         self._purse, self._freed = after, self._freed + before.rest - after.rest - (after.spent - before.spent)
-        if after.budget and self._freed > _SLACK * max(0, after.budget - after.spent):
+        limit = after.budget or 0
+        if limit and self._freed > max(0, min(_SLACK * (limit - _SMALL), (limit - after.spent) / 2)):
             self._fit(db, campaign)
 
     def _fit(self, db: Session, campaign: Campaign) -> None:

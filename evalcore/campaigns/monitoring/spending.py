@@ -38,11 +38,16 @@ def spending(store: Store, campaign: str) -> pd.DataFrame:
             raise InvalidInput(f"'{campaign}' has no goal or budget. To see what one would have bought, replay it.")
         table = db.frame(_BY_MODEL, id=found.id)
         notes = _notes(db, found, table)
+    standing = goals.standing(store, campaign)
     table["share"] = table["judgments"] / max(1, table["judgments"].sum())
     if found.protocol.settings.goal == "best" and (outlook := goals.outlook(store, campaign)):
         chances = dict(zip(outlook.models, chances_of_being_best(outlook.belief), strict=True))
         table["chance_best"] = table["model"].map(chances).astype(np.float64)
-    standing = goals.standing(store, campaign)
+        if not standing.settled:
+            pick = outlook.models[outlook.belief.pick[0]]
+            notes.insert(
+                0, f"If you must choose now, the policy picks {pick}, with a {chances[pick]:.0%} chance of being best."
+            )
     table.attrs = {"verdict": standing.sentence, "settled": standing.settled, "notes": notes}
     return table
 

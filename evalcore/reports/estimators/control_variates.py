@@ -84,26 +84,26 @@ class AdjustedWithMetrics(_WithMetrics, Adjusted):
 def with_metrics(plain: Estimator, covariates: Covariates | None) -> Estimator:
     """The same estimator with control variates, or as it is where they could tell nothing more."""
     kind = {Paired: PairedWithMetrics, Adjusted: AdjustedWithMetrics}.get(type(plain))  # type: ignore[call-overload]
-    foretold = _foretell(plain.outputs, covariates) if kind and covariates else None
+    own = covariates.of_models(plain.models) if kind and covariates else None
+    foretold = _foretell(plain.outputs, own) if own else None
     return kind(foretold) if foretold else plain
 
 
 def _foretell(outputs: Outputs, covariates: Covariates) -> _Foretold | None:
     judgments = outputs.sample.judgments
-    column = covariates.models.get_indexer(pd.Index(outputs.models))
     row = covariates.segments.get_indexer(pd.Index(judgments["segment_id"]))
     inside = row >= 0
     row, model, unit = row[inside], outputs.model[inside], outputs.unit[inside]
-    if (column < 0).any() or len(np.unique(unit)) < FEWEST_UNITS:
+    if len(np.unique(unit)) < FEWEST_UNITS:
         return None
-    strata, present = covariates.stratum, covariates.present[:, column]
-    sizes, cell = pool(present.astype(np.float64), strata), strata[row] * len(column) + model
+    strata, present = covariates.stratum, covariates.present
+    sizes, cell = pool(present.astype(np.float64), strata), strata[row] * len(outputs.models) + model
     judged = distinct(cell, row, sizes.size).reshape(sizes.shape)
     if (judged >= sizes)[judged > 0].all():
         return None
 
     # Two slopes, as a metric may know which segments are hard far better than which output is the better.
-    own = (covariates.filled() - covariates.means())[:, column] * present[..., None]
+    own = (covariates.filled() - covariates.means()) * present[..., None]
     common = own.sum(axis=1) / np.maximum(1, present.sum(axis=1))[:, None]
     numerators = outputs.sample.values("numerator").copy()
     left = two_way.residuals(numerators, outputs.sample.values("denominator"), outputs.model)[inside]
@@ -123,7 +123,7 @@ def _foretell(outputs: Outputs, covariates: Covariates) -> _Foretold | None:
     expected = (own @ slope + (common @ common_slope)[:, None]) * present
     expected -= (pool(expected, strata) / np.maximum(1, sizes))[strata] * present
     parts = expected * (weight / np.maximum(1, sizes))[strata]
-    doubt = np.zeros((len(outputs.strata), len(column)))
+    doubt = np.zeros((len(outputs.strata), len(outputs.models)))
     np.add.at(doubt, _homes(covariates.document if outputs.by_document else np.arange(len(strata)), row, unit), parts)
     return _Foretold(
         Outputs(replace(outputs.sample, judgments=judgments.assign(numerator=numerators))), doubt, covariates.names

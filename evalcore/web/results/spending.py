@@ -55,7 +55,7 @@ def show_replay(view: View) -> None:
 
 
 def _show_replayed(campaign: str, table: pd.DataFrame) -> None:
-    st.markdown(f"**{plain(table.attrs['verdict'])}**")
+    st.write(plain(table.attrs["verdict"]))
     names = table["policy"].map(POLICIES)
     figure = _bars(names.tolist(), (100 * table["found_best"]).tolist(), "Trials that pick the best model (%)")
     charts.show(figure.update_xaxes(range=[0, 100]), "replayed")

@@ -49,7 +49,8 @@ def show_plan(project: Project, plan: Plan, adopt: Adopt) -> None:
     for sentence in plan.savings:
         st.success(plain(sentence), icon=":material/savings:")
     st.caption(f"{plan.effort.pace.sentence} {plan.effort.caveat}")
-    if not (plan.settings["baseline"] and plan.saved):  # the estimate assumes that the models differ in every segment
+    # The estimate assumes that every segment is judged, and that the models differ in each.
+    if plan.settings["assignment"] != "adaptive" and not (plan.settings["baseline"] and plan.saved):
         power = project.detectable_difference(plan.segments, plan.settings["judgments_per_item"])
         st.caption(plain(power.iloc[0]["sentence"]))
     for blank in plan.blanks:
