@@ -2,7 +2,8 @@
 -- people/restoring.py applies them to a restored one. They hold no name. A NULL value lifts an earlier restriction.
 CREATE OR REPLACE VIEW revocations AS
 WITH by_id AS (
-    SELECT 'stood down' AS kind, id, if(status = 'stood down', 'yes', NULL) AS value FROM people
+    SELECT 'stood down' AS kind, unnest(list_append(former_ids, id)) AS id,
+           if(status = 'stood down', 'yes', NULL) AS value FROM people
     UNION ALL
     SELECT 'erased person', unnest(list_append(former_ids, id)), 'yes' FROM people WHERE status = 'erased'
     UNION ALL

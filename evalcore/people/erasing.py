@@ -1,11 +1,16 @@
 """Removes who a person was, and keeps what they judged."""
 
+import json
 import re
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
+from evalcore import protocols
 from evalcore.people import links, renaming
 from evalcore.people.records import Person, load_person
+from evalcore.store.measures import rescore
+from evalcore.store.records import load_campaign
 from evalcore.store.session import Session, among, from_json, now, to_json
 from evalcore.text import fold
 
@@ -31,11 +36,12 @@ def erase_person_in(db: Session, person_id: int) -> None:
     if not db.value("SELECT 1 FROM people WHERE id = ? AND status <> 'erased'", person_id):
         return
     person = load_person(db, person_id)
-    parts = db.rows("SELECT id, campaign_id, outside_name FROM evaluators WHERE person_id = ?", person_id)
-    names = {person.name, *person.former_names, *(outside for _, _, outside in parts if outside)}
+    parts = db.rows("SELECT id, outside_name FROM evaluators WHERE person_id = ?", person_id)
+    names = {person.name, *person.former_names, *(outside for _, outside in parts if outside)}
     scrub = _Scrubber(person, names)
-    theirs = among("evaluator_id", [id_ for id_, _, _ in parts])
-    campaigns = [campaign_id for _, campaign_id, _ in parts]
+    theirs = among("evaluator_id", [id_ for id_, _ in parts])
+    # With the later rounds that carry their judgments.
+    campaigns = db.column("SELECT campaign_id FROM evaluator_facts WHERE person_id = ?", person_id)
 
     db.run(
         """UPDATE people SET name = ?, status = 'erased', erased_at = ?, languages = [], email = NULL,
@@ -50,6 +56,7 @@ def erase_person_in(db: Session, person_id: int) -> None:
     _rewrite(db, "adjudication_decisions", "reason", among("campaign_id", campaigns), scrub)
     _rewrite(db, "submissions", "note", among("campaign_id", campaigns), scrub)
     _rewrite(db, "campaigns", "settings", among("id", campaigns), scrub.settings)
+    _scrub_answers(db, theirs, scrub)
     answered = f"id IN (SELECT import_id FROM evaluators WHERE person_id = {person_id:d})"
     _rewrite(db, "imports", "name", answered, scrub)
 
@@ -68,6 +75,33 @@ def erase_person_in(db: Session, person_id: int) -> None:
         _rewrite(db, "saved_queries", "query", "true", scrub.query)
 
 
+def _scrub_answers(db: Session, theirs: str, scrub: "_Scrubber") -> None:
+    """The reasons and comments that they typed, and every copy. A name that the judged texts hold is not theirs."""
+    rows = db.rows(
+        f"""SELECT item_id, answer, concat_ws(' ', source, output, refs) FROM answers JOIN item_texts USING (item_id)
+            WHERE {theirs} AND list_bool_or([contains(answer, name) FOR name IN ?::VARCHAR[]])""",
+        scrub.spellings,
+    )
+    items = {item_id for item_id, answer, texts in rows if scrub.typed(answer) != answer and scrub(texts) == texts}
+    signed = among("item_id", items)
+    copies = f"original_id IN (SELECT id FROM answers WHERE {theirs} AND {signed})"
+    _rewrite(db, "answers", "answer", f"{theirs} AND {signed}", scrub.typed)
+    _rewrite(db, "unasked_answers", "answer", copies, scrub.typed)
+    _rewrite(db, "adjudications", "answer", signed, scrub.typed)
+    for column in ("given", "result"):
+        _rewrite(db, "adjudication_decisions", column, signed, scrub.typed)
+    scored = "SELECT campaign_id FROM answers WHERE {} UNION SELECT campaign_id FROM unasked_answers WHERE {}"
+    for campaign_id in db.column(scored.format(signed, copies)):
+        rescore(db, load_campaign(db, campaign_id))
+
+
+@cache
+def _ordinary_words() -> frozenset[str]:
+    """Those of the presets' own titles and instructions. Some are names too, such as "Mark"."""
+    presets = (protocols.from_preset(name).settings for name in protocols.preset_names())
+    return frozenset(word for one in presets for word in re.findall(r"\w+", f"{one.title} {one.instructions}"))
+
+
 class _Scrubber:
     """Replaces a person's names throughout a JSON value."""
 
@@ -76,9 +110,9 @@ class _Scrubber:
         references = {f"{name} #{id_}" for name in names for id_ in (person.id, *person.former_ids)}
         spellings = names | references | ({person.email} if person.email else set())
         self.folded = set(map(fold, spellings))
-        longest_first = sorted((one for one in spellings if len(one) >= _SHORTEST_IN_PROSE), key=len, reverse=True)
+        self.spellings = sorted((one for one in spellings if len(one) >= _SHORTEST_IN_PROSE), key=len, reverse=True)
         # "Anna #99" is a namesake.
-        self._in_prose = re.compile(rf"(?<![\w-])(?:{'|'.join(map(re.escape, longest_first))})(?![\w-]| #\d)")
+        self._in_prose = re.compile(rf"(?<![\w-])(?:{'|'.join(map(re.escape, self.spellings))})(?![\w-]| #\d)")
 
     def __call__(self, value: Any) -> Any:
         if isinstance(value, dict):
@@ -98,8 +132,26 @@ class _Scrubber:
     def settings(self, stored: str) -> str | None:
         """Only the settings that can name a person: an evaluator called "Major" must not rename a severity."""
         settings = from_json(stored)
-        named = ("title", "summary", "instructions", "evaluator_languages")
-        return to_json(settings | self({key: settings[key] for key in named if key in settings}))
+        prose = {key: self._told(settings[key]) for key in ("title", "summary", "instructions") if key in settings}
+        return to_json(settings | prose | self({"evaluator_languages": settings.get("evaluator_languages", {})}))
+
+    def _told(self, text: str) -> str:
+        """In what evaluators are told, an ordinary word that opens a sentence is no name: "Mark the errors"."""
+
+        def replaced(found: re.Match[str]) -> str:
+            opens = text[: found.start()].rstrip(" ")[-1:] in ".!?\n-*•)"
+            return found[0] if opens and found[0] in _ordinary_words() else self.alias
+
+        return self._in_prose.sub(replaced, self.whole(text))
+
+    def typed(self, stored: str) -> str:
+        """In an answer, only the reasons and comments: the rest is the judgment itself."""
+
+        def within(fields: dict[str, Any]) -> dict[str, Any]:
+            return fields | {key: self(fields[key]) for key in ("reason", "comments") if key in fields}
+
+        scrubbed = json.loads(stored, object_hook=within)
+        return stored if scrubbed == from_json(stored) else str(to_json(scrubbed))
 
     def query(self, sql: str) -> str:
         """Only whole strings in quotes, so that the query still runs."""

@@ -261,6 +261,30 @@ def test_erasing_a_person_leaves_no_name_anywhere(project):
         project.reissue_link("two", alias)
 
 
+def test_erasing_reaches_typed_reasons_and_their_copies_and_spares_ordinary_words(project):
+    texts = table(1, ["v1", "v2"]).assign(output="The same text.")
+    project.import_frame(texts, "same", "de-en")
+    project.create_campaign("first", ["same"], "mqm-wmt21", ["Mark"], {"models": ["v1"], "judgments_per_item": 1})
+    title, mark = project.protocol("first").settings.title, evaluator_id(project, "first", "Mark")
+    project.update_settings("first", {"instructions": "Mark each error. Ask Mark."})
+    error = {"start": 0, "end": 3, "type": "Other", "severity": "Minor", "reason": "Odd. Regards, Mark"}
+    (task,) = project.next_tasks(mark)["tasks"]
+    project.submit(mark, [{"id": "signed-reason", "assignment": task["assignment"], "answers": [{"errors": [error]}]}])
+    project.adjudicate("first", "s1")
+    project.import_frame(table(2, ["v1", "v2"]).tail(2), "same", "de-en")
+    project.add_segments("first", "same")
+    project.create_next_round("second", "first", ["v2"], "v1", ["Bo"])
+
+    alias = project.erase_person("Mark")
+
+    assert "Regards, Mark" not in everything(project)
+    assert rows(project, "SELECT DISTINCT campaign, reason, penalty FROM errors ORDER BY 1") == [
+        (name, f"Odd. Regards, {alias}", 1) for name in ("first", "second")
+    ]
+    for settings in (project.protocol(name).settings for name in ("first", "second")):
+        assert (settings.title, settings.instructions) == (title, f"Mark each error. Ask {alias}.")
+
+
 def test_erasing_campaign_by_campaign_ends_the_same(project):
     start(project, "two", ["Ana", "Bo"])
     own = link(project, "one", "Ana")

@@ -38,11 +38,14 @@ def history(tmp_path_factory):
         was.links["limited"] = project.invite("limited", "viewer")
         was.tokens = {name: project.create_token(name) for name in ("revoked", "kept")}
         was.open_link = project.open_link("first")
+        was.links["merged"] = project.add_person("Nellie")
+        project.create_campaign("third", ["news"], "da", ["Nellie"], {"judgments_per_item": 1, "segments": 1})
         was.backup = project.backup().relative_to(was.home)
 
         project.revoke_link("first", "Anastasia")
         project.reissue_person_link("Bartholomew")
         was.new_link = project.reissue_person_link("Bartholomew")
+        project.merge_people("Nellie", "Cornelia")
         project.stand_down("Cornelia")
         project.erase_person("Demetrios")
         project.erase_evaluator("first", "Evangeline")
@@ -93,7 +96,9 @@ def test_what_was_taken_away_stays_away(history, fate, tmp_path):
             "forgiven": "manager",
             "limited": "viewer",
         }
-        assert admitted["limited"].campaign_ids == {rows(project, "SELECT max(id) FROM campaigns")[0][0]}
+        assert admitted["limited"].campaign_ids == {
+            rows(project, "SELECT id FROM campaigns WHERE name = 'second'")[0][0]
+        }
         assert admits(project, history.new_link).name == "Bartholomew"
         assert list(project.links("first")["evaluator"]) == ["Bartholomew", "Ferdinand"]
         assert list(project.links("second")["evaluator"]) == ["Bartholomew", "Evangeline", "Ferdinand"]
