@@ -5,6 +5,8 @@ import pytest
 from tests.campaigns.test_crossings import work
 from tests.campaigns.test_dealing import expire
 from tests.campaigns.test_submitting import rating, start
+from tests.people.test_crowd import pass_time
+from tests.support import add_dataset, evaluator_id
 
 
 def ending(project, who):
@@ -48,3 +50,15 @@ def test_a_candidate_waits_through_a_pause(project):
     work(project, "Ana")
     project.set_state("c", "paused")
     assert ending(project, ana) == ("paused", None)
+
+
+def test_a_long_pause_makes_nobody_a_drop_out(project):
+    add_dataset(project, segments=4, models=["alpha"])
+    project.create_campaign("paused", ["news"], "da", ["Ana", "Bo"], {"assignment": "pool", "judgments_per_item": 1})
+    ana, bo = (evaluator_id(project, "paused", name) for name in ("Ana", "Bo"))
+    project.submit(ana, [rating(project.next_tasks(ana)["tasks"][0])])
+    project.set_state("paused", "paused")
+    pass_time(project, 120)
+    project.set_state("paused", "open")
+    assert project.next_tasks(bo)["state"] == "held"
+    assert len(project.next_tasks(ana)["tasks"]) == 3

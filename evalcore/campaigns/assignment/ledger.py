@@ -112,10 +112,20 @@ def renew_leases(db: Session, campaign: Campaign, evaluator_id: int) -> None:
         db.run(query + " AND leased_until IS NOT NULL", until, evaluator_id)
 
 
+def resume_leases(db: Session, campaign: Campaign) -> None:
+    """Before a stopped campaign opens: nobody could work meanwhile, so that time does not make them a drop-out."""
+    db.run(
+        """UPDATE assignments SET leased_until = leased_until + ($now - stopped_at) FROM campaigns c
+           WHERE c.id = $id AND campaign_id = $id AND assignments.state = 'open' AND leased_until > stopped_at""",
+        id=campaign.id, now=now(),
+    )  # fmt: skip
+
+
 def take_back(db: Session, campaign: Campaign, evaluator_id: int, assignment: int) -> bool:
     """Whether an answer to a withdrawn task counts. The first to finish keeps the place, and the other is spared."""
     task = db.rows(
-        """SELECT t.id, t.wanted, i.segment_id, i.purpose FROM assignments a JOIN tasks t ON t.id = a.task_id
+        """SELECT t.id, t.wanted, i.segment_id, if(i.unasked IS NULL, i.purpose, 'removed')
+           FROM assignments a JOIN tasks t ON t.id = a.task_id
            JOIN items i ON i.id IN a.item_ids AND i.task_id = t.id WHERE a.id = ? ORDER BY i.purpose DESC LIMIT 1""",
         assignment,
     )

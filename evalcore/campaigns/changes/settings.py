@@ -43,6 +43,8 @@ def set_state(store: Store, campaign: str, state: str) -> None:
         found = load_campaign(db, campaign)
         if state in ("open", "paused"):
             require_plan(db, found)
+        if state == "open":
+            ledger.resume_leases(db, found)
         query = "UPDATE campaigns SET state = $1, stopped_at = if($1 = 'open', NULL, coalesce(stopped_at, $2))"
         db.run(query + " WHERE id = $3", state, now(), found.id)
         if found.state in ("closed", "archived"):
