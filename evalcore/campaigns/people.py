@@ -50,6 +50,11 @@ def strangers(protocol: AnyProtocol, evaluators: int | Sequence[str], taken: Col
     return [Member(name, status) for name in names]
 
 
+def with_judgments(db: Session, campaign: Campaign) -> list[str]:
+    """The names that a numbered newcomer must not get: the team's, and those on judgments that were carried over."""
+    return db.column("SELECT evaluator FROM evaluator_facts WHERE campaign_id = ?", campaign.id)
+
+
 def languages_of(db: Session, campaign: Campaign) -> list[str]:
     query = "SELECT DISTINCT language FROM datasets JOIN campaign_datasets ON dataset_id = id WHERE campaign_id = ?"
     return sorted(db.column(query, campaign.id))

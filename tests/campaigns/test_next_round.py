@@ -124,3 +124,27 @@ def test_a_text_that_loses_its_carried_judgments_is_judged_again(project, texts)
     project.exclude("one", "careless", evaluator="Ann")
     judge(project, "two")
     assert list(project.report("two", by=["model"])["segments"]) == [20, 20]
+
+
+@pytest.mark.parametrize("preset", ["da", "mqm-wmt21"])
+def test_removing_a_wrong_model_brings_back_the_carried_judgments(project, texts, preset):
+    first_round(project, texts, preset)
+    planned = project.create_next_round("two", "one").judgments
+    before = scores(project, "two")
+    project.import_frame(release(texts, "v1", "wrong", ["s1", "s2", "s3"]), "news", "de-en")
+    added = project.add_models("two", ["wrong"]).judgments
+    assert project.preview_change("two", "undo_change").judgments == project.undo_change("two").judgments == -added
+    assert scores(project, "two") == before
+    judge(project, "two")
+    assert rows(project, "SELECT count(*) FROM judgments WHERE campaign = 'two' AND own") == [(planned,)]
+
+
+def test_a_newcomer_is_kept_apart_from_carried_judgments_unless_they_made_them(project, texts):
+    first_round(project, texts, team=["Ann", "evaluator-1"])
+    project.create_next_round("two", "one", evaluators=["Di", "Ed"])
+    project.add_evaluators("two", 1)
+    project.add_evaluators("two", ["Ann"])
+    assert list(project.links("two")["evaluator"]) == ["Di", "Ed", "evaluator-2", "Ann"]
+    project.exclude("two", "careless", evaluator="Ann")
+    counted = "SELECT DISTINCT evaluator FROM judgments WHERE campaign = 'two' AND counted"
+    assert rows(project, counted) == [("evaluator-1",)]

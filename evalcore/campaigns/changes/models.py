@@ -9,7 +9,7 @@ from evalcore.campaigns.changes.edits import make, refuse, remember, require_pla
 from evalcore.campaigns.changes.effects import Effect
 from evalcore.campaigns.changes.segments import drop_items, planned
 from evalcore.campaigns.changes.shared_screens import regroup
-from evalcore.campaigns.changes.shared_texts import hand_over, merge_latecomers
+from evalcore.campaigns.changes.shared_texts import carry_again, hand_over, merge_latecomers
 from evalcore.campaigns.design import feasibility, samples
 from evalcore.campaigns.design.suggestions import attach_suggestions
 from evalcore.campaigns.review.exclusions import extend_exclusions
@@ -115,8 +115,11 @@ def drop_models(db: Session, campaign: Campaign, models: Sequence[str]) -> Scope
         campaign.id, list(models), not campaign.protocol.rates_outputs_singly,
     )  # fmt: skip
     instead = "You can leave a model out of the results with their filters."
-    drop_items(db, campaign, hand_over(db, campaign, item_ids), f"the outputs of {listing(models)}", instead)
-    regroup(db, store_settings(db, campaign, {"models": kept}))
+    leaving = hand_over(db, campaign, item_ids)
+    drop_items(db, campaign, leaving, f"the outputs of {listing(models)}", instead)
+    campaign = store_settings(db, campaign, {"models": kept})
+    regroup(db, campaign)
+    carry_again(db, campaign, leaving)
     return EVERYTHING
 
 

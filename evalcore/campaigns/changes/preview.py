@@ -13,7 +13,8 @@ from evalcore.errors import InvalidInput, listing
 from evalcore.problems import sentence
 from evalcore.store.cache import cached
 from evalcore.store.database import Store
-from evalcore.store.session import Session
+from evalcore.store.records import Campaign
+from evalcore.store.session import Session, among
 
 R = TypeVar("R")
 
@@ -25,22 +26,25 @@ _FUNCTIONS: tuple[Callable[..., object], ...] = (
 CHANGES = {function.__name__: function for function in _FUNCTIONS} | {"update_settings": settings.update_plan}
 # The tables that a change writes. Of the large ones, only the campaign's own rows are read.
 _WRITTEN = ("campaigns", "campaign_datasets", "evaluators", "people", "links", "items", "exclusions", "changes")
-_LARGE = ("assignments", "tasks", "unasked_answers")
-_UNREAD = ("measures",)
+_LARGE = ("assignments", "tasks")
+_CARRIED = "unasked_answers"  # and here, those of the round before it too
+_UNREAD = ("measures", "adjudication_measures")
 
 
 class _Copy(Store):
     """Temporary tables that hide the real ones from one read-only transaction, which so can change nothing else."""
 
-    def __init__(self, db: Session, campaign_id: int) -> None:
+    def __init__(self, db: Session, campaign: Campaign) -> None:
         self.db = db
+        wanted = dict.fromkeys(_WRITTEN, "true") | dict.fromkeys(_UNREAD, "false")
+        wanted |= dict.fromkeys(_LARGE, f"campaign_id = {campaign.id:d}")
+        wanted[_CARRIED] = among("campaign_id", [campaign.id, campaign.follows or campaign.id])
         query = """SELECT table_name, sql, database_name FROM duckdb_tables()
                    WHERE database_name = current_database() AND list_contains(?, table_name)"""
-        for table, definition, database in db.rows(query, [*_WRITTEN, *_LARGE, *_UNREAD]):
+        for table, definition, database in db.rows(query, list(wanted)):
             db.run(definition.replace("CREATE TABLE", "CREATE TEMP TABLE", 1))
-            own = f"campaign_id = {campaign_id:d}" if table in _LARGE else str(table not in _UNREAD)
             real = '"{}".main.{}'.format(database.replace('"', '""'), table)
-            db.run(f"INSERT INTO temp.main.{table} FROM {real} WHERE {own}")
+            db.run(f"INSERT INTO temp.main.{table} FROM {real} WHERE {wanted[table]}")
         db.run(f"CREATE TEMP SEQUENCE ids START {2**52}")
 
     @contextmanager
@@ -63,7 +67,7 @@ def preview_change(store: Store, campaign: str, change: str, arguments: Mapping[
     with store.read() as db:
         before = standing(db, campaign)
         try:
-            checked(_Copy(db, before.campaign.id), campaign, **(arguments or {}))
+            checked(_Copy(db, before.campaign), campaign, **(arguments or {}))
         except ValidationError as error:
             problem = error.errors()[0]
             raise InvalidInput(f"{change} cannot take this '{problem['loc'][0]}': {sentence('it', problem)}.") from None

@@ -3,10 +3,11 @@
 from collections.abc import Collection
 
 from evalcore.campaigns.assignment import unasked
+from evalcore.campaigns.assignment.snapshot import load_tasks
 from evalcore.campaigns.assignment.workload import PlannedItem, Task
-from evalcore.campaigns.design import sharing
-from evalcore.store.records import Campaign
-from evalcore.store.session import Session, among
+from evalcore.campaigns.design import carrying, sharing
+from evalcore.store.records import Campaign, load_campaign
+from evalcore.store.session import Session, among, to_json
 
 
 def merge_latecomers(db: Session, campaign: Campaign, tasks: list[Task]) -> None:
@@ -25,6 +26,30 @@ def merge_latecomers(db: Session, campaign: Campaign, tasks: list[Task]) -> None
     if campaign.follows and (again := [item.id for item in items if item.id and item.segment_id in differing]):
         unasked.forget_answers(db, campaign, again)
         db.run(f"UPDATE items SET unasked = NULL WHERE {among('id', again)}")
+
+
+def carry_again(db: Session, campaign: Campaign, leaving: Collection[int]) -> None:
+    """The reverse: where only the `leaving` items differed and nobody has answered, the earlier judgments return."""
+    protocol, earlier_id = campaign.protocol, db.value("SELECT id FROM campaigns WHERE id = ?", campaign.follows)
+    earlier = load_campaign(db, earlier_id) if earlier_id and protocol.merges_identical else None
+    if not earlier or carrying.why_not(db, earlier, protocol):
+        return
+    segments = db.column(
+        f"""SELECT segment_id FROM items WHERE {among("id", leaving)} AND unasked IS NULL
+            EXCEPT SELECT segment_id FROM judgment_facts WHERE campaign_id = ? AND NOT tester""",
+        campaign.id,
+    )
+    sources = carrying.plan(db, earlier, protocol, load_tasks(db, campaign, segments).tests)
+    db.run(
+        """UPDATE items SET unasked = 'carried', setup = new.setup, texts = new.texts
+           FROM (SELECT unnest(?::BIGINT[]) AS id, unnest(?::VARCHAR[]) AS setup, unnest(?::VARCHAR[]) AS texts) new
+           WHERE items.id = new.id""",
+        [item.id for item in sources], [to_json(item.setup) for item in sources],
+        [to_json(item.texts) for item in sources],
+    )  # fmt: skip
+    carried = among("same_as", [item.id for item in sources if item.id])
+    unasked.show_alike(db, db.column(f"SELECT id FROM items WHERE {carried}"))
+    carrying.store(db, earlier, campaign, sources)
 
 
 def hand_over(db: Session, campaign: Campaign, leaving: Collection[int] = ()) -> list[int]:

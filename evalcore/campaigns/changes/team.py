@@ -9,6 +9,7 @@ from evalcore.campaigns.assignment.snapshot import load_tasks, save_workload
 from evalcore.campaigns.assignment.workload import Member
 from evalcore.campaigns.changes.edits import make, remember, require_plan
 from evalcore.campaigns.changes.effects import Effect
+from evalcore.campaigns.design import carrying
 from evalcore.campaigns.design.order import queue_test
 from evalcore.errors import InvalidInput
 from evalcore.store.database import Store
@@ -22,7 +23,8 @@ def add_evaluators(store: Store, campaign: str, evaluators: int | Sequence[str],
     def add(db: Session, found: Campaign) -> Scope:
         require_plan(db, found)
         query = "SELECT name FROM evaluators WHERE campaign_id = ? AND status NOT IN ('tester', 'key')"
-        added = people.newcomers(db, found.protocol, evaluators, db.column(query, found.id))
+        taken = people.with_judgments(db, found) if isinstance(evaluators, int) else db.column(query, found.id)
+        added = people.newcomers(db, found.protocol, evaluators, taken)
         if not added:
             raise InvalidInput("Name at least one evaluator.")
         if language:
@@ -46,6 +48,8 @@ def enlist(db: Session, campaign: Campaign, newcomers: list[Member]) -> None:
         if member.status == "candidate":
             queue_test(work, member)
     save_workload(db, campaign, work)
+    if campaign.follows:
+        carrying.adopt(db, campaign)
     for member in newcomers if ledger.is_given_set(db, campaign) else ():
         ledger.insert_imported(
             db,

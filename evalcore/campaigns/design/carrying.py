@@ -80,3 +80,13 @@ def store(db: Session, earlier: Campaign, campaign: Campaign, sources: Sources) 
     )
     db.run("DROP TABLE carrying")
     score_adjudications(db, campaign)
+
+
+def adopt(db: Session, campaign: Campaign) -> None:
+    """The same for someone who is added later, so that excluding them here reaches all their judgments."""
+    db.run(
+        """UPDATE unasked_answers u SET evaluator_id = now.id
+           FROM evaluators before JOIN evaluators now USING (person_id)
+           WHERE u.campaign_id = $1 AND now.campaign_id = $1 AND before.id = u.evaluator_id AND before.id <> now.id""",
+        campaign.id,
+    )

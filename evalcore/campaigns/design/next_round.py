@@ -284,7 +284,7 @@ def _staffed(
             raise InvalidInput(f"Nobody from '{earlier.name}' can take part. Say who the evaluators are.")
         return returning
     if isinstance(evaluators, int):  # numbered on from the earlier team, whose names its judgments keep
-        taken = db.column("SELECT evaluator FROM evaluator_facts WHERE campaign_id = ?", earlier.id)
+        taken = people.with_judgments(db, earlier)
         return {member.name: member.name for member in people.strangers(earlier.protocol, evaluators, taken)}
     known = {fold(name): name for name in returning}
     names = [known.get(fold(name), name) for name in evaluators]

@@ -41,6 +41,7 @@ def join(store: Store, campaign_id: int, participant: str | None = None, keys: S
     def admit(db: Session) -> int:
         campaign = load_campaign(db, campaign_id)
         taken = _check_welcome(db, campaign, participant)
+        taken += [] if participant else people.with_judgments(db, campaign)
         (member,) = people.strangers(campaign.protocol, [participant] if participant else 1, taken)
         if people.why_barred(db, campaign.protocol, [member], people.languages_of(db, campaign)):
             raise NotAllowed(_BARRED)
