@@ -1,6 +1,7 @@
 """Runs the state machine of tests/campaigns/machine.py over many simulated rounds, and counts them."""
 
 import argparse
+import os
 import sys
 import tempfile
 import time
@@ -21,7 +22,9 @@ parser.add_argument("--steps", type=int, default=20, help="actions in one run, a
 parser.add_argument("--minutes", type=float, default=float("inf"), help="stop early after this long")
 parser.add_argument("--seed", type=int, default=0)
 parser.add_argument("--shrink", action="store_true", help="cut a failing run down to its shortest form")
+parser.add_argument("--scratch", help="a folder for the databases. One in memory, such as /dev/shm, is quickest")
 options = parser.parse_args()
+os.environ.setdefault("EVALCORE_MEMORY", "240MB")  # and so one thread, which is cheaper for tables of this size
 tally, start = Counter(), time.monotonic()
 
 
@@ -44,7 +47,7 @@ chosen = settings(
 )  # fmt: skip
 batch = options.seed
 while tally["runs"] < options.runs and time.monotonic() - start < 60 * options.minutes:
-    with tempfile.TemporaryDirectory() as folder, Project(Path(folder, "rounds.duckdb")) as project:
+    with tempfile.TemporaryDirectory(dir=options.scratch) as folder, Project(Path(folder, "rounds.duckdb")) as project:
         add_texts(project)
         run_state_machine_as_test(seed(batch)(lambda: Counted(project)), settings=chosen)
     print(f"Seed {batch}: {tally['runs']:,} runs held, in {time.process_time():,.0f} s of CPU", flush=True)

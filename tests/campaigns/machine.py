@@ -8,37 +8,36 @@ from collections import Counter, defaultdict
 from contextlib import suppress
 from itertools import count
 from random import Random
+from typing import get_args
 
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
+from evalcore.campaigns.entry.forms import Form
 from evalcore.errors import EvalcoreError
+from evalcore.protocols.settings import Settings
 from evalcore.store.records import load_items
-from tests.support import rows, table
+from tests.support import finish, rows, table
 
 PRESETS = ["da", "da-likert", "da-wmt", "esa", "mqm-wmt21", "gf", "pe", "pairwise", "ranking"]
+POLICIES = get_args(Settings.model_fields["assignment"].annotation)
 MODELS = ["alpha", "beta", "gamma"]
-OPTIONS = {
-    "context": 1, "practice": 1, "feedback": True, "work_limit": 9, "bar_translators": True, "qualification": 1,
-    "damaged_share": 0.4,
-    "double_share": 0.3, "baseline": "alpha",
-}  # fmt: skip
+OPTIONS = [
+    {"context": 1}, {"practice": 1}, {"feedback": True}, {"work_limit": 9}, {"bar_translators": True},
+    {"qualification": 1}, {"qualification": 1, "qualification_mark": 50}, {"damaged_share": 0.4},
+    {"repeat_share": 0.4}, {"double_share": 0.3}, {"baseline": "alpha"}, {"together": True},
+    {"merge_identical": False}, {"consent": "I agree."}, {"budget": 8}, {"goal": "gate", "baseline": "alpha"},
+    {"questionnaire": [{"text": "Fluent?", "name": "fluent", "choices": ["Yes", "No"], "admitted": ["Yes"]}]},
+]  # fmt: skip
+# Models repeat each other: a row of the table, and the row whose output it takes.
+_REPEATED = {1: 0, 5: 3, 7: 6, 8: 6, 11: 10, 13: 12, 17: 15, 19: 18, 23: 22}
 picks = st.integers(0, 11)
 _numbers = count()
 
 
 def add_texts(project):
     texts = table(segments=9, models=MODELS, documents=4)
-    for row, like in (
-        (1, 0),
-        (5, 3),
-        (7, 6),
-        (8, 6),
-        (11, 10),
-        (13, 12),
-        (17, 15),
-        (23, 22),
-    ):  # models repeat each other
+    for row, like in _REPEATED.items():
         texts.loc[row, "output"] = texts.loc[like, "output"]
     project.import_frame(texts.assign(translator=["evaluator-1"] * 3 + ["Other"] * 24), "news", "de-en")
 
@@ -46,40 +45,52 @@ def add_texts(project):
 class Round(RuleBasedStateMachine):
     """Rounds share one `project`, which has had `add_texts`. `presets` and `assignments` narrow what is tried."""
 
-    def __init__(self, project, presets=PRESETS, assignments=("fixed", "pool")):
+    def __init__(self, project, presets=PRESETS, assignments=POLICIES):
         super().__init__()
         self.project, self.presets, self.assignments = project, presets, assignments
         self.name, self.id = f"round-{next(_numbers)}", None
         self.browsers = defaultdict(dict)  # by evaluator: the tasks that they were sent and have not answered
         self.shown = defaultdict(set)  # by evaluator and segment: the tasks that they were sent
         self.acknowledged = {}  # by submission: its status
-        self.steps = 0
+        self.steps, self.checked = 0, None  # the states that were checked, and the last one's version
 
-    @initialize(data=st.data(), people=st.integers(1, 4), each=st.sampled_from([None, 1, 2]))
-    def launch(self, data, people, each):
+    @initialize(data=st.data(), people=st.integers(1, 4), each=st.sampled_from([None, 1, 2]), follows=st.booleans())
+    def launch(self, data, people, each, follows):
         preset, assignment = data.draw(st.sampled_from(self.presets)), data.draw(st.sampled_from(self.assignments))
-        options = data.draw(st.sets(st.sampled_from(list(OPTIONS)), max_size=2))
-        design = {"segments": 3, "models": MODELS[:2], "assignment": assignment, "can_abandon": True}
-        design |= {"join_limit": 2 * (assignment == "pool")}
-        try:
-            chosen = design | {name: OPTIONS[name] for name in options} | {"judgments_per_item": each}
-            self.project.create_campaign(self.name, ["news"], preset, people, chosen)
-        except EvalcoreError:
-            self.project.create_campaign(self.name, ["news"], preset, people, design)
+        options = data.draw(st.lists(st.sampled_from(OPTIONS), max_size=3))
+        design = {"models": MODELS[:2], "assignment": assignment, "can_abandon": True}
+        design |= {"join_limit": 2 * (assignment != "fixed")}
+        chosen = {name: value for option in options for name, value in option.items()} | {"judgments_per_item": each}
+        for settings in (design | chosen, design, design | {"assignment": "pool"}):
+            with suppress(EvalcoreError):
+                self.create(preset, people, settings, follows)
+                break
         [(self.id,)] = rows(self.project, "SELECT id FROM campaigns WHERE name = ?", self.name)
         self.protocol = self.project.protocol(self.name)
-        self.is_pool = assignment == "pool"
+        self.is_pool = self.protocol.settings.assignment != "fixed"
         if self.protocol.settings.qualification:
             self.project.key_link(self.name)
             [(maker,)] = self.query("SELECT id FROM evaluators WHERE campaign_id = $1 AND status = 'key'")
             self.send(maker, self.project.next_tasks(maker)["tasks"])
 
+    def create(self, preset, people, settings, follows):
+        """A round that follows another has carried judgments. Runs share the earlier round, and never change it."""
+        project, earlier = self.project, f"before-{preset}"
+        if not follows or preset not in ("da", "esa", "mqm-wmt21"):
+            project.create_campaign(self.name, ["news"], preset, people, settings | {"segments": 3})
+            return
+        if not rows(project, "FROM campaigns WHERE name = ?", earlier):
+            small = {"segments": 5, "models": MODELS[:1], "judgments_per_item": 1}
+            project.create_campaign(earlier, ["news"], preset, 1, small)
+            finish(project, earlier)
+        project.create_next_round(self.name, earlier, MODELS[1:2], MODELS[0], people, settings)
+
     def query(self, sql):
         return rows(self.project, sql, self.id)
 
     def someone(self, pick):
-        team = self.query("SELECT id, name FROM evaluators WHERE campaign_id = $1 AND status <> 'key' ORDER BY id")
-        return team[pick % len(team)]
+        team = self.query("SELECT id, name FROM evaluators WHERE campaign_id = $1 AND status NOT IN ('key', 'tester')")
+        return sorted(team)[pick % len(team)]
 
     def some_segment(self, pick):
         found = self.query("SELECT DISTINCT segment FROM item_facts WHERE campaign_id = $1 ORDER BY 1")
@@ -93,14 +104,28 @@ class Round(RuleBasedStateMachine):
 
     def fetch(self, pick):
         who, _ = self.someone(pick)
-        tasks = self.project.next_tasks(who)["tasks"]
+        work = self.project.next_tasks(who)
+        if work["state"] == "entering":
+            self.enter(who, agrees=True, fluent=True)
+            work = self.project.next_tasks(who)
+        tasks = work["tasks"]
         self.browsers[who] |= {task["assignment"]: task for task in tasks}
         query = """SELECT a.id, segment_id, task_id FROM assignments a JOIN items USING (campaign_id, task_id)
                    WHERE campaign_id = $1 AND purpose = 'test'"""
-        for assignment, segment, task in self.query(query):
+        for assignment, segment, task in self.query(query) if tasks and self.protocol.once_per_segment else ():
             if assignment in self.browsers[who]:
                 self.shown[who, segment].add(task)
         return tasks
+
+    def enter(self, who, agrees, fluent):
+        settings = self.protocol.settings
+        self.project.give_consent(who, Form.of("consent", settings).version, agrees)
+        self.project.answer_questionnaire(who, Form.of("questionnaire", settings).version, ["Yes" if fluent else "No"])
+
+    @precondition(lambda self: self.protocol.settings.consent or self.protocol.settings.questionnaire)
+    @rule(pick=picks, agrees=st.booleans())
+    def stay_out(self, pick, agrees):
+        self.enter(self.someone(pick)[0], agrees, fluent=False)
 
     @rule(pick=picks, screens=st.integers(1, 6))
     def work(self, pick, screens):
@@ -111,45 +136,52 @@ class Round(RuleBasedStateMachine):
         who, _ = self.someone(pick)
         self.send(who, list(self.browsers[who].values())[:screens])
 
-    @rule(pick=picks)
-    def correct(self, pick):
+    @rule(pick=picks, knowingly=st.booleans())
+    def correct(self, pick, knowingly):
         who, _ = self.someone(pick)
-        self.send(who, self.project.earlier_tasks(who, 10**6)[:1])
+        for task in self.project.earlier_tasks(who, 10**6)[:1]:
+            self.send(who, [task if knowingly else task | {"based_on": []}], quality=0.2)
 
     @rule(pick=picks)
     def skip(self, pick):
         self.send(self.someone(pick)[0], [task for task in self.fetch(pick)[:1] if task["content"]], abandon=True)
 
+    @precondition(lambda self: self.is_pool)
     @rule()
     def join(self):
         with suppress(EvalcoreError):
             self.project.join(self.id)
 
+    @precondition(lambda self: self.is_pool)
     @rule()
     def idle(self):
         query = "UPDATE assignments SET leased_until = '2000-01-01' WHERE campaign_id = ? AND leased_until NOTNULL"
         self.project.store.write(lambda db: db.run(query, self.id))
 
-    def send(self, who, tasks, abandon=False):
+    def send(self, who, tasks, abandon=False, quality=0.7):
+        if not tasks:
+            return
         shown, sent = dict(self.query("SELECT id, item_ids FROM assignments WHERE campaign_id = $1")), []
         with self.project.store.read() as db:
             items = load_items(db, [id_ for task in tasks for id_ in shown[task["assignment"]]])
         for task in tasks:
             screen = [] if abandon else [items[id_] for id_ in shown[task["assignment"]]]
-            answers = self.protocol.simulate(screen, [0.7] * len(screen), Random(0)) if screen else []
+            answers = self.protocol.simulate(screen, [quality] * len(screen), Random(0)) if screen else []
             sent.append(
                 {"id": f"submission-{next(_numbers)}", "assignment": task["assignment"], "abandon": abandon}
                 | {"answers": [answer.model_dump() for answer in answers], "seconds": 5}
+                | {"shown": task["shown"], "based_on": task["based_on"]}
             )
             self.browsers[who].pop(task["assignment"], None)
-        for reply in self.project.submit(who, sent) if sent else ():
-            assert reply["status"] != "refused", reply
-            self.acknowledged[reply["id"]] = reply["status"]
+        for reply in self.project.submit(who, sent):
+            assert reply["status"] in ("saved", "late", "conflict"), reply
+            self.acknowledged[reply["id"]] = "saved" if reply["status"] == "saved" else "late"
 
     # What managers do
 
     def change(self, change, previewed=False, /, **arguments):
         """A refusal changes nothing. Nor does a preview, which must foretell the effect or the refusal."""
+        was_checked = self.checked == self.project.store.version
         before, foretold = self.stored(), None
         if previewed:
             with suppress(EvalcoreError):
@@ -160,6 +192,7 @@ class Round(RuleBasedStateMachine):
             effect = getattr(self.project, change)(self.name, **arguments)
         except EvalcoreError:
             assert (foretold, self.stored()) == (None, before)
+            self.checked = was_checked and self.project.store.version
             return
         if previewed:
             assert foretold.judgments == self.total() - total
@@ -167,18 +200,18 @@ class Round(RuleBasedStateMachine):
             assert isinstance(effect, int) or effect == foretold
 
     def total(self):
-        progress = self.project.progress(self.name)
-        return (progress["total"] - progress["done"]).sum()
+        return self.query("SELECT coalesce(sum(total - done), 0) FROM coverage WHERE campaign_id = $1")[0][0]
 
     def stored(self):
-        self.project.store.write(lambda db: None)  # waits for the notes of what was sent
-        tables = ("assignments", "tasks", "items", "evaluators", "exclusions", "changes")
+        self.project.store.write_grouped(lambda db, jobs: jobs, None).result()  # waits for the notes of what was sent
+        tables = ("assignments", "tasks", "items", "evaluators", "exclusions", "changes", "unasked_answers")
         return self.query(" UNION ALL ".join(f"SELECT sum(hash(t)) FROM {t} t WHERE campaign_id = $1" for t in tables))
 
     @rule(previewed=st.booleans())
     def add_evaluator(self, previewed):
         self.change("add_evaluators", previewed, evaluators=1)
 
+    @precondition(lambda self: self.protocol.settings.qualification or self.protocol.settings.questionnaire)
     @rule(pick=picks, change=st.sampled_from(["admit", "admit", "turn_down"]))
     def decide_on_candidate(self, pick, change):
         self.change(change, candidates=[self.someone(pick)[1]])
@@ -191,6 +224,27 @@ class Round(RuleBasedStateMachine):
     def change_access(self, pick, action):
         with suppress(EvalcoreError):
             getattr(self.project, action)(self.name, self.someone(pick)[1])
+
+    @rule(pick=picks, action=st.sampled_from(["stand_down", "bring_back", "erase_person", "update_person"]))
+    def change_person(self, pick, action):
+        details = {"name": f"Person {next(_numbers)}", "languages": ["de-en"]} if action == "update_person" else {}
+        with suppress(EvalcoreError):
+            getattr(self.project, action)(self.project.person_of(self.name, self.someone(pick)[1]), **details)
+
+    @rule()
+    def try_the_screen(self):
+        self.project.preview_link(self.name)
+        [(tester,)] = self.query("SELECT id FROM evaluators WHERE campaign_id = $1 AND status = 'tester'")
+        self.send(tester, self.project.next_tasks(tester)["tasks"][:2])
+
+    @rule(pick=picks)
+    def adjudicate(self, pick):
+        with suppress(EvalcoreError):
+            self.project.adjudicate(self.name, self.some_segment(pick), model=MODELS[pick % 2], reason="Agreed")
+
+    @rule(previewed=st.booleans())
+    def deal_missing(self, previewed):
+        self.change("deal_missing", previewed)
 
     @rule(count=st.integers(1, 2), previewed=st.booleans())
     def add_segments(self, count, previewed):
@@ -225,6 +279,7 @@ class Round(RuleBasedStateMachine):
             [("judgments_per_item", n) for n in (1, 2, 3)]
             + [("work_limit", n) for n in (4, None)]
             + [("double_share", n) for n in (0, 0.5)]
+            + [("budget", n) for n in (6, 20)]
         )
     )
     def change_setting(self, setting):
@@ -243,7 +298,9 @@ class Round(RuleBasedStateMachine):
 
     @invariant()
     def the_ledger_is_sound(self):
-        self.steps += 1
+        if self.checked == self.project.store.version:
+            return
+        self.steps, self.checked = self.steps + 1, self.project.store.version
         book = _Book(self)
         self.one_holder_for_each_place(book)
         self.nothing_is_seen_twice(book)
@@ -252,6 +309,12 @@ class Round(RuleBasedStateMachine):
         self.unheld_work_is_reported_in_one_total(book)
         self.the_share_is_wanted_twice(book)
         self.each_text_is_judged_once_and_for_every_model(book)
+        self.one_name_is_one_evaluator()
+
+    def one_name_is_one_evaluator(self):
+        assert not self.query(
+            "SELECT evaluator FROM evaluator_facts WHERE campaign_id = $1 GROUP BY ALL HAVING count(*) > 1"
+        )
 
     def each_text_is_judged_once_and_for_every_model(self, book):
         items = self.query(
@@ -314,8 +377,8 @@ class Round(RuleBasedStateMachine):
         [(done,)] = self.query(
             "SELECT count(*) FROM judgment_facts WHERE campaign_id = $1 AND own AND counted AND purpose = 'test'"
         )
-        progress = self.project.progress(self.name)
-        assert progress[["done", "total", "unassigned"]].sum().tolist() == [done, held + missing, missing]
+        [totals] = self.query("SELECT sum(done), sum(total), sum(missing) FROM coverage WHERE campaign_id = $1")
+        assert [total or 0 for total in totals] == [done, held + missing, missing]
         if book.is_dealt:
             for task in (task for task, short in lacking.items() if short > 0):
                 assert not [who for who in book.working if book.could_take(who, task, self.shown)]
@@ -327,6 +390,8 @@ class Round(RuleBasedStateMachine):
             return
         project, name = self.project, self.name
         done, held, missing = self.totals
+        totals = project.progress(name)[["done", "total", "unassigned"]].sum().tolist()
+        assert totals == [done, held + missing, missing]
         assert project.progress(name, "evaluator")[["done", "total"]].sum().tolist() == [done, held]
         assert rows(
             project,
@@ -336,11 +401,15 @@ class Round(RuleBasedStateMachine):
         ) == [(held, done, held + missing)]
         project.set_state(name, "open")
         for _ in range(12):
-            self.idle()
+            if self.is_pool:
+                self.idle()
             if waiting := self.query("SELECT name FROM evaluators WHERE campaign_id = $1 AND status = 'candidate'"):
                 project.admit(name, [candidate for (candidate,) in waiting])
-            for pick in range(len(project.progress(name, "evaluator"))):
-                while tasks := self.fetch(pick):
+            team = self.query(
+                "SELECT status FROM evaluators WHERE campaign_id = $1 AND status NOT IN ('key', 'tester') ORDER BY id"
+            )
+            for pick, (status,) in enumerate(team):
+                while status == "active" and (tasks := self.fetch(pick)):
                     self.send(self.someone(pick)[0], tasks)
             self.the_ledger_is_sound()
             done, held, missing = self.totals
@@ -375,7 +444,9 @@ class _Book:
             if not excluded & {item, segment}:
                 self.live[task].append(item)
         given = query("SELECT evaluator_id, task_id, state, item_ids FROM assignments WHERE campaign_id = $1")
-        self.tests = [row for row in given if row[1] in self.wanted and row[2] in ("open", "done")]
+        testers = {id_ for id_, _, status, _ in team if status == "tester"}
+        held = [row for row in given if row[0] not in testers and row[2] in ("open", "done")]
+        self.tests = [row for row in held if row[1] in self.wanted]
         self.met = {(who, self.segment[task]) for who, task, *_ in self.tests}
         self.holders = {task: {} for task in self.live}
         for who, task, state, items in self.tests:
