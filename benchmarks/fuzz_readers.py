@@ -1,6 +1,6 @@
 """Feeds damaged files to every reader under a memory cap. Anything but a result or a clear refusal is a fault.
 
-python -m benchmarks.fuzz_readers [SECONDS] [SEED] [FORMAT...]
+python -m benchmarks.fuzz_readers [CPU_SECONDS] [SEED] [FORMAT...]
 """
 
 import faulthandler
@@ -88,8 +88,8 @@ def main(seconds: float, seed: int, formats: list[str]) -> int:
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
     rng, outcomes, faults = Random(seed), Counter[str](), set()
     with tempfile.TemporaryDirectory() as folder, Project(Path(folder, "fuzz.duckdb")) as project:
-        end = time.monotonic() + seconds
-        while time.monotonic() < end:
+        end = time.process_time() + seconds
+        while time.process_time() < end:
             kind, sample = FILES[format := rng.choice(formats or list(FILES))]
             file, start, fault = damaged(sample, rng), time.process_time(), ""
             faulthandler.dump_traceback_later(30, exit=True)

@@ -77,7 +77,8 @@ def preview_dataset(
     else:
         preview = _found(bundle, [*map(_segment_row, islice(bundle.segments.values(), _SHOWN))])
         _check(store, preview, bundle, partial(storing.prepare_dataset, name=name))
-    preview.choices = [*dataset_roles.SPELLINGS, IGNORE]
+    is_bilingual = preview.format in ("xliff", "tmx")
+    preview.choices = ["output", "reference"] if is_bilingual else [*dataset_roles.SPELLINGS, IGNORE]
     return preview
 
 

@@ -11,7 +11,7 @@ from evalcore.errors import InvalidInput
 from evalcore.formats import columns
 from evalcore.formats.bundle import Bundle, Part, as_name, as_text
 from evalcore.formats.source import Source
-from evalcore.formats.table import TOP
+from evalcore.formats.table import TOP, whole
 from evalcore.protocols.settings import parse
 from evalcore.protocols.tables import NUMBER, is_blank, number
 
@@ -97,6 +97,10 @@ def _number(cell: str | None, what: str) -> float | None:
     return None if cell is None or is_blank(cell) else number(cell, what)
 
 
+def _item(cell: str) -> str:
+    return whole(as_name(cell, "item"))
+
+
 def _kind(cell: str) -> str:
     if cell.strip().upper() not in CONTROLS:
         raise InvalidInput(f"The item type '{cell[:40]}' is not TGT, CHK, BAD or REF.")
@@ -127,7 +131,7 @@ def _scores(bundle: Bundle) -> Iterator[Row]:
             raise InvalidInput(f"No Appraise export has such a row of {len(cells)} cells. Export the file again.")
         start, end, batch = [*rest, None, None, None][:3]
         yield Row(
-            as_name(cells[0], "login"), as_name(cells[1], "system"), as_name(cells[2], "item"), _kind(cells[3]),
+            as_name(cells[0], "login"), as_name(cells[1], "system"), _item(cells[2]), _kind(cells[3]),
             bundle.part(f"{cells[4]}/{cells[5]}".lower()), document, _number(cells[6], "score"),
             flag.lower() == "true", spans, _number(start, "start time"), _number(end, "end time"), batch,
         )  # fmt: skip
@@ -145,7 +149,7 @@ def _dump(bundle: Bundle) -> Iterator[Row]:
         for side in (side for side in sides if not is_blank(row[f"system{side}id"])):
             for system in row[f"system{side}id"].split("+"):
                 yield Row(
-                    as_name(row["username"], "login"), as_name(system, "system"), as_name(row["segmentid"], "item"),
+                    as_name(row["username"], "login"), as_name(system, "system"), _item(row["segmentid"]),
                     _kind(row["itemtype"]), bundle.part(), row.get("documentid", ""),
                     _number(row.get(f"score{side}"), "score"), row.get("iscompletedocument", "").lower() == "true",
                     _spans(row.get("mqm")), _number(row.get("starttime"), "start time"),
@@ -163,7 +167,7 @@ def _json_lines(bundle: Bundle) -> Iterator[Row]:
         for target in targets:
             for system in str(target.target_id).split("+"):  # systems with the same output were shown as one
                 yield Row(
-                    as_name(record.annotator, "login"), as_name(system, "system"), as_name(record.item_id, "item"),
+                    as_name(record.annotator, "login"), as_name(system, "system"), _item(record.item_id),
                     _kind(record.item_type), bundle.part(f"{record.source_language}/{record.target_language}".lower()),
                     record.document_id, _number(target.score, "score"), record.is_complete_document,
                     _spans(target.mqm_annotations), _number(target.start_time or record.start_time, "start time"),

@@ -53,9 +53,12 @@ class Targets:
         self.is_output = chosen.get("target", usual) == "output"
         self.model = as_name(bundle.file.reading.model_name or bundle.file.stem, "model's name")
         bundle.unnamed_model = self.model if self.is_output else None
+        bundle.roles = {"target": "output" if self.is_output else "reference"}
         if not chosen:
             taken, other = (f"outputs of '{self.model}'", "reference") if self.is_output else ("references", "output")
-            bundle.notes.append(f"The targets were read as {taken}. To change that: --column target={other}.")
+            bundle.notes.append(
+                f"The targets were read as {taken}. They can be {other}s instead (--column target={other})."
+            )
 
     def add(self, segment: Segment, text: str) -> None:
         if self.is_output:

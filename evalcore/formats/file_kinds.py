@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from evalcore.errors import InvalidInput
 from evalcore.formats import column_contents as contents
-from evalcore.formats import columns, dataset_roles, language_names, readers
+from evalcore.formats import columns, dataset_roles, language_names, readers, xml_tree
 from evalcore.formats.source import Reading, Source, Upload
 
 # The kinds are named as the import's arguments are. None stands for a file that the user has to be asked about.
@@ -20,6 +20,7 @@ _WORDS = {
     SOURCE: {"src", "source", "sources", "input", "inputs", "orig", "original"},
     REFERENCE: {"ref", "refs", "reference", "references", "summary", "gold", "human", "ht"},
 }
+_SGML_SETS = {"srcset": SOURCE, "refset": REFERENCE, "tstset": MODEL}
 
 
 def stem(name: str) -> str:
@@ -45,7 +46,7 @@ def of_texts(files: Sequence[Upload]) -> list[str | None]:
     """For the files of a dataset."""
     if len(files) == 1 and _WHOLE_ENDINGS.search(files[0].name):
         return [WHOLE]
-    kinds = [_table_kind(file) if _WHOLE_ENDINGS.search(file.name) else _lines_kind(file) for file in files]
+    kinds = [_table_kind(f) if _WHOLE_ENDINGS.search(f.name) else _lines_kind(f, len(files) == 1) for f in files]
     if kinds.count(WHOLE) > 1:
         return [None if kind == WHOLE else kind for kind in kinds]
     if WHOLE not in kinds and SOURCE not in kinds:
@@ -66,11 +67,11 @@ def _is_named_as_a_model(name: str, inputs: str) -> bool:
     return stem(name) != stem(inputs) and not is_edited and not is_in_their_language
 
 
-def _lines_kind(file: Upload) -> str | None:
+def _lines_kind(file: Upload, is_alone: bool = False) -> str | None:
     with suppress(InvalidInput):
         source = Source(file, Reading())
         if readers.dataset_format(source) and not _by_name(file.name):
-            return WHOLE
+            return WHOLE if is_alone else _SGML_SETS.get(xml_tree.root_name(source), WHOLE)
         lines = source.head.splitlines()[:200]
         is_listing = all(line.count("\t") == 1 and " " not in line for line in lines)  # of documents, or of scores
         if lines and (is_listing or contents.is_values(lines)):

@@ -83,6 +83,6 @@ def _direction(file: Source, spoken: list[str]) -> tuple[str, str]:
     file.reading = replace(file.reading, language=f"{tags[0]}/{tags[1]}".replace("-", "_"))
     file.notes.append(
         f"It does not say which way the texts were translated, so {spoken[0]} was taken as the source. "
-        "--language changes that."
+        "Give the languages to change that (--language)."
     )
     return spoken[0], spoken[1]

@@ -17,6 +17,7 @@ from evalcore.formats import annotations, columns, offsets, weights
 from evalcore.formats.annotations import Annotation, Numbering
 from evalcore.formats.bundle import Bundle, Judgment, Segment, as_name, as_text, as_time, excerpt
 from evalcore.formats.source import Source
+from evalcore.formats.table import whole
 from evalcore.protocols.base import Json
 from evalcore.protocols.settings import parse
 from evalcore.protocols.tables import Judged
@@ -36,6 +37,7 @@ class _Value(BaseModel):
     taxonomy: list[list[str]] | None = None  # each chosen path
     # In HTML, `start` itself is a path.
     start: int | str | None = Field(None, validation_alias=AliasChoices(AliasPath("globalOffsets", "start"), "start"))
+    end: int | str | None = Field(None, validation_alias=AliasChoices(AliasPath("globalOffsets", "end"), "end"))
     text: str | list[str] | None = None
     selected: str | None = None
 
@@ -102,7 +104,7 @@ def read(file: Source, protocol: str | None = None, evaluator: str | None = None
 
 def _judgment(bundle: Bundle, segment: Segment, one: _Annotation, evaluator: str | None) -> Judgment:
     user = one.completed_by if isinstance(one.completed_by, _User) else _User(id=one.completed_by)
-    name = user.email or (user.id and f"annotator {user.id}") or evaluator or "annotator"
+    name = user.email or (user.id and f"annotator {whole(user.id)}") or evaluator or "annotator"
     judgment = Judgment(bundle.file.row, segment.part, segment, as_name(name, "annotator"), [], seconds=one.lead_time)
     if one.created_at:
         judgment.submitted_at = as_time(one.created_at.replace(tzinfo=one.created_at.tzinfo or UTC).timestamp())
@@ -231,6 +233,12 @@ class _Project:
             "source",
             "src",
         )
+        if not quoted:  # a project can be set not to save the marked words
+            side, end = "source" if on_source else "output", str(results[0].value.end)
+            first, last = (
+                offsets.from_utf16(texts[side], int(n[:9])) for n in (str(start), end if end.isdecimal() else "0")
+            )
+            return error | {"start": min(first, last), "end": last, "side": side}
         # Label Studio writes a line break in a span's text as a backslash and an n.
         for side in ("source", "output") if on_source else ("output", "source"):
             for words_marked in (quoted, quoted.replace("\\n", "\n")):

@@ -79,11 +79,15 @@ def trimmed(name: str) -> str:
     return unicodedata.normalize("NFC", name.strip())
 
 
+def whole(id_: str) -> str:
+    """pandas writes whole numbers as 1.0, 2.0 once one was missing."""
+    return id_[:-2] if id_.endswith(".0") and id_[:-2].isdecimal() else id_
+
+
 def _whole_ids(seen: Counter[str]) -> dict[str, str]:
-    """pandas writes whole numbers as 1.0, 2.0 once one was missing, and a keyboard may type other digits."""
-    is_float = len(seen) > 1 and all(cell.endswith(".0") and cell[:-2].isdecimal() for cell in seen)
-    if is_float:
-        return {cell: cell[:-2] for cell in seen}
+    """Among ids such as 1.1, one that ends in .0 is meant so. A keyboard may type other digits."""
+    if all(whole(cell) != cell for cell in seen):
+        return {cell: whole(cell) for cell in seen}
     foreign = (cell for cell in seen if cell.isdecimal() and not cell.isascii())
     return {cell: usual for cell in foreign if (usual := "".join(str(int(digit)) for digit in cell)) in seen}
 
@@ -170,12 +174,13 @@ def header_row(top: Sequence[Sequence[str]]) -> int:
 
 
 def _remarks(grid: Grid, start: int, width: int) -> set[int]:
-    """Lone cells that are comments, or that stand apart under the table."""
+    """Lone cells that are comments, a dash in place of units, or that stand apart under the table."""
 
     def alone(cells: list[str]) -> bool:
         return width > 1 and sum(bool(cell.strip()) for cell in cells) == 1
 
     found = {number for number, cells in grid[start + 1 :] if cells[0].startswith("#") and alone(cells)}
+    found |= {number for number, cells in grid[start + 1 : start + 2] if cells[0] == "-" and alone(cells)}
     end = len(grid)
     while end - 1 > start and alone(grid[end - 1][1]):
         end -= 1

@@ -72,5 +72,5 @@ def _direction(bundle: Bundle, spoken: list[str], stated: str | None) -> tuple[s
         return sides
     if stated and any(locales.fits(tag, stated) for tag in spoken):
         return stated, None
-    bundle.notes.append(f"It names no source language, so the first, {spoken[0]}, was taken. --language changes that.")
+    bundle.notes.append(f"It names no source language, so {spoken[0]} was taken. You can choose another (--language).")
     return spoken[0], None

@@ -58,7 +58,7 @@ def _documents(bundle: Bundle, root: Element) -> list[Element]:
         raise InvalidInput(f"There is no test suite '{wanted}'. It has: {listing(suites)}.")
     if others := [name for name in suites if name != wanted]:
         bundle.file.sheets = [wanted, *others]
-        bundle.unread.append(f"the test suites {listing(others)}, of which --sheet NAME imports one")
+        bundle.unread.append(f"the test suites {listing(others)}, each of which can be chosen instead (--sheet NAME)")
     return suites.get(wanted, [])
 
 

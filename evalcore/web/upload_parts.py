@@ -103,7 +103,8 @@ def check_language(key: str) -> None:
 
 def language_form(preview: Preview, key: str) -> None:
     """Asks only if the file does not say. Column names such as `English` and `Swahili` fill it in."""
-    is_asked = preview.needs_language or "--language" in (preview.problem or "")
+    guessed = [note for note in preview.notes if note != UNKNOWN_LANGUAGE]
+    is_asked = preview.needs_language or any("--language" in said for said in (preview.problem or "", *guessed))
     if not is_asked and not _sides(key):
         return
     names = {DATA: "Data (tables or facts)"} | language_names.common()

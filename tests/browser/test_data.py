@@ -27,7 +27,7 @@ def test_from_a_spreadsheet_with_its_own_headings_to_an_export_and_back(tmp_path
         assert project.datasets().loc[0, ["dataset", "language"]].tolist() == ["news", "de-en"]
 
         page.get_by_role("radio", name="Judgments").click()
-        expect(page.get_by_text("Judgments made elsewhere")).to_be_visible()
+        expect(page.get_by_text("judgments that were made elsewhere")).to_be_visible()
         upload(page, "ratings.csv", RATINGS.data)
         choose(page, "Dataset", "news")
         page.get_by_role("button", name="Import").click()

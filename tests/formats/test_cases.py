@@ -138,4 +138,18 @@ def test_wmt23_imports_in_one_command_and_gives_the_published_scores(run):
         published = map(str.split, (SHARED / f"wmt23/human-scores/{pair}.mqm.sys.score").read_text().splitlines())
         found = scores(run, f"report c --by model --where language={pair}")
         assert found == pytest.approx({model: -float(score) for model, score in published})
-    assert "news" in scores(run, "report c --by domain", "domain")
+    assert scores(run, "report c --by domain --where language=he-en", "domain").keys() == {"news", "user_review"}
+
+
+def test_decomposed_accents_are_no_edits_and_no_mismatch(run):
+    run("import judgments pe.csv --campaign c", "cases/decomposed-accents")
+    assert scores(run) == {"m": 0}
+    run("import dataset --name d --language en-de --source src.en --reference ref.de --model o=out.de")
+    (row,) = run("metrics d --metric bleu --json")
+    assert (row["score"], "unicode:nfc" in row["signature"]) == (pytest.approx(100), True)
+
+
+def test_tokenised_outputs_are_marked_beside_their_score(run):
+    files = "--source src.de --reference ref.en --model o=out.en"
+    run(f"import dataset --name d --language de-en {files}", "cases/tokenized-output-no-warning")
+    assert [row["note"] for row in run("metrics d --metric bleu --json")] == ["looks tokenised"]

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from evalcore.errors import InvalidInput
-from evalcore.formats import aligned, limits, readers
+from evalcore.formats import aligned, file_kinds, limits, readers
 from evalcore.formats.source import Reading, Source, Upload
 from tests.exchange.files import file, scores
 from tests.formats.samples import SAMPLES, SGML, TEST_SET, TMX, WMT_XML, XLIFF, lines, tarred, zipped
@@ -80,6 +80,16 @@ def test_sgml_outputs_follow_their_documents_in_any_order():
     ]
     with pytest.raises(InvalidInput, match="lacks segment 1 of the document 'post'"):
         aligned.attach(found, [], {"n": source(output.replace("post", "other"))})
+
+
+def test_sgml_files_that_come_together_are_told_apart_by_their_sets():
+    files = [file(SGML.replace("srcset", f"{kind}set"), f"{n}.sgm") for n, kind in enumerate(["tst", "src", "ref"])]
+    assert file_kinds.of_texts(files) == ["model", "source", "reference"]
+
+
+def test_a_preview_offers_both_roles_of_a_target(project):
+    preview = project.preview_dataset(file(XLIFF, "ours.xlf"), "d", Reading())
+    assert (preview.roles, preview.choices) == ({"target": "output"}, ["output", "reference"])
 
 
 def test_xliff_1_drops_codes_and_splits_marked_sentences():

@@ -213,6 +213,16 @@ def test_label_studio_s_spans_in_html_and_with_a_taxonomy():
     ]
 
 
+def test_label_studio_s_spans_without_their_words():
+    found = read([task("a", "😀 Hi you", ("error", "labels", {"start": 3, "end": 5, "labels": ["Style"]}))])
+    assert marked(found) == [("Hi", "Style")]
+
+
+def test_ids_that_pandas_saved_as_floats():
+    assert [name for _, name in read("deueng01,a,17.0,TGT,deu,eng,85.0,1.5,2.5\n").segments] == ["17"]
+    assert [name for _, name in read("segment,model,evaluator,score\n17.0,a,ann,85\n").segments] == ["17"]
+
+
 def test_label_studio_s_kinds_of_answer_each_get_a_campaign(project):
     span = {"start": 0, "end": 6, "text": "Greets"}
     first = task(

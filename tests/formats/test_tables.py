@@ -57,6 +57,7 @@ def workbook(sheets, merge=None):
         CLEAN.replace("Tschüs,a", "Tschüs, A"),
         CLEAN.replace("\n2", "\nsegment,source,model,output\n\n2"),
         "Round one\nExported,today\n\n" + CLEAN + "\nChecked by Ann\n",
+        CLEAN.replace("\n1", "\n-,,,\n1"),
         "sep=;\n" + CLEAN.replace(",", ";"),
         f"```csv\n{CLEAN}```\n",
         codecs.BOM_UTF8 + CLEAN.encode(),
@@ -70,7 +71,7 @@ def workbook(sheets, merge=None):
         pd.read_csv(io.StringIO(CLEAN)).to_json(),
         json.dumps(pd.read_csv(io.StringIO(CLEAN)).to_dict("list")),
     ],
-    ids=range(24),
+    ids=range(25),
 )
 def test_every_way_of_saving_gives_the_same(data):
     assert read(data) == EXPECTED
