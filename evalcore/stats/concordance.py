@@ -10,6 +10,7 @@ from evalcore.stats.permutation import holm
 from evalcore.stats.sums import ALPHA, Z95, Floats, Integers, combine, pool, sum_by, tail, tally
 
 _MOST_RELIABLE = 0.99  # above it, the number of people that a judge is worth runs off to infinity
+LARGEST_PANEL = 20  # beyond it, the number is all noise
 
 
 class Ratings(NamedTuple):
@@ -84,7 +85,7 @@ def panel(judge: Floats, people: Floats) -> Floats:
     """How many people's average would follow the average of very many as closely as the judge does (Spearman-Brown)."""
     people = np.where(people > 0, np.minimum(people, _MOST_RELIABLE), np.nan)
     reliability = np.minimum(np.maximum(judge, 0) ** 2 / people, _MOST_RELIABLE)
-    return np.asarray(reliability / (1 - reliability) * (1 - people) / people)
+    return np.asarray(np.minimum(reliability / (1 - reliability) * (1 - people) / people, LARGEST_PANEL))
 
 
 def efficiency(correlation: float) -> float:

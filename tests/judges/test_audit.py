@@ -34,6 +34,8 @@ def test_each_kind_of_judge_gets_its_verdict(project):
         upload(texts.assign(evaluator="llm", score=noisy(4, 6 * (texts["model"] == "c")))),
         "labels", dataset="news", origin="model-labelled",
     )  # fmt: skip
+    timid = texts.assign(evaluator="shy", score=(noisy(4) + 50) / 2)
+    project.import_judgments(upload(timid), "timid", dataset="news", origin="model-labelled")
     metrics = {"sharp": noisy(4) / 7, "errors": 100 - noisy(20), "noise": rng.random(len(texts)), "flat": 0 * truth}
     for name, scores in (metrics | {"wordy": noisy(4, padding / 2)}).items():
         project.import_scores(upload(texts[["segment", "model"]].assign(score=scores)), "news", name)
@@ -41,9 +43,10 @@ def test_each_kind_of_judge_gets_its_verdict(project):
     audits = {name: project.audit_judge("c", name) for name in project.judges("c")["judge"]}
     assert {name: audit.trust for name, audit in audits.items()} == {
         "labels": "as_an_aid", "sharp": "as_an_evaluator", "errors": "as_an_aid", "noise": "no", "flat": "no",
-        "wordy": "as_an_aid",
+        "wordy": "as_an_aid", "timid": "as_an_aid",
     }  # fmt: skip
     assert "overrates c" in audits["labels"].verdict
+    assert "gaps between the models look smaller" in audits["timid"].verdict
     assert "favours longer outputs" in audits["wordy"].verdict
     assert "agrees less" in audits["errors"].verdict
     assert "overrates" not in audits["errors"].verdict

@@ -150,6 +150,16 @@ class Language:
         rows = zip(self._models[0], self._bias.score, concordance.stands_out(self._bias), strict=True)
         return {name: value for name, value, shown in sorted(rows, key=lambda row: -abs(row[1])) if shown}
 
+    def stretch(self) -> float:
+        """Where no model stands out once the judge's scale is allowed for: above 0 if that widens the gaps. Else 0."""
+        names, sums = self._models
+        if len(names) < 3 or concordance.stands_out(concordance.model_bias(sums, same_scale=False)).any():
+            return 0
+        means = sums[:, 1:].sum(axis=0) / sums[:, 0].sum(axis=0)
+        # With people's gaps too small to tell, a line would explain away a liking for one model.
+        is_spread = len(concordance.clear_pairs(sums)[0]) >= len(names) - 1
+        return float(means[0].std() - means[1].std()) * is_spread
+
     def order(self) -> tuple[int, list[tuple[str, str]]]:
         """How many pairs of models people tell apart, and those whose better one the judge does not put ahead."""
         names, sums = self._models

@@ -4,13 +4,14 @@ import pandas as pd
 
 from evalcore.judges.audit.figures import ALL_ERRORS
 from evalcore.numbers import fixed
+from evalcore.stats.concordance import LARGEST_PANEL
 
 _HEADINGS = {
     "judge": "Judge and a person", "people": "Two people", "difference": "Difference, same outputs",
     "people_penalty": "People's penalty", "judge_penalty": "Judge's penalty",
 }  # fmt: skip
 _NAMES = {
-    "panel": "One of its judgments is worth this many of a person's",
+    "panel": f"One of its judgments is worth this many of a person's (at most {LARGEST_PANEL} is shown)",
     "score": "Gain as a control variate, for a model's score (times the judgments)",
     "comparison": "Gain as a control variate, for comparing models (times the judgments)",
     "length_judge": "Length: correlation with the judge's score",

@@ -7,6 +7,7 @@ from evalcore.errors import listing
 from evalcore.judges.audit.figures import ALL_ERRORS, Figure, Language
 from evalcore.numbers import counted, fixed
 from evalcore.stats.bootstrap import APPROXIMATE_BELOW, FEWEST_UNITS
+from evalcore.stats.concordance import LARGEST_PANEL
 
 USEFUL = 0.2  # a correlation below which a judge saves under 5% of the work
 AS_GOOD = 0.05  # how far its correlation with a person may fall short of another person's
@@ -80,7 +81,9 @@ def _doubts(language: Language, rows: Mapping[str, Figure]) -> Iterator[str]:
         for verb, sign in (("overrates", 1), ("underrates", -1))
         if (names := [name for name, bias in biased.items() if bias * sign > 0])
     ]
-    if leanings:
+    if leanings and (stretch := language.stretch()):
+        yield f"It makes the gaps between the models look {'larger' if stretch > 0 else 'smaller'} than people do."
+    elif leanings:
         yield f"Next to the other models, it {' and '.join(leanings)}."
     if (length := rows.get("length_difference")) and length.low * length.high > 0 and abs(length.value) >= LEANING:
         yield f"It favours {'longer' if length.value > 0 else 'shorter'} outputs more than people do."
@@ -89,7 +92,9 @@ def _doubts(language: Language, rows: Mapping[str, Figure]) -> Iterator[str]:
 
 
 def _worth(rows: Mapping[str, Figure]) -> Iterator[str]:
-    if (panel := rows.get("panel")) and panel.low > 0:
+    if (panel := rows.get("panel")) and panel.high >= LARGEST_PANEL and panel.low > 1:
+        yield f"One of its judgments is worth at least {fixed(panel.low, 1)} of a person's."
+    elif panel and panel.low > 0:
         yield f"One of its judgments is worth {_interval(panel, 1 if panel.value >= 1 else 2)} of a person's."
     row = rows.get("comparison", rows["score"])
     if row.low > 1:
