@@ -104,8 +104,8 @@ def _read_texts(bundle: Bundle, files: _Files, pair: str) -> list[Segment]:
     for _, file in files.take(f"documents/{pair}.docs", ""):
         with file.blamed():
             for segment, line in _beside(segments, file):
-                if len(cells := line.split(None, 1)) != 2:
-                    raise InvalidInput("Each line needs a domain and then a document's name.")
+                if len(cells := line.split(None, 1)) != 2 or "\t" in cells[1].strip() or line.startswith('"'):
+                    raise InvalidInput("Each line needs just a domain and then a document's name, without quotes.")
                 segment.describe(document=cells[1].strip())
                 segment.add_attributes({"domain": cells[0]})
     for _, file in files.take(f"references/{pair}.", ".txt"):

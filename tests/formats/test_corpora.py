@@ -50,6 +50,12 @@ def test_a_test_set_says_what_differs_and_what_it_leaves_out():
     assert texts(bundle(two, sheet="other")) == [("cs-en", "1", "Ahoj", [], {})]
 
 
+@pytest.mark.parametrize("line", ["news\tweather\tchecked\n", '"news"\t"weather"\n'])
+def test_a_list_of_documents_that_a_spreadsheet_has_changed_is_refused(line):
+    with pytest.raises(InvalidInput, match="just a domain and then a document's name"):
+        bundle(zipped(TEST_SET | {"toy/documents/de-en.docs": line * 2}))
+
+
 def test_wmt_xml_matches_segments_by_id_and_leaves_out_test_suites():
     found = bundle(WMT_XML)
     assert texts(found) == [
