@@ -114,7 +114,7 @@ _GROUPS = (_pearmut, _slow_line, _saving, _intervals, _results, _files)
 
 
 def run(options):
-    """The figures of 0.1 are for the default sizes."""
+    """The figures of 0.1 are for the default sizes. The smallest that leaves evaluators enough to do is 20,000."""
     rows, sizes = [], sorted(options.sizes)
     for group in _GROUPS:
         if options.only and group.__name__.strip("_") not in options.only:

@@ -9,7 +9,7 @@ from benchmarks.timing import chromium, megabytes, milliseconds, p50_p95, table
 from evalcore import Project
 from tests.serving import Server
 
-_SUBMISSIONS = 60
+_SUBMISSIONS = 40  # which everyone has left in a round of 20,000 judgments or more
 _ROUNDS = 20
 PAINTED = "Submit to next task painted, p50, ms"
 RANKING = "Ranking after a new judgment, p50, ms"
@@ -17,7 +17,8 @@ MEMORY = "Memory with evaluators alone, MB"
 FIRST_LOAD = "An evaluator's first load, kB"
 
 # From the click to just after the first frame that holds another text.
-_CLICK_TO_PAINT = """(button, text) => new Promise((resolve) => {
+_CLICK_TO_PAINT = """(button, text) => new Promise((resolve, reject) => {
+  setTimeout(() => reject(new Error("No other task came.")), 30000);
   const root = button.getRootNode(), read = () => root.querySelector(text)?.textContent;
   const before = read(), start = performance.now();
   const watcher = new MutationObserver(() => {
