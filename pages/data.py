@@ -5,8 +5,8 @@ from collections.abc import Callable
 import streamlit as st
 
 from evalcore.api.project import Project
-from evalcore.web import auth, library, upload
-from evalcore.web.widgets import heading, open_tab
+from evalcore.web import auth, library, upload, url
+from evalcore.web.widgets import heading
 
 FORMS: dict[str, Callable[[Project, str], object]] = {
     "Texts": upload.dataset_upload,
@@ -23,7 +23,7 @@ def show_import(project: Project) -> None:
 
 project = auth.require("manager")
 heading("Data", "Import texts, judgments and metric scores, and export judgments for other tools.")
-open_tab(
+url.tabs(
     {
         "Import": show_import,
         "Datasets": library.show_datasets,

@@ -3,11 +3,11 @@
 import streamlit as st
 
 from evalcore import protocols
-from evalcore.web import auth
+from evalcore.web import auth, url
 from evalcore.web.setup import changes, settings
 from evalcore.web.setup.links import show_links
 from evalcore.web.setup.next_round import link_to_next_round
-from evalcore.web.widgets import heading, linked_tabs, pick_campaign
+from evalcore.web.widgets import heading, pick_campaign
 
 project = auth.require("manager")
 heading("Links and settings", "Send out the links, and change a campaign while it runs.")
@@ -30,7 +30,7 @@ sections = {
     "Settings": None,
     "History": changes.show_history,
 }
-tabs = dict(zip(sections, linked_tabs(list(sections)), strict=True))
+tabs = dict(zip(sections, url.linked_tabs(list(sections)), strict=True))
 has_edits = False
 if tabs["Settings"].open or settings.is_being_edited(campaign):
     with tabs["Settings"]:

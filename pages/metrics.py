@@ -1,4 +1,4 @@
-from evalcore.web import auth, widgets
+from evalcore.web import auth, url, widgets
 from evalcore.web.automatic import agreement, beside, by_dataset, scores
 
 project = auth.require("manager", "viewer")
@@ -13,4 +13,4 @@ VIEWS = {
     "Side by side": beside.show,
 }
 with widgets.explained():
-    widgets.open_tab(VIEWS, project)
+    url.tabs(VIEWS, project)

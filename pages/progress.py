@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from evalcore.web import auth
+from evalcore.web import auth, url
 from evalcore.web.oversight import organisations, progress
 from evalcore.web.oversight.rounds import show_round
-from evalcore.web.widgets import heading, live, open_tab, pick_campaign
+from evalcore.web.widgets import heading, live, pick_campaign
 
 project = auth.require("manager", "viewer")
 heading("Progress", "Where each round stands, and what needs attention. This page keeps itself up to date.")
@@ -13,7 +13,7 @@ heading("Progress", "Where each round stands, and what needs attention. This pag
 
 def show_every_round() -> None:
     tabs = {"Open rounds": progress.show_open, "All campaigns": progress.show_all, "Levels": progress.show_levels}
-    open_tab(tabs, auth.require("manager", "viewer"))
+    url.tabs(tabs, auth.require("manager", "viewer"))
 
 
 def show_one(campaign: str) -> None:
@@ -24,7 +24,7 @@ def show_one(campaign: str) -> None:
         "Time sheet": progress.show_timesheet,
         "Organisations": organisations.show,
     }
-    open_tab(tabs, project, campaign)
+    url.tabs(tabs, project, campaign)
 
 
 if "campaign" in st.query_params or project.campaigns().empty:

@@ -19,9 +19,8 @@ chosen = choose(project)
 
 
 def show() -> None:
-    view = replace(chosen, project=auth.require("manager", "viewer"))
     with explained():
-        if not (view := overview.show_verdict(view)):
+        if not (view := overview.show_verdict(replace(chosen, project=auth.require("manager", "viewer")))):
             return
         sections = {"Overview": overview.show, "Breakdown": scores.show}
         more = {"Does it hold?": comparing.show_robustness, "Evaluators' spread": studies.show_spread}

@@ -1,12 +1,12 @@
 """The decisions that only a manager can make."""
 
 from evalcore.store.adjudications import decidable
-from evalcore.web import auth
+from evalcore.web import auth, url
 from evalcore.web.oversight import queues
 from evalcore.web.oversight.adjudication import adjudicate
 from evalcore.web.oversight.admissions import show_admissions
 from evalcore.web.oversight.exclusions import show_exclusions
-from evalcore.web.widgets import heading, open_tab, pick_campaign
+from evalcore.web.widgets import heading, pick_campaign
 
 project = auth.require("manager")
 heading("Review", "Decide what only a manager can, and read what the evaluators have told you.")
@@ -23,4 +23,4 @@ tabs = {
     "Comments": queues.read_comments,
     "Exclusions": show_exclusions,
 }
-open_tab({label: show for label, show in tabs.items() if show}, project, campaign)
+url.tabs({label: show for label, show in tabs.items() if show}, project, campaign)

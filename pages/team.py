@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from evalcore.web import admin, auth, tokens
+from evalcore.web import admin, auth, tokens, url
 from evalcore.web.people.directory import show_people
 from evalcore.web.people.members import show_team
-from evalcore.web.widgets import heading, open_tab
+from evalcore.web.widgets import heading
 
 project = auth.require("manager")
 heading(
@@ -21,4 +21,4 @@ tabs = {
 }
 if "turn_to_person" in st.session_state:  # they have come from a campaign's page
     st.query_params["tab"] = "People"
-open_tab(tabs, project)
+url.tabs(tabs, project)

@@ -66,7 +66,7 @@ def judgment_table(
     `originals` is set, the column `adjudication` has what counts in their place.
     """
     table = _table(store, campaign, _Wishes(pseudonyms, counted_only, originals), progress)
-    return pd.DataFrame({name: judgment_export.as_objects(table.pop(name)) for name in list(table)}, copy=False)
+    return pd.DataFrame({name: judgment_export.as_objects(table.pop(name)) for name in list(table.columns)}, copy=False)
 
 
 def _table(store: Store, campaign: str, wishes: _Wishes, progress: Progress) -> pd.DataFrame:
@@ -147,7 +147,8 @@ def _native(store: Store, found: Campaign, format: str, wishes: _Wishes, progres
         table, items = _records(db, found, name, wishes.counted_only, progress)
         if table.empty:
             raise _nothing(campaign)
-        table["answer"], table["item"] = list(map(from_json, table["answer"])), list(map(items.get, table["item_id"]))
+        table["answer"] = list(map(from_json, table["answer"]))
+        table["item"] = pd.Series(list(map(items.get, table["item_id"])), table.index, object)
         records = list(map(Record, *(judgment_export.as_objects(table[field]) for field in Record._fields)))
         records = records if wishes.originals else list(adjudications.in_place(db, found, records))
         feedback = [(name(evaluator), note) for evaluator, note in _feedback(db, found)]
@@ -184,7 +185,7 @@ def _records(
     records = db.compact(query, id=campaign.id, counted_only=counted_only)
     items = db.compact(_ITEMS, id=campaign.id).set_index("item_id")
     rows = items.index.get_indexer(pd.Index(records["item_id"]))
-    records = records.assign(**{column: items[column].array.take(rows) for column in items})
+    records = records.assign(**{column: items[column].array.take(rows) for column in items.columns})
     records["evaluator"] = records["evaluator"].cat.rename_categories(name)
     progress(0.2, "Gathering the judgments")
     return records, load_items(db, records["item_id"].unique().tolist())

@@ -167,7 +167,7 @@ class Judging:
 
     def _shown(self, j: Judgment) -> tuple[int, list[int], list[Item]]:
         """The task, its items' ids and their texts."""
-        is_usual = j.texts is None and len(j.judged) == 1 and j.judged[0].setup is j.judged[0].control is None
+        is_usual = j.texts is None and len(j.judged) == 1 and (j.judged[0].setup, j.judged[0].control) == (None, None)
         key = (j.part, j.segment, j.purpose, j.control, j.judged[0].model) if is_usual else None
         if not (found := key and self._screens.get(key)):
             found = self._screens[key] = *self._task(j), [self._item(j, one) for one in j.judged]

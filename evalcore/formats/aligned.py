@@ -135,8 +135,10 @@ def _is_heading(line: str) -> bool:
 
 def _drop_headings(bundle: Bundle) -> None:
     """Columns that were copied from a sheet into files each begin with their heading."""
-    first, *rest = list(bundle.segments.values()) or [None]
-    if first is None or not rest or columns.usual_role((first.source or "")[:60]) != "source":
+    if len(bundle.segments) < 2:
+        return
+    first, *rest = bundle.segments.values()
+    if columns.usual_role((first.source or "")[:60]) != "source":
         return
     others = [*first.references, *(text or "" for model, text in first.outputs.items() if text != model)]
     if (first.references or first.outputs) and all(map(_is_heading, others)):

@@ -2,7 +2,7 @@
 
 import re
 from io import BytesIO
-from itertools import filterfalse, islice
+from itertools import islice
 
 from evalcore.errors import InvalidInput
 
@@ -33,7 +33,7 @@ def encoding_of(data: bytes, language: str) -> str:
 
 def _is_mostly_utf8(data: bytes) -> bool:
     """For one letter cut in half, the library would choose a code page, and that garbles all the other letters."""
-    sample = b"".join(islice(filterfalse(bytes.isascii, BytesIO(data)), 10_000))
+    sample = b"".join(islice((line for line in BytesIO(data) if not line.isascii()), 10_000))
     sound = sample.decode(errors="ignore")
     return len(sample) - len(sound.encode()) <= len(sound) - len(sound.encode("ascii", "ignore"))
 

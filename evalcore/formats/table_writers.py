@@ -131,12 +131,13 @@ def _parquet(table: pd.DataFrame) -> bytes:
     if table.columns.has_duplicates:
         raise InvalidInput("Two columns have the same name, which Parquet cannot hold.")
     # Without Arrow's own schema, a categorical column is read back as plain text.
-    options: dict[str, Any] = {"index": False, "store_schema": "category" not in list(map(str, table.dtypes))}
+    schema = "category" not in list(map(str, table.dtypes))
     try:
-        return table.rename(columns=str).to_parquet(**options)
+        return table.rename(columns=str).to_parquet(index=False, store_schema=schema)
     except pa.ArrowException:  # a column of mixed kinds
         mixed = {name: table[name].map(plain).map(exact) for name in table if table[name].dtype == object}
-        return pd.DataFrame({str(name): mixed.get(name, table[name]) for name in table}).to_parquet(**options)
+        texts = pd.DataFrame({str(name): mixed.get(name, table[name]) for name in table})
+        return texts.to_parquet(index=False, store_schema=schema)
 
 
 def _xlsx(table: pd.DataFrame) -> bytes:

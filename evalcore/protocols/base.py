@@ -14,12 +14,14 @@ from evalcore.protocols import markdown
 from evalcore.protocols.settings import Settings
 
 if TYPE_CHECKING:
+    import numpy as np
     import pandas as pd
+    from numpy.typing import NDArray
 
 Json = dict[str, Any]
 S = TypeVar("S", bound=Settings)
 A = TypeVar("A", bound=BaseModel)
-N = TypeVar("N", float, "pd.Series[float]")
+N = TypeVar("N", float, "pd.Series[float]", "NDArray[np.float64]")
 Level = Literal["interval", "ordinal", "nominal"]
 
 

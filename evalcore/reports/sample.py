@@ -118,7 +118,7 @@ class Sample:
         judgments = self.judgments.iloc[rows]
         errors = None if self.errors is None else self.errors[self.errors["answer_id"].isin(judgments.index)]
         part, units = replace(self, judgments=judgments, errors=errors), self.units(by)
-        part._known["units", (*self.scope.text_keys(by),)] = Units(*(column[rows] for column in units))
+        part._known["units", (*self.scope.text_keys(by),)] = Units._make(column[rows] for column in units)
         return part
 
     def split(self, keys: Sequence[str]) -> Iterator["Sample"]:

@@ -39,7 +39,7 @@ def matches(groups: Sequence[Group], orders: int) -> NDArray[np.int64]:
         found[:, order] = np.bincount(own, np.minimum(times, allowed[gram[runs]]), len(texts))
         matched = allowed[gram] > 0  # only these can begin a longer match
         start, gram = start[matched], gram[matched]
-    return found[~is_reference]
+    return np.asarray(found[~is_reference])
 
 
 def _changes(values: NDArray[Any]) -> NDArray[np.bool_]:

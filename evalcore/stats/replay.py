@@ -61,7 +61,8 @@ class Market:
         is_first = played.text == np.arange(models)
         costs = is_first.sum(axis=1)[order]
         self.rest = is_first.sum() - costs.cumsum(axis=1) + costs
-        self.seen, self.spent = np.full(text.shape, np.nan), np.zeros(trials, np.int64)
+        self.seen: Floats = np.full(text.shape, np.nan)
+        self.spent = np.zeros(trials, np.int64)
         self._paid = np.zeros(text.shape, bool)
 
     def buy(self, place: Integers, models: Flags, limit: float) -> Flags:

@@ -41,9 +41,9 @@ def from_counts(units: int, statistic: Callable[[Floats], Floats]) -> Estimate:
     def value(drawn: Integers) -> Floats:
         """Squeezed, since the library gives a one-element array's bounds twice."""
         if (row := rows.get(hash(drawn.tobytes()))) is not None:
-            return np.asarray(known[row]).squeeze()
+            return np.asarray(known[row].squeeze())
         found = statistic(np.bincount(drawn, minlength=units)[None].astype(np.float64))[0]
-        return np.where(np.isnan(found), score, found).squeeze()
+        return np.asarray(np.where(np.isnan(found), score, found).squeeze())
 
     with one_thread():
         known = np.vstack([statistic(counts[block].astype(np.float64)) for block in blocks(RESAMPLES, 1000)])

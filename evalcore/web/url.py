@@ -1,14 +1,14 @@
 """Widgets whose value lives in the URL under its plain name, so that a view can be shared or linked to."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeVarTuple
 
 import streamlit as st
 
 from evalcore.errors import listing
 from evalcore.web.widgets import explained, plain
 
-T = TypeVar("T")
+Ts = TypeVarTuple("Ts")
 _MORE = "More"
 
 
@@ -74,24 +74,30 @@ def pills(label: str, name: str, options: Sequence[str], default: Sequence[str],
     return list(st.pills(label, options, selection_mode="multi", **linked, **style) or default)
 
 
+def linked_tabs(labels: Sequence[str], opened: str | None = None, names: Mapping[str, str] = {}) -> Sequence[Any]:
+    """Tabs of which the URL names the open one. Streamlit's own binding reads it only when the app is first loaded."""
+    opened = opened or st.query_params.get("tab")
+    label = opened if opened in labels else labels[0]
+    return st.tabs(labels, **_linked("tab", label, lambda chosen: [names.get(chosen, chosen)], "-".join(labels)))
+
+
 def tabs(
-    sections: Mapping[str, Callable[[T], object]],
-    subject: T,
-    *,
-    more: Mapping[str, Callable[[T], object]] = {},
+    sections: Mapping[str, Callable[[*Ts], object]],
+    *subject: *Ts,
+    more: Mapping[str, Callable[[*Ts], object]] | None = None,
     default: str | None = None,
 ) -> None:
-    """Shows the one section that the URL names. Those in `more` share the last tab."""
+    """Computes and shows only the section that the URL names. Those in `more` share the last tab."""
+    more = more or {}
     every, labels = {**sections, **more}, [*sections, *[_MORE] * bool(more)]
     name = st.query_params.get("tab", "")
     name = name if name in every else default or labels[0]
     label = _MORE if name in more else name
-    linked = _linked("tab", label, lambda chosen: [next(iter(more)) if chosen == _MORE else chosen], str(labels))
-    with st.tabs(labels, **linked)[labels.index(label)], explained():
+    with linked_tabs(labels, label, {_MORE: next(iter(more), "")})[labels.index(label)], explained():
         if name in more:
             linked = _linked("tab", name, lambda chosen: [chosen], str([*more]))
             st.pills("Section", list(more), required=True, label_visibility="collapsed", **linked)
-        every[name](subject)
+        every[name](*subject)
 
 
 def switch(label: str, name: str, help: str) -> bool:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from threading import Lock
-from typing import Any, NoReturn, ParamSpec
+from typing import NoReturn
 from urllib.parse import urlencode
 
 import pandas as pd
@@ -18,7 +18,6 @@ from evalcore.store.cache import sharing
 from evalcore.store.operation import Progress
 from evalcore.web import auth
 
-P = ParamSpec("P")
 REFRESH_SECONDS = 2
 _turn = Lock()
 language_label = language_names.label
@@ -77,22 +76,6 @@ def leave_for(url: str) -> NoReturn:
     """
     st.session_state["leaving_for"] = url
     st.rerun()
-
-
-def linked_tabs(labels: Sequence[str]) -> Sequence[Any]:
-    """Tabs of which the URL names the open one. Streamlit's own binding reads it only when the app is first loaded."""
-    key, named = "tabs-" + "-".join(labels), st.query_params.get("tab")
-    if st.session_state.get(key) != (wanted := named if named in labels else labels[0]):
-        st.session_state[key] = wanted
-    return st.tabs(labels, key=key, on_change=lambda: st.query_params.update(tab=st.session_state[key]))
-
-
-def open_tab(tabs: Mapping[str, Callable[P, object]], *args: P.args, **kwargs: P.kwargs) -> None:
-    """Tabs of which only the open one is computed."""
-    for tab, show in zip(linked_tabs(list(tabs)), tabs.values(), strict=True):
-        if tab.open:
-            with tab:
-                show(*args, **kwargs)
 
 
 @contextmanager

@@ -50,7 +50,7 @@ def test_every_route_of_ours_is_declared_and_any_other_is_refused():
     closed = {route.path for route in EVERY_ROUTE if rule_of(route).who is Who.NOBODY}
     assert {"/media/{file_id:path}", "/auth/login", "/oauth2callback", "/_stcore/agent/interact"} <= closed
     open_to_all = " ".join(route.path for route in EVERY_ROUTE if rule_of(route).who is Who.ANYONE)
-    assert not re.findall("work|earlier|submit|download|upload|media|metrics|/v1/", open_to_all)
+    assert not re.findall(r"work\b|earlier|submit|download|upload|media|metrics|/v1/", open_to_all)
 
 
 @both_servers

@@ -116,7 +116,7 @@ def test_the_same_words_marked_twice_are_one_error_but_two_things_can_be_missing
     ("changes", "message"),
     [
         ({"severities": [{"name": "a", "weight": 1}, {"name": "A", "weight": 2}]}, "same name"),
-        ({"severities": [{"name": "Minor", "weight": -1}]}, "greater than or equal to 0"),
+        ({"severities": [{"name": "Minor", "weight": -1}]}, "must be at least 0"),
         ({"severities": [{"name": "Minor", "weight": 1, "offered": False}]}, "must be offered"),
         ({"error_types": [{"name": "x"}, {"name": "X"}]}, "same name"),
         ({"error_types": [{"name": "x", "weights": {"Grave": 1}}]}, "unknown severity: Grave"),

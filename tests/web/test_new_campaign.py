@@ -58,5 +58,5 @@ def test_a_second_campaign_is_offered_a_free_name(project, app):
 def test_an_unknown_language_is_named_with_the_way_out(monkeypatch):
     monkeypatch.setattr(st, "session_state", {"k-from": "en", "k-into": "Elvish"})
     assert upload_parts.chosen_language("k") is None
-    with pytest.raises(InvalidInput, match=r"no language as 'Elvish'\. .* three-letter code"):
+    with pytest.raises(InvalidInput, match=r"not know the language 'Elvish'\. .* three-letter code"):
         upload_parts.check_language("k")

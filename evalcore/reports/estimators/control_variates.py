@@ -83,10 +83,11 @@ class AdjustedWithMetrics(_WithMetrics, Adjusted):
 
 def with_metrics(plain: Estimator, covariates: Covariates | None) -> Estimator:
     """The same estimator with control variates, or as it is where they could tell nothing more."""
-    kind = {Paired: PairedWithMetrics, Adjusted: AdjustedWithMetrics}.get(type(plain))  # type: ignore[call-overload]
+    kinds: dict[type, type[_WithMetrics]] = {Paired: PairedWithMetrics, Adjusted: AdjustedWithMetrics}
+    kind = kinds.get(type(plain))
     own = covariates.of_models(plain.models) if kind and covariates else None
     foretold = _foretell(plain.outputs, own) if own else None
-    return kind(foretold) if foretold else plain
+    return kind(foretold) if kind and foretold else plain
 
 
 def _foretell(outputs: Outputs, covariates: Covariates) -> _Foretold | None:

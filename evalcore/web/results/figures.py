@@ -110,7 +110,8 @@ def _grid(
     )
     lines = [name.partition(" → ") for name in columns]  # a language pair takes two lines
     slanted = len(columns) * max(len(part) for parts in lines for part in parts) > 50
-    xaxis = charts.named_axis(columns) | {"side": "top", "title": titles[0], "tickangle": -60 if slanted else None}
+    xaxis: dict[str, Any] = charts.named_axis(columns)
+    xaxis |= {"side": "top", "title": titles[0], "tickangle": -60 if slanted else None}
     if not slanted:
         xaxis["ticktext"] = [text.replace(" → ", " →<br>") for text in xaxis["ticktext"]]
     layout: dict[str, Any] = {

@@ -73,7 +73,7 @@ def show(view: View) -> None:
     show_table(view.ranked, ranking, "ranking")
 
 
-def _header(name: str, detail: str, go: Callable[[], object] | None = None) -> bool:
+def _header(name: str, detail: str, go: Callable[[], None] | None = None) -> bool:
     with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center", wrap=False):
         st.markdown(f"**{plain(name)}**")
         icon = ":material/arrow_forward:"

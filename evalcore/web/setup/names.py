@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from evalcore.api.project import Project
 from evalcore.campaigns.people import MOST_EVALUATORS
@@ -17,7 +17,7 @@ _SCRIPT = Path(__file__).with_name("names.js").read_text(encoding="utf-8")
 
 
 def ask_evaluators(
-    project: Project, label: str, width: int = 420, key: str | None = None, listed_in: DeltaGenerator | None = None
+    project: Project, label: str, width: int = 420, key: str | None = None, listed_in: Any = None
 ) -> int | list[str]:
     """Names or just how many, shown back as they were understood: below the box, unless `listed_in` says where."""
     key = key or label
