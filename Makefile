@@ -5,13 +5,19 @@ PORT ?= 8501
 FRONTEND := tests/frontend
 NODE := "$(CURDIR)"/.venv/lib/python*/site-packages/playwright/driver/node
 
-.PHONY: demo test test-js lint lint-js format bench browser constraints
+# Long walks through the managers' pages in a browser. `make test` has one round of each main method.
+PAGE_TESTS := $(filter-out %/test_rounds.py,$(wildcard tests/browser/test_*.py))
+
+.PHONY: demo test test-pages test-js lint lint-js format bench browser constraints
 
 demo: .venv/.app
 	$(BIN)/evalcore serve --demo --port $(PORT)
 
 test: browser test-js
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	$(BIN)/pytest -q -n 2 --dist loadfile $(addprefix --ignore=,$(PAGE_TESTS))
+
+test-pages: browser
+	$(BIN)/pytest -q -n 2 --dist loadfile $(PAGE_TESTS)
 
 test-js: .venv/.dev
 	$(NODE) --test --test-reporter=dot '$(FRONTEND)/*.test.js'

@@ -63,7 +63,7 @@ def test_a_crowd_ranks_long_summaries_with_consent_and_a_pass_mark(tmp_path, vis
     with Project(tmp_path / "crowd.duckdb") as project:
         link = project.manager_link()
     with Server(project.path) as server, server.project() as project:
-        manager = visit(server.local(link))
+        manager = visit(server.local(link), "new_campaign")
         managing.upload(manager, table, "English", "English")
         managing.tick(manager, "Ranking several outputs")
         managing.tick(manager, "Recruit a crowd through an open link")

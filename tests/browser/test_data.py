@@ -14,8 +14,7 @@ def test_from_a_spreadsheet_with_its_own_headings_to_an_export_and_back(tmp_path
     with Project(tmp_path / "data.duckdb") as project:
         link = project.manager_link()
     with Server(project.path) as server, server.project() as project:
-        page = visit(server.local(link))
-        page.goto(f"{server.url}/data")
+        page = visit(server.local(link), "data")
         upload(page, "news.csv", b"Story,a,b\nGuten Tag,Good day,Nice tag\nDanke,Thanks,Ta\n")
         expect(page.get_by_text("No column holds the source")).to_be_visible()
         choose(page, "Story", "Source (the input)")

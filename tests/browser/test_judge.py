@@ -31,7 +31,7 @@ def test_a_judge_is_priced_stopped_resumed_and_audited(tmp_path, visit, monkeypa
         return "I would rather not." if rng.random() < 0.03 else {"adequacy": score, "fluency": score}
 
     with Endpoint(answer) as endpoint, Server(project.path, env={"OPENAI_API_KEY": "sk-the-servers-own"}) as server:
-        page = visit(server.local(link))
+        page = visit(server.local(link), "judge")
         managing.go(page, "Model judge")
         typed = {"Endpoint": endpoint.url, "Model": "mock-judge"}
         for label, value in (typed | {f"Price of a million {kind} tokens": 3 for kind in ("input", "output")}).items():

@@ -41,7 +41,7 @@ def test_an_xliff_fails_and_then_passes_after_one_adjudication(tmp_path, visit):
     with Project(tmp_path / "lead.duckdb") as project:
         link = project.manager_link()
     with Server(project.path) as server:
-        lead = visit(server.local(link))
+        lead = visit(server.local(link), "new_campaign")
         managing.go(lead, "New campaign")
         lead.locator("input[type=file]").first.set_input_files(xliff)
         managing.press(lead, "Import")

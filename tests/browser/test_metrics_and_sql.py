@@ -24,9 +24,7 @@ def server(tmp_path_factory):
 def open_page(server, visit):
     def opened(name):
         with server.project() as project:
-            page = visit(server.local(project.manager_link()))
-        page.goto(f"{server.url}/{name}")
-        return page
+            return visit(server.local(project.manager_link()), name)
 
     return opened
 

@@ -81,7 +81,7 @@ def test_a_waiting_page_carries_on_and_an_excluded_workers_page_ends(project, vi
 
 def test_a_manager_invites_two_renames_one_and_removal_ends_an_open_page(project, visit):
     project.add_person("Cy")
-    manager = visit(project.manager_link())
+    manager = visit(project.manager_link(), "team")
     managing.go(manager, "Team and backups")
     for name in ("Vera", "Wim"):
         managing.type_in(manager, "Name or email address", name)

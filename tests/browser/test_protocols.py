@@ -32,7 +32,9 @@ def server(tmp_path_factory):
 
 @pytest.fixture
 def manager(server, visit):
-    return visit(server.local(server.project().manager_link()), viewport={"width": 1280, "height": 1400})
+    return visit(
+        server.local(server.project().manager_link()), "new_campaign", viewport={"width": 1280, "height": 1400}
+    )
 
 
 def design(manager, method, evaluators="1"):

@@ -31,8 +31,7 @@ def server(tmp_path_factory):
 
 
 def test_from_the_verdict_to_the_words(server, visit):
-    page = visit(server.link)
-    page.goto(f"{server.url}/releases?language=de-en")
+    page = visit(server.link, "releases?language=de-en")
     expect(page.get_by_role("alert").filter(has_text="Fail:")).to_contain_text("French → English")
     page.get_by_role("button", name="Remove the filters").click()
     page.get_by_role("tab", name="New and fixed errors").click()

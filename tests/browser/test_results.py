@@ -37,9 +37,7 @@ def server(tmp_path_factory):
 @pytest.fixture
 def open_page(server, visit):
     def go(address):
-        page = visit(server.link, viewport={"width": 1280, "height": 1500})
-        page.goto(f"{server.url}/{address}")
-        return page
+        return visit(server.link, address, viewport={"width": 1280, "height": 1500})
 
     return go
 

@@ -31,7 +31,7 @@ def start(server, visit, tmp_path):
     def set_up(name, method, evaluators="2"):
         TEXTS.to_csv(tmp_path / f"{name}.csv", index=False)
         with server.project() as project:
-            manager = visit(project.manager_link())
+            manager = visit(project.manager_link(), "new_campaign")
         managing.upload(manager, tmp_path / f"{name}.csv")
         managing.design(manager, method, evaluators=evaluators)
         links = managing.launch(manager, name)
@@ -107,7 +107,7 @@ def test_a_form_keeps_its_columns_and_its_options(server, visit, tmp_path):
     TEXTS.set_axis(["German", "By hand (English)", "Falcon", "Heron"], axis=1).to_csv(tmp_path / "own.csv", index=False)
     with server.project() as project:
         add_dataset(project)  # a lone dataset would be chosen already
-        manager = visit(project.manager_link())
+        manager = visit(project.manager_link(), "data")
         managing.go(manager, "Data")
         manager.locator("input[type=file]").set_input_files(tmp_path / "own.csv")
         managing.choose(manager, "By hand", "Human reference")

@@ -23,7 +23,7 @@ def server(tmp_path_factory):
 @pytest.fixture
 def manager(server, visit):
     with server.project() as project:
-        page = visit(project.manager_link())
+        page = visit(project.manager_link(), "new_campaign")
     managing.go(page, "New campaign")
     return page
 
