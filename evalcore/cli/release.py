@@ -41,7 +41,7 @@ def gate(
             originals=originals,
         )
         table.attrs["notes"].insert(0, table.attrs["summary"])
-        explain(project, [campaign], table)
+        table.attrs["preface"] = explain(project, [campaign], table)  # a CI job shows the file, not the messages
     show(table, as_json, as_csv, to)
     raise typer.Exit(_EXIT_CODES[table.attrs["outcome"]])
 

@@ -19,7 +19,9 @@ app = typer.Typer()
 Campaigns = Annotated[list[str], typer.Argument(metavar="CAMPAIGN...", help="One, or several that are scored alike.")]
 Measure = Annotated[str | None, typer.Option(help="Such as mqm, adequacy_z or success; else the campaign's first.")]
 Measures = Annotated[list[str] | None, typer.Option(help="Such as mqm, adequacy_z or success. May be repeated.")]
-Where = Annotated[list[str] | None, typer.Option(metavar="KEY=VALUE", help="A filter. May be repeated.")]
+Where = Annotated[
+    list[str] | None, typer.Option(metavar="KEY=VALUE", help="A filter; KEY!=VALUE leaves out. May be repeated.")
+]
 Discards = Annotated[bool, typer.Option("--with-discards", help="Put excluded judgments back.")]
 Originals = Annotated[bool, typer.Option("--originals", help="Count the evaluators' own answers, before adjudication.")]
 Adjusted = Annotated[
@@ -53,13 +55,13 @@ def working(db: Db) -> Iterator["Project"]:
         yield project
 
 
-def explain(project: "Project", campaigns: list[str], table: "pd.DataFrame") -> None:
-    """What the reader of a table must know."""
-    for remark in filter(None, [table.attrs.get("verdict"), *table.attrs["notes"], table.attrs.get("method")]):
+def explain(project: "Project", campaigns: list[str], table: "pd.DataFrame") -> list[str]:
+    """Say what the reader of a table must know, and return it."""
+    remarks = list(filter(None, [table.attrs.get("verdict"), *table.attrs["notes"], table.attrs.get("method")]))
+    remarks += [summary.sentence for summary in map(project.quality_summary, campaigns) if summary.state == "warning"]
+    for remark in remarks:
         say(remark)
-    for summary in map(project.quality_summary, campaigns):
-        if summary.state == "warning":
-            say(summary.sentence)
+    return remarks
 
 
 @app.command()

@@ -81,11 +81,21 @@ def read_dataset(
         raise InvalidInput("Give a file to import, or files with a text on each line (--source, --reference, --model).")
     with first.blamed():
         if main:
-            bundle = readers.read_dataset(main) if file else aligned.read_sources(main)
+            bundle = _read_table(main) if file else aligned.read_sources(main)
         else:
             bundle = _continued(store, name, first, bool(references))
     aligned.attach(bundle, reference_files, model_files)
     return bundle
+
+
+def _read_table(file: Source) -> Bundle:
+    try:
+        return readers.read_dataset(file)
+    except InvalidInput as error:
+        if not file.name.lower().endswith(".txt") or "--" in str(error):
+            raise
+        lines = "If it is no table but has a text on each line, say whose texts they are (--model NAME=FILE)."
+        raise type(error)(f"{error} {lines}") from None
 
 
 def _stored_language(store: Store, name: str) -> str | None:

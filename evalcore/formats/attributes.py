@@ -12,6 +12,7 @@ from evalcore.text import fold
 
 OF_SEGMENT, OF_EVALUATOR = "attribute", "evaluator_attribute"
 _EVALUATOR_PREFIX = re.compile(r"(evaluator|rater|annotator|worker|judge)_(?=.)")
+_FEWEST_NUMBERED = 10
 _SEGMENT_WORDS = {
     "domain", "genre", "topic", "category", "client", "customer", "project", "length", "words", "chars", "characters",
     "difficulty", "split", "year", "section", "register", "phenomenon",
@@ -70,7 +71,8 @@ def guess(
         values = table.column(name)
         if not all(cell is None or (isinstance(cell, str) and len(cell) <= limits.NAME) for cell in values):
             continue
-        if not is_stated and "id" in words and 2 * len(set(values)) > len(set(segments)):
+        is_id = "id" in words or (not words & _SEGMENT_WORDS and _counts_up(values))
+        if not is_stated and is_id and 2 * len(set(values)) > len(set(segments)):
             continue  # another id of the segment or the row, by which nothing can be grouped
         of_segment = _has_one_value(segments, values) and not is_prefixed
         if evaluators and _has_one_value(evaluators, values):
@@ -97,6 +99,14 @@ def _may_be_attribute(name: str, cells: Sequence[Cell], *, is_of_evaluator: bool
     if contents.is_structured(cells) or any(isinstance(cell, str) and "@" in cell[1:] for cell in cells):
         return False
     return is_usual or contents.repeats(cells) or not contents.is_sentences(cells)
+
+
+def _counts_up(values: Sequence[Cell]) -> bool:
+    """Whether they number the rows, as under `No.`. A few such numbers may as well be levels."""
+    found = [value for value in dict.fromkeys(values) if value]
+    return len(found) >= _FEWEST_NUMBERED and any(
+        all(value == str(number) for number, value in enumerate(found, first)) for first in (0, 1)
+    )
 
 
 def _has_one_value(keys: Sequence[Hashable], values: Sequence[Cell]) -> bool:

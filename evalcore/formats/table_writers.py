@@ -6,6 +6,7 @@ import math
 import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from io import BytesIO
 from itertools import chain
 from pathlib import Path
@@ -180,9 +181,12 @@ def _typeset(table: pd.DataFrame, escape: Callable[[str], str], minus: str = "-"
 
 
 def _markdown(table: pd.DataFrame) -> bytes:
-    header, *body = _typeset(table, lambda text: re.sub(r"[\\`*_\[\]<>|~&$!]", r"\\\g<0>", text))
+    """`attrs["preface"]` may give paragraphs to stand above the table."""
+    escape = partial(re.compile(r"[\\`*_\[\]<>|~&$!]").sub, r"\\\g<0>")
+    preface = "".join(f"{escape(' '.join(text.split()))}\n\n" for text in table.attrs.get("preface", ()))
+    header, *body = _typeset(table, escape)
     rule = ["---:" if right else "---" for right in numeric(table)]
-    return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *body)).encode()
+    return (preface + "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *body))).encode()
 
 
 def _latex(table: pd.DataFrame) -> bytes:

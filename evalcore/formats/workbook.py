@@ -16,7 +16,7 @@ _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]+)(\d+)"[^<>]*(?<!/)>
 
 
 def read(data: bytes, wanted: str | None) -> tuple[Grid, list[str]]:
-    """One sheet's cells, and the names of all sheets with that one first."""
+    """One sheet's cells, and the names of the sheets not seen to be empty, with that one first."""
     try:
         if zipfile.is_zipfile(BytesIO(data)):
             _check_size(zipfile.ZipFile(BytesIO(data)))
@@ -30,7 +30,8 @@ def read(data: bytes, wanted: str | None) -> tuple[Grid, list[str]]:
     except (CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError):
         raise InvalidInput("This is not a workbook that can be opened. Save it as .xlsx, with no password.") from None
     best = max(grids, key=lambda name: _promise(grids[name]), default="")
-    return grids.get(best, []), sorted(names, key=lambda name: name != best)
+    filled = [name for name in names if name == best or grids.get(name, True)]
+    return grids.get(best, []), sorted(filled, key=lambda name: name != best)
 
 
 def _promise(grid: Grid) -> tuple[bool, int]:

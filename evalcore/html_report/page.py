@@ -60,7 +60,9 @@ def render(subject: Subject, kind: str, sections: dict[str, list[Block]]) -> str
         protocol=scope.protocol.label,
         written=f"{now():%Y-%m-%d %H:%M} UTC",
         unfinished=any(each.state in ("open", "paused") for each in scope.campaigns),
-        narrowing=[f"{key.replace('_', ' ')}: {listing(values)}" for key, values in query.where]
+        narrowing=[
+            f"{key.replace('_', ' ').replace('!', ' other than')}: {listing(values)}" for key, values in query.where
+        ]
         + ["excluded judgments put back"] * query.discards
         + ["the answers before adjudication"] * scope.originals,
         sections=sections,

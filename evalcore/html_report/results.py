@@ -16,6 +16,7 @@ from evalcore.reports.scorecard.figures import leads_with_scorecard, scorecard_o
 from evalcore.text import as_heading
 
 _RANKING = {"rank": "Rank", "cluster": LABELS["cluster"], "model": "Model", "score": "Score", "interval": "95% CI"}
+_MOST_NAMED = 5  # models whose names fit across the head-to-head table
 
 
 def by_language(table: pd.DataFrame) -> Iterator[tuple[list[Block], pd.DataFrame]]:
@@ -80,7 +81,10 @@ def pairs(subject: Subject) -> Iterator[Block]:
             )
             for row in rows.to_dict("records")
         }
-        header = [Cell("Model"), *(Cell(f"vs {n}", number=True) for n in range(2, len(models) + 1))]
+        # The last model has no row to give its name.
+        named = models if len(models) <= _MOST_NAMED else models[-1:]
+        titles = [f"vs {n}" + f". {model}" * (model in named) for n, model in enumerate(models, 1)]
+        header = [Cell("Model"), *(Cell(title, number=True) for title in titles[1:])]
         body = [
             [Cell(f"{n}. {model}"), *(found.get((model, other), Cell("")) for other in models[1:])]
             for n, model in enumerate(models, 1)

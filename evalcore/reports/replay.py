@@ -108,7 +108,7 @@ def finished(store: Store, query: Query, *, use_metrics: bool = True) -> Finishe
     if whole.sum() < _FEWEST_SEGMENTS:
         raise InvalidInput(
             f"A replay needs {_FEWEST_SEGMENTS} segments or more on which every model was judged, and there are "
-            f"{whole.sum()}. Filter by model or dataset, or let the round finish."
+            f"{whole.sum()}. Filter by language, dataset or model, or let the round finish."
         )
     rows = sample.judgments.iloc[examples(outputs.segment)[whole]]
     ids, notes = rows["segment_id"].to_numpy(), []
@@ -116,6 +116,11 @@ def finished(store: Store, query: Query, *, use_metrics: bool = True) -> Finishe
         notes.append(f"Only the {whole.sum():,} of {len(whole):,} segments that were judged for every model are used.")
     if (outputs.by_output(None) > 1).any():
         notes.append("Where several people judged an output, one judgment buys their mean.")
+    notes += [
+        f"{model} is the human reference, which metrics cannot score fairly, so they save less. To compare the machine "
+        f"systems alone, filter it out (model!={model})."
+        for model in _references(store, ids, outputs.models)
+    ]
     values = np.zeros((len(ids), len(outputs.models), 0))
     with store.read() as db:
         known = covariates.stored(db, scope.campaigns[0], planned=True) if use_metrics else None
@@ -128,6 +133,14 @@ def finished(store: Store, query: Query, *, use_metrics: bool = True) -> Finishe
         combine(document - document.min()),
     )  # fmt: skip
     return Finished(played, outputs.models, sample.measure, notes)
+
+
+def _references(store: Store, ids: Integers, models: list[str]) -> list[str]:
+    """The models whose every output is a reference of its segment."""
+    query = f"""SELECT model FROM model_outputs JOIN segments s ON s.id = segment_id
+                WHERE {among("segment_id", ids.tolist())} GROUP BY model HAVING bool_and(list_contains(refs, text))"""
+    with store.read() as db:
+        return sorted({*db.column(query)} & {*models})
 
 
 def _scores(sums: Floats, measure: Measure) -> Floats:

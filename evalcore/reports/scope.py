@@ -121,16 +121,25 @@ class Scope:
 def resolve(store: Store, query: Query, also: Sequence[str] = ()) -> Scope:
     """`also` names further keys that may be filtered by."""
     scope = pooled(store, query.campaigns)
-    scope.check(dict(query.where), also)
-    filters = tuple(
-        (key, tuple(name for value in values for name in _matches(key, value, _choices(store, scope, key))))
-        for key, values in query.where
-    )
+    filters = tuple(_filters(store, scope, query, also).items())
     # What is said of an evaluator must be what they gave.
     originals = bool(scope.adjudications) and (
         query.originals or "evaluator" in (*query.by, query.across, *dict(filters))
     )
     return replace(scope, filters=filters, discards=query.discards, originals=originals)
+
+
+def _filters(store: Store, scope: Scope, query: Query, also: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    """The values that each key keeps. A key such as `model!`, typed as `model!=refA`, names those to leave out."""
+    kept: dict[str, tuple[str, ...]] = {}
+    for typed, values in sorted(query.where, key=lambda pair: pair[0].endswith("!")):
+        (key,) = scope.check([typed if typed in scope.keys else typed.removesuffix("!")], also)
+        known = _choices(store, scope, key)
+        named = tuple(name for value in values for name in _matches(key, value, known))
+        kept[key] = named if key == typed else tuple(name for name in kept.get(key, known) if name not in named)
+        if not kept[key]:
+            raise InvalidInput(f"These filters leave out every {key.replace('_', ' ')}.")
+    return kept
 
 
 @cached

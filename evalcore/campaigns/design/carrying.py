@@ -25,13 +25,18 @@ def why_not(db: Session, earlier: Campaign, protocol: AnyProtocol) -> str | None
     return None
 
 
+def unchanged(tasks: list[Task]) -> dict[int, Task]:
+    """By segment, those in which all the models give one text."""
+    by_segment = grouped((task for task in tasks if task.items), lambda task: task.items[0].segment_id or 0)
+    return {id_: own[0] for id_, own in by_segment.items() if len(own) == len(own[0].items) == 1}
+
+
 def plan(db: Session, earlier: Campaign, protocol: AnyProtocol, tasks: list[Task]) -> Sources:
     """Mark what is carried: each segment in which all the models give one text, if that text has been judged.
 
     Where they differ, even an unchanged text is judged again, or a new team's harshness would pass for the new model's.
     """
-    by_segment = grouped((task for task in tasks if task.items), lambda task: task.items[0].segment_id or 0)
-    settled = {id_: own[0] for id_, own in by_segment.items() if len(own) == len(own[0].items) == 1}
+    settled = unchanged(tasks)
     marks, sources = fingerprints(db, settled, protocol.settings.context), {}
     judged = db.rows(
         """SELECT j.segment_id, j.model, item_id, t.output, shown.setup

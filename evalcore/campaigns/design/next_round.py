@@ -99,6 +99,7 @@ class _NextDraft(Draft):
     ) -> None:
         self.earlier = earlier
         self.carried: carrying.Sources = {}
+        self.not_yet_judged = 0  # unchanged segments of the earlier round
         self.why_not_carried = carrying.why_not(db, earlier, protocol)
         super().__init__(db, datasets, protocol, team)
 
@@ -128,7 +129,9 @@ class _NextDraft(Draft):
     def _spare_work(self, db: Session, tasks: list[Task]) -> None:
         super()._spare_work(db, tasks)
         if self.work.protocol.merges_identical and not self.why_not_carried:
+            unchanged = carrying.unchanged(tasks).keys() & _segments(db, self.earlier, every_round=False)
             self.carried = carrying.plan(db, self.earlier, self.work.protocol, tasks)
+            self.not_yet_judged = len(unchanged - {item.segment_id for item in self.carried})
 
     def _staff(self, db: Session) -> list[Obstacle]:
         query = "SELECT person_id FROM evaluators WHERE campaign_id = ? AND status = 'active'"
@@ -141,6 +144,12 @@ class _NextDraft(Draft):
         plan = super().summary()
         if self.why_not_carried and self.work.protocol.rates_outputs_singly and self.work.protocol.merges_identical:
             return replace(plan, savings=[*plan.savings, f"No judgments are carried over, as {self.why_not_carried}."])
+        if self.not_yet_judged:
+            lacking = (
+                f"'{self.earlier.name}' has no judgment to carry over for "
+                f"{counted(self.not_yet_judged, 'unchanged segment')}, which this round therefore judges itself."
+            )
+            return replace(plan, savings=[*plan.savings, lacking])
         return plan
 
 

@@ -69,7 +69,7 @@ def savings(items: list[PlannedItem], saved: int, judgments: int) -> list[str]:
         return []
     why = Counter(item.unasked for item in items if not (item.same_as and item.same_as.unasked))
     whole = saved + judgments
-    said = [f"Judging each text once saves {saved:,} of {whole:,} judgments ({saved / whole:.0%})."]
+    said = [f"Skipping duplicate texts saves {saved:,} of {whole:,} judgments ({saved / whole:.0%})."]
     if why["carried"]:
         said.append(f"The earlier judgments are kept for {counted(why['carried'], 'unchanged segment')}.")
     if why["shared"]:

@@ -193,6 +193,7 @@ def _critical(sample: Sample, rows: pd.DataFrame) -> "pd.Series[bool]":
 def _results(
     table: pd.DataFrame, note: "pd.Series[str]", rule: _Rule, critical: "pd.Series[bool]", complete: bool
 ) -> pd.DataFrame:
+    note = note.str.replace(r"^too few \w+", r"\g<0> for an interval", regex=True)  # the result itself stands
     if not rule.is_set:
         return pd.DataFrame({"note": note})
     critical = critical & rule.critical_fails

@@ -133,8 +133,10 @@ def _act(project: Project, campaign: str, row: Row, case: Case, decisions: list[
     if saving:
         scores = project.adjudicate(campaign, decisions=decisions, version=case.version, **output)
         labels = {measure.name: measure.label for measure in project.protocol(campaign).measures()}
-        counts = "".join(f" {labels[name]}: {round(score, 2):g}." for name, score in scores.items())
-        done(plain(f"Segment {row['segment']} is adjudicated.{counts}"))
+        counts = "; ".join(f"{labels[name]} {round(score, 2):g}" for name, score in scores.items())
+        done(
+            plain(f"Segment {row['segment']} is adjudicated." + f" This output alone now has: {counts}." * bool(counts))
+        )
     if undoing:
         project.undo_adjudication(campaign, **output)
         done("The evaluators' own answers count again.")

@@ -21,6 +21,7 @@ from evalcore.web.widgets import explained, language_label, leave_for, plain
 
 _MOST_ERROR_TYPES = 5
 _MOST_COLUMNS = 6
+_MOST_GROUPS = 30  # an attribute with more values is no overview
 _SLOW_SECONDS = 20  # checks on the evaluators cost more than the ranking, and change slowly
 # What reads as the nearest thing to "where is each model good?", in that order.
 _ACROSS = ("language", "dataset")
@@ -54,7 +55,9 @@ def warn_of_flags(view: View) -> None:
 
 
 def show(view: View) -> None:
-    keys = [key for key in (*_ACROSS, *view.project.attribute_keys(view.campaigns)) if view.varies(key)]
+    attributes = view.project.attribute_keys(view.campaigns)
+    grouping = [key for key in attributes if len(view.project.filter_choices(view.campaigns, key)) <= _MOST_GROUPS]
+    keys = [key for key in (*_ACROSS, *grouping) if view.varies(key)]
     panels: list[Callable[[View], None]] = [_ranking, *(partial(_by, key) for key in keys[:1])]
     panels += [_errors] * view.measure.has_errors
     panels += [partial(_by, "evaluator")] * (len(panels) < 3 and view.varies("evaluator"))
@@ -64,12 +67,17 @@ def show(view: View) -> None:
             with column, st.container(gap=None), explained():
                 panel(view)
     ranking = view.ranking
-    st.markdown("**The ranking in figures**")
+    is_alone = len(ranking.table) == 1
+    st.markdown("**The score in figures**" if is_alone else "**The ranking in figures**")
     st.caption(f"**{plain(ranking.measure.label)}:** {plain(ranking.measure.explanation)} {ranking.method}")
-    st.caption(
-        "Wins counts the models that each one beats. A significance cluster, which a dashed line ends in the chart, "
-        "stops where there is a clear drop to the models below. Click any mark, cell or row to read its judgments."
-    )
+    if is_alone:
+        ranking = replace(ranking, table=ranking.table.drop(columns=["rank", "cluster", "wins"], errors="ignore"))
+    else:
+        st.caption(
+            "Wins counts the models that each one beats. A significance cluster, which a dashed line ends in the "
+            "chart, stops where there is a clear drop to the models below. Click any mark, cell or row to read its "
+            "judgments."
+        )
     show_table(view.ranked, ranking, "ranking")
 
 
@@ -87,8 +95,8 @@ def _open(tab: str, first: str = "", second: str = "") -> None:
 
 def _ranking(view: View) -> None:
     ranking = view.ranking
-    tab = "Head to head" if len(ranking.table) > 1 else "Breakdown"
-    _header("Ranking, with 95% intervals", tab, partial(_open, tab))
+    name, tab = ("Ranking, with 95% intervals", "Head to head") if len(ranking.table) > 1 else ("Score", "Breakdown")
+    _header(name, tab, partial(_open, tab))
     drawn, scale = figures.as_ranked(ranking.table.head(figures.MOST_ROWS), ranking.measure)
     view.ranked.chart(figures.compact(figures.clustered(drawn, scale, view.palette())), "order", ranking.table)
 

@@ -13,7 +13,7 @@ from evalcore.web.downloads import File, download_file
 from evalcore.web.results.view import View, computed
 from evalcore.web.widgets import done, explained, plain
 
-_FIRST = ("result", "score", "low", "high", "per_1000", "penalty", "words", "note")
+_FIRST = ("result", "score", "low", "high", "per_1000", "penalty", "words")
 _MOST_ROWS = 2000  # of errors by type
 _LOOKS = {"pass": st.success, "fail": st.error, "undecided": st.info}
 _ICONS = {"pass": ":material/check_circle:", "fail": ":material/cancel:", "undecided": ":material/hourglass_top:"}
@@ -45,7 +45,8 @@ def _tables(view: View, card: Scorecard) -> None:
     # The answer comes first, as a narrow screen shows only the first columns.
     first = [name for name in (*card.keys, *_FIRST) if name in card.table]
     table = card.table[list(dict.fromkeys([*first, *card.table.columns]))]
-    draw(view.named(table if table["note"].any() else table.drop(columns="note")), "scorecard")
+    empty = [name for name in ("low", "high") if table[name].isna().all()] + ["note"] * (not table["note"].any())
+    draw(view.named(table.drop(columns=empty)), "scorecard")
     st.caption(plain(" ".join([card.method, *(note for note in card.notes if note not in view.ranking.notes)])))
     if len(card.errors):
         st.markdown("**Errors by type**")

@@ -115,7 +115,7 @@ def choose(project: Project, *, drilling: bool = False) -> View:
     """Campaign, measure and filters. `drilling` offers the filters of the Judgments page."""
     st.html(FLOATING_SPINNER)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        with st.container(width=340):  # with no campaign, the advice then stands above its link
+        with st.container(width=400):  # with no campaign, the advice then stands above its link
             campaign = pick_campaign(project)
         protocol = project.protocol(campaign)
         measures = {measure.name: measure for measure in protocol.measures()}

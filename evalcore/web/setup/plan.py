@@ -43,14 +43,15 @@ def show_plan(project: Project, plan: Plan, adopt: Adopt) -> None:
         st.metric("Models", len(plan.models), width="content")
         st.metric("Evaluators", len(plan.shares), width="content")
         st.metric("Judgments", f"{plan.judgments:,}", width="content", help="One person's answer for one text")
-        st.metric("Work in all", duration(plan.effort.hours_left), width="content", help="Everyone's active time")
+        st.metric("Total time", duration(plan.effort.hours_left), width="content", help="Everyone's active time")
         if (cost := plan.effort.cost_left) is not None:
             st.metric("Cost", money(cost), width="content", help="At the pay rates under Team and backups → People")
     for sentence in plan.savings:
         st.success(plain(sentence), icon=":material/savings:")
     st.caption(f"{plan.effort.pace.sentence} {plan.effort.caveat}")
     # The estimate assumes that every segment is judged, and that the models differ in each.
-    if plan.settings["assignment"] != "adaptive" and not (plan.settings["baseline"] and plan.saved):
+    is_plain = plan.settings["assignment"] != "adaptive" and not (plan.settings["baseline"] and plan.saved)
+    if is_plain and len(plan.models) > 1:
         power = project.detectable_difference(plan.segments, plan.settings["judgments_per_item"])
         st.caption(plain(power.iloc[0]["sentence"]))
     for blank in plan.blanks:
