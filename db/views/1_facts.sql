@@ -29,13 +29,13 @@ SELECT u.campaign_id, e.id, e.name, e.status, e.person_id
 FROM (SELECT DISTINCT campaign_id, evaluator_id FROM unasked_answers) u
 JOIN evaluators e ON e.id = u.evaluator_id AND e.campaign_id <> u.campaign_id;
 
--- A row for each model that a judgment counts for. Of a shared text's rows, which have one `answer_id`, only one is
+-- A row for each model that a judgment counts for. Of a shared text's rows, which have one `original_id`, only one is
 -- `own`: made by a person, for this item, in this round. Whatever concerns people and their time reads those alone.
 CREATE OR REPLACE VIEW judgment_facts AS
 WITH standing AS (SELECT * FROM exclusions WHERE lifted_at IS NULL),
 every_answer AS (
-    SELECT id, id AS original_id, campaign_id, assignment_id, item_id, evaluator_id, revision, origin, answer, seconds,
-           submitted_at, false AS carried
+    SELECT id, coalesce(copied_id, id) AS original_id, campaign_id, assignment_id, item_id, evaluator_id, revision,
+           origin, answer, seconds, submitted_at, false AS carried
     FROM answers WHERE latest
     UNION ALL
     SELECT id, original_id, campaign_id, assignment_id, item_id, evaluator_id, 1, origin, answer, NULL,
@@ -44,8 +44,9 @@ every_answer AS (
 )
 SELECT a.id + (i.item_id - a.item_id) * 4294967296 AS judgment_id, a.id AS answer_id, a.original_id, a.campaign_id,
        a.assignment_id, a.evaluator_id, coalesce(e.name, '(identical outputs)') AS evaluator, e.person_id,
-       i.* EXCLUDE (campaign_id), i.unasked IS NULL AND NOT a.carried AS own, a.carried, a.revision, a.origin,
-       a.answer, if(i.unasked IS NULL, a.seconds, NULL) AS seconds, a.submitted_at,
+       i.* EXCLUDE (campaign_id), i.unasked IS NULL AND a.id = a.original_id AND a.origin <> 'identical' AS own,
+       a.carried, a.revision, a.origin, a.answer,
+       if(i.unasked IS NULL, a.seconds, NULL) AS seconds, a.submitted_at,
        coalesce(e.status IN ('tester', 'key'), false) AS tester,
        coalesce(xe.evaluator_id, xi.item_id, xs.segment_id) IS NOT NULL AS excluded,
        -- A model that an adaptive round passed over would otherwise be scored on just the texts that it shares.

@@ -35,11 +35,14 @@ LEFT JOIN (SELECT id AS segment_id, row_number() OVER (PARTITION BY dataset_id, 
      USING (segment_id)
 WHERE campaign_id = $id"""
 _RECORDS = """
-SELECT hash(j.assignment_id, j.task_id) AS assignment, item_id, evaluator, origin, seconds, submitted_at, answer
+SELECT hash(j.assignment_id, j.task_id) AS assignment, item_id, evaluator, origin, seconds, submitted_at, answer,
+       original_id
 FROM judgment_facts j
-WHERE j.campaign_id = $id AND NOT j.tester AND NOT j.excluded AND (j.counted OR NOT $counted_only)
+WHERE j.campaign_id = $id AND NOT j.tester AND NOT j.excluded AND j.chosen IS NOT FALSE
+  AND (j.counted OR NOT $counted_only)
 {whole_screens}
-ORDER BY j.dataset_id, j.segment_id, j.evaluator_id, j.assignment_id, j.task_id, j.answer_id, j.item_id"""
+ORDER BY j.dataset_id, j.segment_id, j.evaluator_id, j.assignment_id, j.unasked IS NOT NULL, j.task_id, j.answer_id,
+         j.item_id"""
 _BOTH_SIDES = "QUALIFY count(*) OVER (PARTITION BY j.assignment_id, j.task_id) > 1"  # half of a comparison says nothing
 
 

@@ -75,6 +75,7 @@ class Judging:
         # Outputs are judged again and again, and ratings have few different answers.
         self._screens: dict[object, tuple[int, list[int], list[Item]]] = {}
         self._answers: dict[str, tuple[BaseModel, str]] = {}
+        self._originals: dict[object, int] = {}
         for judgment in bundle.file.drain(numbered, "Scoring"):
             for remembered in (self._screens, self._answers):
                 if len(remembered) > _REMEMBERED:
@@ -130,11 +131,14 @@ class Judging:
         assignment_id, origin = new_id(), judgment.origin or self.origin
         position = self.positions[evaluator_id] = self.positions[evaluator_id] + 1
         add("assignments", assignment_id, campaign_id, task_id, evaluator_id, position, item_ids, "done")
-        for item_id, item, (answer, text) in zip(item_ids, items, answers, strict=True):
+        for side, (item_id, item, (answer, text)) in enumerate(zip(item_ids, items, answers, strict=True)):
             id_ = new_id()
+            # A row that was edited, or that comes from another export, is no copy.
+            act = judgment.shared, evaluator_id, judgment.segment, judgment.submitted_at, side, text
+            original = self._originals.setdefault(act, id_) if judgment.shared else id_
             add(
                 "answers", id_, campaign_id, assignment_id, item_id, evaluator_id, 1, True, origin,
-                text, judgment.seconds, judgment.submitted_at,
+                text, judgment.seconds, judgment.submitted_at, None if original == id_ else original,
             )  # fmt: skip
             for part in protocol.score(item, answer):
                 add("measures", campaign_id, id_, *part[:-1], to_json(part.detail))

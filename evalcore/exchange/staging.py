@@ -19,7 +19,8 @@ _COLUMNS = {
     "tasks": "id campaign_id kind",
     "items": "id campaign_id task_id dataset_id segment_id model purpose control texts setup",
     "assignments": "id campaign_id task_id evaluator_id position item_ids state",
-    "answers": "id campaign_id assignment_id item_id evaluator_id revision latest origin answer seconds submitted_at",
+    "answers": "id campaign_id assignment_id item_id evaluator_id revision latest origin answer seconds submitted_at "
+    "copied_id",
     "measures": " ".join(("campaign_id", "answer_id", *Part._fields)),
     "outside_scores": "segment_id model metric score higher_is_better",
     "import_fills": "dataset_id segment_id model field kept",

@@ -88,6 +88,7 @@ class Judgment:
     seconds: float | None = None
     submitted_at: datetime | None = None
     origin: str | None = None
+    shared: str | None = None  # equal in the copies of one judgment, which counts for several models
 
 
 class Task(NamedTuple):

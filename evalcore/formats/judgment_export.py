@@ -15,7 +15,17 @@ from evalcore.store.operation import Progress
 from evalcore.store.session import from_json, to_json
 
 _LEADING = ("judgment", "dataset", "language", "document", "segment", "model", "evaluator", "purpose", "control")
-_TRAILING = ("source", "reference", "output", "seconds", "submitted_at", "origin", "preset", "settings")
+_TRAILING = (
+    "source",
+    "reference",
+    "output",
+    "seconds",
+    "submitted_at",
+    "origin",
+    "shared_judgment",
+    "preset",
+    "settings",
+)
 _ALWAYS = ("segment", "model", "evaluator", "purpose")
 _TEXTS: dict[str, Callable[[Item], str | None]] = {
     "language": lambda item: item.language,
@@ -43,6 +53,8 @@ def frame(
     item, ids = pd.factorize(records["item_id"].to_numpy()[first])
     cells |= {name: _repeated([text(items[id_]) for id_ in ids.tolist()], item) for name, text in _TEXTS.items()}
     cells["judgment"] = np.repeat(np.arange(1, len(starts) + 1), sizes)
+    if (shared := _shared(records["original_id"].to_numpy()[starts])) is not None:
+        cells["shared_judgment"] = shared.repeat(sizes)
     cells["preset"] = _repeated([preset], np.zeros(len(first), np.int8))
     cells["settings"] = _repeated([None, to_json(settings or None)], (np.arange(len(first)) == 0).astype(np.int8))
     columns = {name: pd.Series(values, copy=False) for name, values in cells.items()}
@@ -53,6 +65,16 @@ def frame(
     names = dict.fromkeys([*_LEADING, *(name for name in table.columns if name not in _TRAILING), *_TRAILING])
     kept = [n for n in names if n in (*_ALWAYS, *table.required) or (n in columns and columns[n].notna().any())]
     return pd.DataFrame({name: columns.get(name) for name in kept}, copy=False)
+
+
+def _shared(originals: NDArray[Any]) -> NDArray[np.object_] | None:
+    """For each screen whose answer counts for several models, the number of the first that has it."""
+    _, first, act, times = np.unique(originals, return_index=True, return_inverse=True, return_counts=True)
+    if len(first) == len(originals):
+        return None
+    numbers: NDArray[np.object_] = (first[act] + 1).astype(object)
+    numbers[times[act] == 1] = None
+    return numbers
 
 
 def as_objects(column: pd.Series) -> pd.Series:

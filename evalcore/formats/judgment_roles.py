@@ -20,7 +20,7 @@ _SHARED = {
     "output": columns.USUAL["output"] + " translation target target_text tgt",
     "seconds": "seconds time_seconds duration_seconds work_time_in_seconds",
     **{role: role for role in ("judgment", "purpose", "control", "origin", "submitted_at", "preset", "settings")},
-    "adjudication": "adjudication",
+    **{role: role for role in ("adjudication", "shared_judgment")},
     attributes.OF_SEGMENT: "",
     attributes.OF_EVALUATOR: "",
 }

@@ -280,6 +280,7 @@ class _Screens:
             amount(row.get("seconds"), "time"),
             self.dates.read(row.get("submitted_at")),
             row["origin"] if row.get("origin") in KEPT_ORIGINS else None,
+            row.get("shared_judgment"),
         )
 
     def _subject(self, rows: list[Row]) -> _Subject:

@@ -74,7 +74,7 @@ class Labels:
             add("assignments", assignment, campaign, task, self._evaluator, self._position, ids, "done")
             for (item_id, item), answer in zip(shown, given, strict=True):
                 row = new_id(), campaign, assignment, item_id, self._evaluator, 1, True, MODEL_LABELLED
-                add("answers", *row, answer.model_dump_json(), None, now())
+                add("answers", *row, answer.model_dump_json(), None, now(), None)
                 for part in self.campaign.protocol.score(item, answer):
                     add("measures", campaign, row[0], *part[:-1], to_json(part.detail))
         self.labelled.add((case.segment_id, case.models))

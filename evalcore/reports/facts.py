@@ -104,8 +104,8 @@ def _extended(db: Session, known: _Known, scope: Scope, parts: str, corrected: l
     later = f"{scope.within} AND answer_id > {known.last}"
     # Names are looked up afterwards, which is far quicker than fetching them for every row.
     table = db.cursor.sql(
-        f"""SELECT judgment_id, answer_id, original_id AS answer, carried OR evaluator_id IS NULL AS carried, item_id,
-                   coalesce(evaluator_id, 0) AS evaluator_id, coalesce(assignment_id, 0) AS assignment_id,
+        f"""SELECT judgment_id, answer_id, original_id AS answer, carried OR origin = 'identical' AS carried,
+                   item_id, coalesce(evaluator_id, 0) AS evaluator_id, coalesce(assignment_id, 0) AS assignment_id,
                    numerator, denominator, seconds, origin, own,
                    excluded, scorable, purpose = 'control' AS is_control
             FROM judgment_facts

@@ -73,8 +73,9 @@ def hand_over(db: Session, campaign: Campaign, leaving: Collection[int] = ()) ->
     swaps = heirs | {heir: shown for shown, heir in heirs.items()}
     pairs, values = "(SELECT unnest(?::BIGINT[]) AS one, unnest(?::BIGINT[]) AS other)", ([*swaps], [*swaps.values()])
     if swaps:
-        query = f"SELECT one, model, texts FROM {pairs} JOIN items ON id = other"
-        db.run(f"UPDATE items SET model = new.model, texts = new.texts FROM ({query}) new WHERE id = one", *values)
+        query = f"SELECT one, model, texts, chosen FROM {pairs} JOIN items ON id = other"
+        own = "model = new.model, texts = new.texts, chosen = new.chosen"
+        db.run(f"UPDATE items SET {own} FROM ({query}) new WHERE id = one", *values)
         db.run(f"UPDATE exclusions SET item_id = other FROM {pairs} WHERE item_id = one", *values)
     if campaign.protocol.settings.repeat_share and not leaving:
         unasked.share_repeats(db, campaign.id)

@@ -74,6 +74,7 @@ def _habits(db: Session, campaign: Campaign) -> pd.DataFrame:
                SELECT a.evaluator_id, hash(a.answer) AS answer, a.seconds, a.id, a.assignment_id
                FROM answers a JOIN items i ON i.id = a.item_id
                WHERE a.campaign_id = $id AND i.campaign_id = $id AND a.latest AND i.purpose = 'test'
+                 AND a.copied_id IS NULL AND a.origin <> 'identical'
            ), speed AS (
                SELECT evaluator_id, count(*) AS judgments, median(seconds) FILTER (seconds > 0) AS seconds
                FROM given GROUP BY ALL
