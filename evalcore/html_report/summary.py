@@ -125,7 +125,7 @@ def _work(subject: Subject, one: Round, cost: bool) -> Iterator[str]:
         where = ", ".join(languages) if len(languages) <= 6 else f"{len(languages)} languages"
         models = counted(judged["model"][judged["model"] != subject.scope.protocol.baseline].nunique(), "model")
         yield f"{people} judged {models} on {counted(segments, 'segment')} ({where})."
-        if judged["carried"].any():
+        if (judged["carried"] & (judged["origin"] != "identical")).any():
             yield "Texts that had not changed kept their judgments from the earlier round."
     if one.done < one.total:
         yield f"Of {counted(one.total, 'planned judgment')}, {one.done:,} {'is' if one.done == 1 else 'are'} done."

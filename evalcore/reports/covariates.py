@@ -16,9 +16,14 @@ from evalcore.store.records import Campaign
 from evalcore.store.session import Session
 
 _LEAST_COVERAGE = 0.9  # of each model's outputs, that a metric must have scored
+_FARTHEST = 6  # beyond the middle 80% of a metric's scores, in multiples of their range
 _MOST_METRICS = 4  # more are condensed to this many principal components
 # What a sample may be filtered or split by and still be a random part of its datasets.
 _WHOLE_DATASETS = {"model", "dataset", "language", "campaign", "evaluator", *ERROR_KEYS}
+# Of a round and those whose segments it took over, the ones that came from a file.
+_IMPORTED = """
+WITH RECURSIVE line(id) AS (SELECT ?::BIGINT UNION SELECT follows FROM campaigns JOIN line USING (id))
+SELECT DISTINCT campaign_id FROM answers WHERE import_id IS NOT NULL AND campaign_id IN (FROM line)"""
 
 
 @dataclass(frozen=True)
@@ -68,6 +73,9 @@ def for_results(store: Store, scope: Scope, within: Sequence[str]) -> Covariates
         return None
     if scope.protocol.settings.goal == "gate":  # it passes over identical texts
         return None
+    with store.read() as db:  # what was carried over is no random part, and nor is the rest
+        if db.value(f"SELECT 1 FROM unasked_answers WHERE {scope.within} LIMIT 1"):
+            return None
     return usable(store, scope.campaigns[0])
 
 
@@ -81,10 +89,10 @@ def usable(store: Store, campaign: Campaign) -> Covariates | None:
         if not db.value("SELECT 1 FROM outside_scores LIMIT 1") or is_model_labelled(db, campaign):
             return None
         # Nothing says that imported judgments were drawn at random, unless the manager does.
-        query = "SELECT 1 FROM answers WHERE campaign_id = ? AND import_id IS NOT NULL LIMIT 1"
-        if protocol.settings.control_variates is None and db.value(query, campaign.id):
+        imported = [] if protocol.settings.control_variates else db.column(_IMPORTED, campaign.id)
+        if campaign.id in imported:
             return None
-        whole = stored(db, campaign, planned=False)
+        whole = None if imported else stored(db, campaign, planned=False)
         # A model judge may have been shown only the round's own sample.
         return whole if whole and whole.of_models(list(whole.models)) else stored(db, campaign, planned=True)
 
@@ -124,10 +132,21 @@ def stored(db: Session, campaign: Campaign, *, planned: bool) -> Covariates | No
     present, values = np.zeros((len(ids), len(models)), bool), np.full((len(ids), len(models), len(table)), np.nan)
     present[row, found["model"]] = True
     for index, (_, segments, places, scores) in enumerate(table.itertuples(index=False)):
-        scaled = scores / np.abs(scores).max()
-        values[np.searchsorted(ids, segments), places, index] = (scaled - scaled.mean()) / scaled.std()
+        values[np.searchsorted(ids, segments), places, index] = _standardised(np.asarray(scores))
     stratum, document = (combine(found[key].to_numpy(np.int64)[first]) for key in ("dataset_id", "document"))
     return Covariates(tuple(table["label"]), pd.Index(ids), stratum, document, models, present, values)
+
+
+def _standardised(scores: Floats) -> Floats:
+    """NaN for a score far from all others, such as -999 for a failed call. Unjudged, it would drag a model along."""
+    low, high = np.quantile(scores, [0.1, 0.9], method="nearest")
+    if low == high:  # nearly all are equal, so a score can only be below or above them
+        scores = (scores > high).astype(np.float64) - (scores < low)
+    else:
+        with np.errstate(over="ignore"):
+            scores = np.where(np.abs(scores - np.clip(scores, low, high)) <= _FARTHEST * (high - low), scores, np.nan)
+    scaled = scores / np.nanmax(np.abs(scores))
+    return np.asarray((scaled - np.nanmean(scaled)) / np.nanstd(scaled))
 
 
 def _condensed(covariates: Covariates) -> Covariates:

@@ -14,6 +14,7 @@ from evalcore.reports.scope import Scope, in_group
 from evalcore.store.cache import cached
 from evalcore.store.database import Store
 from evalcore.store.records import Campaign
+from evalcore.store.session import among
 
 _COLUMNS = (
     "answer", "carried", "segment_id", "evaluator_id", "model", "numerator", "denominator", "seconds", "origin",
@@ -28,7 +29,9 @@ def load(store: Store, scope: Scope, measure: Measure, by: Sequence[str] = (), *
     measure = as_shown(scope, measure, by)
     narrowed = bool(measure.error_group or where.keys() & ERROR_KEYS)
     errors = errors or narrowed or bool({*by} & {*ERROR_KEYS})
-    judgments, marked, complete = _fetch(store, replace(scope, filters=()), measure.parts, measure.standardised, errors)
+    judgments, marked, complete, lost = _fetch(
+        store, replace(scope, filters=()), measure.parts, measure.standardised, errors
+    )
     for attribute in scope.attributes:
         if attribute.key in (*by, *where):
             judgments = judgments.assign(**{attribute.key: _values(store, attribute, judgments)})
@@ -45,7 +48,7 @@ def load(store: Store, scope: Scope, measure: Measure, by: Sequence[str] = (), *
             numerator = marked.groupby("answer_id")["numerator"].sum().reindex(judgments.index, fill_value=0.0)
         marked = marked.assign(numerator=measure.scale * marked["numerator"])
     judgments = judgments.assign(numerator=measure.scale * numerator + measure.offset * judgments["denominator"])
-    return Sample(scope, measure, judgments, complete, marked, unvaried)
+    return Sample(scope, measure, judgments, complete, marked, unvaried, lost)
 
 
 def as_shown(scope: Scope, measure: Measure, by: Sequence[str] = ()) -> Measure:
@@ -80,7 +83,7 @@ def _values(store: Store, attribute: Attribute, judgments: pd.DataFrame) -> pd.C
 @cached
 def _fetch(
     store: Store, scope: Scope, parts: str, standardised: bool, with_errors: bool
-) -> tuple[pd.DataFrame, pd.DataFrame | None, bool]:
+) -> tuple[pd.DataFrame, pd.DataFrame | None, bool, int]:
     """Unfiltered, so that filters share it and cannot change a standardisation."""
     found = facts(store, scope, parts)
     own = found.columns
@@ -93,9 +96,11 @@ def _fetch(
     if standardised:
         judgments = _standardise(judgments)[counts[wanted]]
     errors = _for_each_model(_errors(store, scope, parts), found) if with_errors else None
-    if not complete and judgments["carried"].any():
-        judgments = judgments.assign(plan_weight=_in_step(store, scope, judgments))
-    return judgments, errors, complete
+    unchanged = _unchanged(store, scope, judgments)
+    lost = int((~unchanged["judged"]).sum())
+    if (lost or not complete) and (len(unchanged) or judgments["carried"].any()):
+        judgments = judgments.assign(plan_weight=_in_step(store, scope, judgments, unchanged))
+    return judgments, errors, complete, lost * complete
 
 
 def _followed_results(store: Store, campaign: Campaign) -> bool:
@@ -111,16 +116,37 @@ def _followed_results(store: Store, campaign: Campaign) -> bool:
         return bool(db.value(query, campaign.id, settings.stop_when_settled))
 
 
-def _in_step(store: Store, scope: Scope, judgments: pd.DataFrame) -> "pd.Series[float]":
-    """Segments that took no work count by the share of the others that is done, or their ties would swamp those."""
+def _unchanged(store: Store, scope: Scope, judgments: pd.DataFrame) -> pd.DataFrame:
+    """The segments whose judgments were carried over, less those that are excluded, and whether they still have any."""
+    if not any(campaign.follows for campaign in scope.campaigns):
+        return pd.DataFrame({"dataset": [], "segment_id": [], "judged": []}).astype({"judged": bool})
+    with store.read() as db:
+        found = db.frame(
+            f"""WITH standing AS (FROM exclusions WHERE {scope.within} AND lifted_at IS NULL)
+                SELECT dataset, segment_id,
+                       bool_and((segment_id IN (SELECT segment_id FROM standing)
+                                 OR item_id IN (SELECT item_id FROM standing)) IS TRUE) AS excluded
+                FROM item_facts WHERE {scope.within} AND purpose = 'test' GROUP BY ALL
+                HAVING bool_and(judged_item_id IN (SELECT item_id FROM unasked_answers
+                                                   WHERE {scope.within} AND author_id IS NOT NULL))"""
+        )
+    found["judged"] = found["segment_id"].isin(judgments["segment_id"])
+    return found[found["judged"] | ~found["excluded"]]
+
+
+def _in_step(store: Store, scope: Scope, judgments: pd.DataFrame, unchanged: pd.DataFrame) -> "pd.Series[float]":
+    """Keeps the planned mix. Else ties would swamp the few changes judged so far, or vanish with an evaluator."""
     with store.read() as db:
         shares = db.rows(
             f"""SELECT name, greatest(1, count_if(judged)) / count(*)
-                FROM (SELECT dataset_id AS id, bool_and(done > 0) AS judged FROM coverage WHERE {scope.within}
+                FROM (SELECT dataset_id AS id, bool_and(done > 0) AS judged FROM coverage
+                      WHERE {scope.within} AND {among("segment_id", unchanged["segment_id"].tolist())} IS NOT TRUE
                       GROUP BY dataset_id, segment_id) JOIN datasets USING (id) GROUP BY name"""
         )
+    left = unchanged.groupby("dataset")["judged"].mean().to_dict()
+    done, kept = (judgments["dataset"].map(share).astype(float).fillna(1) for share in (dict(shares), left))
     worked_on = judgments["place"].isin(judgments["place"][~judgments["carried"]])
-    return judgments["dataset"].map(dict(shares)).astype(float).fillna(1).mask(worked_on, 1)
+    return done.mask(worked_on, 1).mask(judgments["segment_id"].isin(unchanged["segment_id"]), done / kept)
 
 
 def _errors(store: Store, scope: Scope, parts: str) -> pd.DataFrame:

@@ -50,6 +50,12 @@ def on_sample(sample: Sample, by: Sequence[str] = ()) -> list[str]:
             share = "All" if count == (judgments["origin"] != "identical").sum() else f"{count:,}"
             notes.append(f"{share} of these judgments are {origin}: no person made them.")
     notes += on_adjudication(sample.scope)
+    if sample.lost:
+        notes.append(
+            f"Excluding an evaluator has left {counted(sample.lost, 'unchanged segment')} without a judgment, so the "
+            "changed texts weigh more in the scores. In a difference, a dataset's other unchanged segments stand for "
+            "the lost ones, if it has any. Open the round again to have them judged."
+        )
     if sample.unvaried:
         notes.append(f"Left out, because ratings that never vary cannot be standardised: {listing(sample.unvaried)}.")
     for key in by:

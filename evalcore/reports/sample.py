@@ -32,7 +32,7 @@ class Sample:
     segment), `document_place` (one for its document, or -1), `planned_documents` (in its dataset), `numerator`,
     `denominator`, `seconds` and `origin`. A shared text's judgment has a row for each model, all with one `answer`.
     `carried` marks what took no work in its round: judgments carried over, and ties between equal texts.
-    `plan_weight`, where it is there, restores the planned mix of segments in comparisons of unfinished work.
+    `plan_weight`, where it is there, restores the planned mix of segments in comparisons.
     `errors` has `answer_id`, `error_type`, `severity` and each error's share of that judgment's `numerator`.
     """
 
@@ -42,6 +42,7 @@ class Sample:
     complete: bool  # whether all planned work is done. If not, someone may be looking again and again
     errors: pd.DataFrame | None = None
     unvaried: Sequence[str] = ()  # evaluators who are left out because they have no z-scores
+    lost: int = 0  # unchanged segments of a finished round whose carried judgments have all been excluded
     group: dict[str, Any] = field(default_factory=dict)  # which part of a `split` this is
     _known: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 

@@ -19,7 +19,7 @@ from evalcore.reports.scope import Scope
 from evalcore.store.cache import cached
 from evalcore.store.database import Store
 
-__all__ = ["Comparison", "Estimator", "compare", "ranked_by"]
+__all__ = ["Comparison", "Estimator", "compare", "ranked_by", "winners"]
 
 # By the setting `ranking_test`.
 _PUBLISHED: dict[str, type[Estimator]] = {"wmt": RankSum}
@@ -41,7 +41,14 @@ class Comparison(NamedTuple):
         return list(self.parts[0].sample.group) if self.parts else []
 
     def remarks(self) -> list[str]:
-        return [remark for part in self.parts for remark in part.remarks()]
+        remarks = [remark for part in self.parts for remark in part.remarks()]
+        baseline = self.sample.scope.protocol.settings.baseline
+        if any(baseline in part.models and len(part.models) > 1 for part in self.parts):
+            remarks.append(
+                f"Whether a model may replace {baseline} is for the gate to say, under Releases. With its margin it "
+                "can pass a model that loses here, and by slice it can fail one that wins here."
+            )
+        return remarks
 
 
 def ranked_by(scope: Scope, measure: Measure) -> Measure:
@@ -51,9 +58,20 @@ def ranked_by(scope: Scope, measure: Measure) -> Measure:
 @cached
 def compare(store: Store, scope: Scope, measure: Measure, within: Sequence[str], adjusted: bool) -> Comparison:
     """The models in each combination of `within`. `adjusted` takes harshness out even where that is not needed."""
+    return _compare(store, scope, measure, within, adjusted)
+
+
+def winners(store: Store, scope: Scope, measure: Measure, pair: tuple[str, str]) -> set[str]:
+    """Whichever of two models `compare` shows to be the better, without testing all other pairs."""
+    parts = [
+        part.between(*pair) for part in _compare(store, scope, measure, [], False).parts if {*pair} <= {*part.models}
+    ]
+    return {part.models[index] for part in parts for index in part.wins.nonzero()[0]}
+
+
+def _compare(store: Store, scope: Scope, measure: Measure, within: Sequence[str], adjusted: bool) -> Comparison:
     sample = load(store, scope, ranked_by(scope, measure), within)
     choose = Adjusted if adjusted else _PUBLISHED.get(scope.protocol.settings.ranking_test, default_estimator)
-    # What was carried over is no random part of the texts.
-    metrics = None if sample.carried.any() else covariates.for_results(store, scope, within)
+    metrics = covariates.for_results(store, scope, within)
     parts = sample.split(sample.apart(within))
     return Comparison(sample, [with_metrics(choose(Outputs(part)), metrics) for part in parts])

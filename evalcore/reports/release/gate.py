@@ -8,6 +8,7 @@ import pandas as pd
 from evalcore.errors import InvalidInput
 from evalcore.protocols.base import Measure
 from evalcore.reports import notes
+from evalcore.reports.estimators import winners
 from evalcore.reports.loading import load
 from evalcore.reports.query import Query, as_keys
 from evalcore.reports.release import wording
@@ -67,6 +68,8 @@ def _release(store: Store, query: Query, asked: float | None) -> Gate:
     hidden = wording.limits(scope.where, lacking(store, scope, pair), pair)
     if "language" not in keys and outcome != "fail" and 1 < len(languages) <= MOST_SLICES:
         hidden += wording.hidden_losses(_judged(store, scope, measure, pair, ["language"], margin), pair)
+    is_wmt = scope.protocol.settings.ranking_test == "wmt"
+    hidden += wording.unlike_head_to_head(found, winners(store, scope, measure, pair), pair, is_wmt=is_wmt)
     if not sample.complete:
         remarks.append(wording.UNFINISHED)
     table = oriented(found, sample.measure)

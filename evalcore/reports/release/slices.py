@@ -28,7 +28,7 @@ def gains(store: Store, scope: Scope, measure: Measure, pair: tuple[str, str], b
     others, texts = [key for key in by if key not in by_error], scope.text_keys(by)
     sample, plan = load(store, scope, measure, by), planned(store, scope, pair, by)
     fault = serious_fault(load(store, replace(scope, filters=()), measure))
-    metrics = None if sample.carried.any() else covariates.for_results(store, scope, texts)  # as for the ranking
+    metrics = covariates.for_results(store, scope, texts)
     cuts, kinds = _cuts(sample, plan, pair, others), _kinds(sample, pair, by_error)
     if (count := len(cuts) * len(kinds)) > MOST_SLICES:
         raise InvalidInput(f"That makes {count:,} slices, and at most {MOST_SLICES} can be compared. Filter first.")

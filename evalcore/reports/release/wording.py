@@ -11,6 +11,7 @@ from evalcore.numbers import counted, decimals, fixed
 from evalcore.protocols.base import Measure
 from evalcore.reports.release.change import SAME
 from evalcore.stats.gate import Outcome
+from evalcore.stats.sums import ALPHA
 
 UNFINISHED = (
     "Not all the planned work is done. The changed texts judged so far stand for all of them, and the gate uses a "
@@ -92,6 +93,29 @@ def hidden_losses(by_language: pd.DataFrame, pair: tuple[str, str]) -> list[str]
     failing = by_language[(by_language["outcome"] == "fail") & ~by_language["whole"]]
     mend = "This gate is on the whole. One by language would fail."
     return [f"{pair[0]} is worse than {pair[1]}{_place(failing, ['language'])}. {mend}"] * bool(len(failing))
+
+
+def unlike_head_to_head(table: pd.DataFrame, winners: set[str], pair: tuple[str, str], *, is_wmt: bool) -> list[str]:
+    """Why the gate shows another winner, or none, from a table of gains. `winners` are those of Head to head."""
+    whole = table[table["whole"] | (len(table) == 1)]
+    own = {pair[shown == "worse"] for shown in (whole if len(whole) else table)["shown"] if shown}
+    if winners != own:
+        if is_wmt:
+            why = "That uses WMT's rank-sum test, and the gate a paired test."
+        elif whole.empty or (len(table) > 1 and not own and (whole["p"] < ALPHA).all()):
+            why = "The gate is stricter, because it also allows for testing every slice."
+        elif not own and (whole["p"] < ALPHA).all():
+            why = (
+                "The gate is stricter, because it also allows for rare serious faults that the sample may have missed."
+            )
+        else:
+            why = "That weighs the segments judged for both, and the gate all that were planned, in every dataset."
+    elif pair[0] in winners and (table["outcome"] == "fail").any():
+        why = "That is over all the texts, and the gate needs every slice to pass."
+    else:
+        return []
+    found = f"{min(winners)} to be the better" if len(winners) == 1 else "no one winner"
+    return [f"Head to head shows {found}. {why}"]
 
 
 def limits(where: Mapping[str, Sequence[str]], lacking: Mapping[str, int], pair: tuple[str, str]) -> list[str]:
