@@ -122,6 +122,23 @@ test("a draft is not shown for another text that has been given its id", async (
   await world.calm();
 });
 
+test("a draft outlasts a restore to a paused round, and is sent again", async () => {
+  const { server, world, tab, desk, session } = await setUp();
+  desk.edit({ answers: ["half"] });
+  session.saveDrafts();
+  await world.calm(tab);
+  server.calls = [];
+  for (const news of [
+    { state: "paused", tasks: [] },
+    { state: "working", tasks: server.tasks },
+  ]) {
+    Object.assign(server, news);
+    session.wake();
+    await world.calm(tab);
+  }
+  assert.deepEqual(server.calls.find(({ route }) => route === "draft")?.body.draft.answers, ["half"]);
+});
+
 test("a server that has lost answers is sent them again, before newer ones", async () => {
   const { server, world, tab, desk, sent } = await setUp();
   desk.submit({ answers: [1] });

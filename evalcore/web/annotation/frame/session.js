@@ -17,6 +17,8 @@ const DRAFT_MS = 3000;
 const BACK_PATIENCE_MS = 1500;
 const LONGEST_RETRY_MS = 15_000;
 const LONGEST_HISTORY = 50;
+// In these states the server lists no tasks, and so cannot show that it still has their drafts after a restore.
+const UNLISTED = ["paused", "closed", "entering"];
 
 /** @param {Browser} browser @param {string} owner @returns {Shelf<Work>} */
 const copies = (browser, owner) => new Shelf(browser, owner, COPY);
@@ -214,7 +216,7 @@ export class Session {
     this.#stale = this.#pollDue = false;
     for (const task of sent) this.#passed.delete(task);
     this.#passWaiting();
-    this.drafts.follow(this.queue);
+    if (!UNLISTED.includes(this.work.state)) this.drafts.follow(this.queue);
     this.#keepWork();
     this.onchange();
   }
