@@ -33,7 +33,8 @@ def _demo(browser, folder, package):
         page.close()
         page = browser.new_context().new_page()
         page.goto(evaluator)
-        page.locator(".form").first.wait_for(state="attached")
+        page.locator("#choices button").first.click()  # the visitor has work in every round
+        page.locator(".screen button").first.wait_for(timeout=120_000)
         page.close()
 
 
