@@ -15,6 +15,7 @@ from evalcore.store.session import now
 
 # A section that yields nothing is left out.
 _SECTIONS: dict[str, Callable[[Subject], Iterator[Block]]] = {
+    "Release": results.release,
     "Ranking": results.ranked,
     "Scorecard": results.scorecard,
     "Quality checks": checks.flags,

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from evalcore.campaigns.monitoring.verdicts import verdict
 from evalcore.html_report import blocks
 from evalcore.html_report.blocks import Block, Cell, Table, Text
 from evalcore.html_report.subject import Subject
@@ -30,6 +31,15 @@ def by_language(table: pd.DataFrame) -> Iterator[tuple[list[Block], pd.DataFrame
 
 def direction(measure: Measure) -> str:
     return f"{measure.explanation} {'Higher' if measure.higher_is_better else 'Lower'} is better."
+
+
+def release(subject: Subject) -> Iterator[Block]:
+    """The gate's verdict, which is on the round as it stands, and so is left out of a report on part of it."""
+    scope = subject.scope
+    is_whole = len(scope.names) == 1 and not (scope.where or scope.discards or scope.originals)
+    if is_whole and scope.protocol.settings.baseline:
+        found = verdict(subject.store, scope.names[0])
+        yield from [Text(found.text, "lead")] * (found.source == "gate")
 
 
 def ranked(subject: Subject) -> Iterator[Block]:

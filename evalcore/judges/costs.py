@@ -18,7 +18,6 @@ class Cost:
 
     endpoint: str
     items: int
-    unsent: int  # distinct items without a reply, whatever the limit
     sending: int
     requests: int
     input_tokens: int
@@ -66,5 +65,5 @@ def judge_cost(
     tokens = round(per_byte * sum(sizes[request.key] for request in requests)), round(per_reply * len(requests))
     price = (tokens[0] * prices[0] + tokens[1] * prices[1]) / 1e6 if prices else None
     example = next((one.texts for one in (*requests[:1], *work.cases[0].requests)), "")
-    counts = len(work.cases), len(work.due(None, retry)), len(due), len(requests)
+    counts = len(work.cases), len(due), len(requests)
     return Cost(endpoint, *counts, *tokens, bool(known), price, work.prompt, example)

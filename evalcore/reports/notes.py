@@ -14,6 +14,7 @@ from evalcore.stats.bootstrap import APPROXIMATE_BELOW, FEWEST_UNITS
 from evalcore.stats.sums import Floats, Integers, combine, tally
 from evalcore.stats.two_way import FEWEST_EVALUATORS
 
+NOT_COMPARABLE = "not comparable: judged by different people"
 _MOST_COMPARED = 1000
 
 
@@ -50,6 +51,11 @@ def on_sample(sample: Sample, by: Sequence[str] = ()) -> list[str]:
             share = "All" if count == (judgments["origin"] != "identical").sum() else f"{count:,}"
             notes.append(f"{share} of these judgments are {origin}: no person made them.")
     notes += on_adjudication(sample.scope)
+    if sample.scope.protocol.settings.goal == "gate" and not sample.carried.any():
+        notes.append(
+            "Where all models gave the same text, nobody is asked about it. Scores and head-to-head differences leave "
+            "those segments out, and the gate's change counts them as ties."
+        )
     if sample.lost:
         notes.append(
             f"Excluding an evaluator has left {counted(sample.lost, 'unchanged segment')} without a judgment, so the "

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from tests.adaptive.rounds import add_metric, add_texts, work
+from tests.campaigns.reviewing import AFTER, DECISIONS, review, score
 from tests.campaigns.sharing import judge, repeating, scores
 from tests.reports.judged import bring, ratings
 from tests.reports.test_release import add, every, rate, second_round
@@ -54,6 +55,15 @@ def test_an_imported_export_counts_a_shared_judgment_once(project, preset):
     pd.testing.assert_frame_equal(checks[1].loc[checks[0].index, figures], checks[0][figures])
 
 
+def test_an_imported_copy_is_adjudicated_and_carried_by_itself(project):
+    review(project, ("vendor", "twin"))
+    project.import_judgments(project.export("c"), "again", dataset="ui")
+    assert set(project.adjudication_queue("again")["model"]) == {"vendor", "twin"}
+    project.adjudicate("again", "s1", DECISIONS, "vendor")
+    project.create_next_round("next", "again", ["twin"], "vendor", ["Cy"])
+    assert score(project, "next") == AFTER
+
+
 def test_a_model_that_was_passed_over_gains_no_judgments_by_export_or_exclusion(project):
     add_texts(project, 40, shared=0.5)
     project.create_campaign("c", ["news"], "da", 1, {"goal": "best", "budget": 70, "judgments_per_item": 1})
@@ -90,12 +100,13 @@ def test_the_gate_and_head_to_head_explain_each_other(project):
         (number, model, "ann", 60 + (gain + number % 3) * (model == "new"), language, f"{model} {number}")
         for language, gain in gains.items() for number in range(30) for model in ("old", "new")
     ]  # fmt: skip
-    bring(project, ratings(judged, "language", "output"), preset="da", baseline="old")
+    bring(project, ratings(judged, "language", "output"), preset="da", baseline="old", gate_by="language")
     pairs, gate = project.head_to_head("c"), project.gate("c", by="language", margin=1)
     assert (pairs["better"][0], gate.attrs["outcome"]) == ("new", "fail")
     assert "for the gate to say" in " ".join(pairs.attrs["notes"])
     assert "Head to head shows new to be the better" in " ".join(gate.attrs["notes"])
-    assert "Head to head" not in " ".join(project.gate("c", margin=1).attrs["notes"])
+    assert "Fail: new is worse than old" in project.html_report("c")
+    assert "Head to head" not in " ".join(project.gate("c", where={"language": "de-en"}).attrs["notes"])
 
 
 def test_a_summary_does_not_call_ties_an_earlier_round(project):

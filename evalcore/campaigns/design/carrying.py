@@ -67,10 +67,11 @@ def store(db: Session, earlier: Campaign, campaign: Campaign, sources: Sources) 
     db.run(
         f"""CREATE TEMP TABLE carrying AS
             SELECT nextval('ids') AS id, * FROM (
-                SELECT $id AS campaign_id, j.assignment_id, new_id AS item_id, j.original_id, j.origin, j.answer,
+                SELECT $id AS campaign_id, j.assignment_id, new_id AS item_id, made.id AS original_id, j.origin,
                        coalesce(now.id, j.evaluator_id) AS evaluator_id, made.evaluator_id AS author_id,
-                       j.submitted_at, j.answer_id
-                FROM judgment_facts j JOIN {pairs} USING (item_id) JOIN answers made ON made.id = j.original_id
+                       j.answer, j.submitted_at, j.answer_id
+                FROM judgment_facts j JOIN {pairs} USING (item_id)
+                JOIN answers made ON made.id = if(j.carried, j.original_id, j.answer_id)
                 LEFT JOIN evaluators now ON now.campaign_id = $id AND now.person_id = j.person_id
                 WHERE j.campaign_id = $earlier AND counted ORDER BY new_id, j.answer_id)""",
         new=[item.id for item in sources], old=list(sources.values()), id=campaign.id, earlier=earlier.id,

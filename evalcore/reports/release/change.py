@@ -65,7 +65,7 @@ def change(
     metrics = metrics if (done > 0)[size > 0].all() else None
     estimator = with_metrics(default_estimator(Outputs(weighted)), metrics).between(*pair)
     if not estimator.comparable[0]:
-        return found._replace(note="not comparable: judged by different people")
+        return found._replace(note=notes.NOT_COMPARABLE)
 
     telling = np.append(differs & judged, False)[place]
     units = len(np.unique(estimator.outputs.unit[telling]))

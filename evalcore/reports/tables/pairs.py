@@ -12,7 +12,6 @@ from evalcore.reports.result import Result, once
 from evalcore.reports.scope import resolve
 from evalcore.store.database import Store
 
-NOT_COMPARABLE = "not comparable: judged by different people"
 _COLUMNS = ["model", "other", "difference", "low", "high", "segments", "p", "p_holm", "better", "note"]
 
 
@@ -33,7 +32,7 @@ def pair_result(comparison: Comparison, table: pd.DataFrame, verdict: str = "") 
 
 def _tests(estimator: Estimator) -> pd.DataFrame:
     remarks = notes.note(estimator.bounds[0], estimator.units, estimator.outputs.by_document)
-    remarks[~estimator.comparable] = NOT_COMPARABLE
+    remarks[~estimator.comparable] = notes.NOT_COMPARABLE
     return pair_table(estimator, {"p": estimator.test[0], "p_holm": estimator.p_holm, "note": remarks})
 
 

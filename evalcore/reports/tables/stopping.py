@@ -8,9 +8,10 @@ import pandas as pd
 from evalcore.errors import InvalidInput
 from evalcore.numbers import counted, fixed
 from evalcore.reports.estimators import Estimator
+from evalcore.reports.notes import NOT_COMPARABLE
 from evalcore.reports.query import Query
 from evalcore.reports.result import Result
-from evalcore.reports.tables.pairs import NOT_COMPARABLE, compared, pair_result, pair_table
+from evalcore.reports.tables.pairs import compared, pair_result, pair_table
 from evalcore.reports.verdict import opening
 from evalcore.stats import sequential
 from evalcore.stats.bootstrap import FEWEST_UNITS

@@ -36,7 +36,8 @@ WITH sums AS (
     FROM judgment_facts j JOIN sums USING (answer_id)
     LEFT JOIN (SELECT answer_id, adjudication_id FROM adjudicated_answers WHERE campaign_id = $id) USING (answer_id)
     LEFT JOIN (SELECT id, evaluator_ids, adjudicated_at FROM adjudications) d ON d.id = adjudication_id
-    WHERE j.campaign_id = $id AND counted AND own AND purpose = 'test' AND ($segment = '' OR segment = $segment)
+    WHERE j.campaign_id = $id AND counted AND unasked IS NULL AND NOT carried AND purpose = 'test'
+      AND ($segment = '' OR segment = $segment)
     GROUP BY dataset, segment_id, segment, j.model
 )
 SELECT item, dataset, segment, model, evaluators, errors, penalty, difference, state, count(*) OVER () AS outputs
