@@ -1,6 +1,7 @@
 """What a newcomer meets with ordinary files: numbered rows, a spare sheet, a reference among the models."""
 
 import io
+from statistics import NormalDist
 
 import pytest
 import xlsxwriter
@@ -10,7 +11,7 @@ from evalcore.cli import app
 from evalcore.errors import InvalidInput
 from evalcore.formats.source import Upload
 from tests.campaigns.sharing import release
-from tests.reports.judged import bring, crossed
+from tests.reports.judged import bring, crossed, ratings
 from tests.support import add_dataset, finish, table
 
 
@@ -60,3 +61,10 @@ def test_a_next_round_says_what_the_last_has_yet_to_judge(project):
     assert "no judgment to carry over for 5 unchanged segments" in project.plan_next_round("one").savings[-1]
     finish(project, "one")
     assert "no judgment" not in " ".join(project.plan_next_round("one").savings)
+
+
+def test_the_work_still_needed_starts_from_the_test_that_was_not_passed(project):
+    gaps = [7, 8, -3, 6, -2, 10, 5, -4, 3, 4, -1]  # two standard errors from zero, but in few segments
+    bring(project, ratings((f"s{n}", m, "ann", 50 + gap * (m == "a")) for n, gap in enumerate(gaps) for m in "ab"))
+    p, (more,) = project.head_to_head("c")["p"].item(), project.stopping("c")["more_segments"]
+    assert p > 0.05 and more >= 11 * ((1.96 / NormalDist().inv_cdf(1 - p / 2)) ** 2 - 1)

@@ -73,7 +73,10 @@ def show_activity(project: Project) -> None:
     shown = log.assign(
         time=log["time"].map(_when),
         action=[as_heading(action) for action in log["action"]],
-        details=[_in_words(from_json(text)) for text in log["details"]],
+        details=[
+            _in_words({name: value for name, value in from_json(text).items() if value not in ([], {})})
+            for text in log["details"]
+        ],
     )
     grid.show(shown, "activity", labels={"time": "Time (UTC)"})
     download_table(log, "activity", key="activity-download")

@@ -1,6 +1,7 @@
 """The table of every dashboard. New rows arrive without disturbing the viewer's sort, filters or scroll."""
 
 import json
+import math
 import re
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -14,7 +15,7 @@ from evalcore.text import as_heading
 
 _ROW_HEIGHT, _HEADER_HEIGHT, _SCROLL_BAR = 32, 46, 14
 _MOST_VISIBLE_ROWS = 16
-_LONGEST_LINE = 70  # characters; a column of longer texts wraps them
+_LONGEST_LINE = 60  # characters; a column of longer texts wraps them
 _STYLE = {
     ".ag-cell, .ag-header-cell": {"font": '14px "Source Sans Pro", sans-serif'},
     ".ag-cell": {"line-height": f"{_ROW_HEIGHT - 2}px !important"},
@@ -76,7 +77,8 @@ def show(
 def _lines(data: pd.DataFrame) -> int:
     """About how many rows' height the table takes, with its long texts wrapped."""
     texts = data.head(_MOST_VISIBLE_ROWS).select_dtypes(object).to_numpy()
-    return sum(1 + max(map(len, row), default=0) // _LONGEST_LINE for row in texts)
+    further = sum(max(map(len, row), default=0) // _LONGEST_LINE for row in texts)
+    return len(texts) + math.ceil(further * 2 / 3)  # a further line is lower than a row
 
 
 def places_of(table: pd.DataFrame, decimals: int | Mapping[str, int]) -> Mapping[str, int]:
@@ -123,7 +125,7 @@ def _column(field: str, header: str, cells: "pd.Series[Any]", places: int) -> di
     needed = min(40, max(*map(len, re.split(r"[ /]", header)), len(header) // 2 + 2, 5))
     if cells.dtype.kind != "f":
         # Rounded, so that a live update seldom changes the options and with them the viewer's column widths.
-        width = min(320, 30 * ((max([needed + 3, *cells.str.len().head(500)]) * 6.5 + 50) // 30))
+        width = min(420, 30 * ((max([needed + 3, *cells.str.len().head(500)]) * 6.5 + 50) // 30))
         if cells.str.len().max() > _LONGEST_LINE:
             column, width = column | {"wrapText": True, "autoHeight": True, "cellClass": "prose"}, 420
         return column | {"filter": "agTextColumnFilter", "tooltipField": field, "minWidth": width, "flex": width / 100}

@@ -48,8 +48,8 @@ def choose(db: Session, campaign: Campaign, name: str | None) -> Source:
     """By its name in `judges`, or else by the model's own. Without a name, the first."""
     if not (known := sources(db, campaign)):
         raise InvalidInput(
-            f"There is no judge to audit on '{campaign.name}'. It takes people's judgments, and for the same outputs "
-            "a judge's run, imported model-labelled judgments or imported scores."
+            f"There is no judge to audit on '{campaign.name}'. An audit compares people's judgments with a model "
+            "judge's on the same outputs. A manager can run a judge, or import its labels or scores."
         )
     names = ((source.name, source) for source in known), ((source.evaluator, source) for source in known)
     for own, source in (pair for pairs in names for pair in pairs):

@@ -15,8 +15,10 @@ from evalcore.reports.tables.pairs import compared, pair_result, pair_table
 from evalcore.reports.verdict import opening
 from evalcore.stats import sequential
 from evalcore.stats.bootstrap import FEWEST_UNITS
+from evalcore.stats.sums import deviate
 from evalcore.store.database import Store
 
+_MOST_STRICTER = 4  # near p = 1 the ratio is mostly noise
 _COLUMNS = [
     "model", "other", "neighbours", "difference", "low", "high", "segments", "settled", "better", "status",
     "more_segments", "more_judgments", "more_hours",
@@ -43,8 +45,11 @@ def _pairs(estimator: Estimator, margin: float) -> pd.DataFrame:
         "not told apart" if estimator.sample.complete else "still open",
     )
     lasting, distance = variance.total - variance.by_unit, np.maximum(gap, margin - gap)
-    needed = sequential.segments_needed(variance.by_unit, lasting, segments, distance, estimator.critical)
     with np.errstate(divide="ignore", invalid="ignore"):
+        # With few documents the test is stricter than the standard error says, and the forecast must start from it.
+        stricter = gap**2 / variance.total / deviate(estimator.single_look()[0]) ** 2
+        by_unit = variance.by_unit * np.clip(np.nan_to_num(stricter, nan=1), 1, _MOST_STRICTER)
+        needed = sequential.segments_needed(by_unit, lasting, segments, distance, estimator.critical)
         growth = np.select([won | alike, early | (needed <= segments)], [0, np.nan], needed / segments - 1)
     growth[~np.isfinite(growth) | (growth > 1e6)] = np.nan
     # Judgments of either model on the segments that both have.

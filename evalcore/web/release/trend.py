@@ -48,14 +48,14 @@ def show(release: Release) -> None:
     cuts = list(table.columns[1 : table.columns.get_loc("campaign")])
     table["trend line"] = [" · ".join(map(str, row[1:])) or "As a whole" for row in table[["series", *cuts]].to_numpy()]
     if (steps := table.dropna(subset="total")).size:
-        st.markdown(f"**{plain(view.measure.label)}, from one model version to the next**")
+        st.markdown(f"**{plain(view.measure.label)}: the change since the first model version**")
         lines = steps["trend line"].unique()
         charts.show(
             figures.versions(steps[steps["trend line"].isin(lines[:_MOST_LINES])], view.measure), "release-versions"
         )
         st.caption(
             "Each step is measured within one round, against that round's baseline, so a harsher team does not move "
-            "it. The steps are added up, and so is their doubt."
+            "it. The steps are added up, so the 95% confidence interval widens with each."
             + f" These are the first {_MOST_LINES} of {len(lines):,} lines."
             * (len(lines) > _MOST_LINES)
         )

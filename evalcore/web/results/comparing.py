@@ -75,7 +75,8 @@ def _show_pair(view: View, pair: dict[Any, Any], result: Result) -> None:
         plain(
             f"{measure.label} of {model} minus that of {other}: {gap}{interval}; "
             f"{'higher' if measure.higher_is_better else 'lower'} is better. "
-            f"Shared segments: {pair['segments']:,}.{test}" + (f" Note: {pair['note']}." if pair["note"] else "")
+            f"Shared segments: {pair['segments']:,}.{test}"
+            + (f" ({pair['note'].capitalize()}.)" if pair["note"] else "")
         )
     )
     drivers = view.result("drivers", pair=(model, other))
@@ -113,7 +114,7 @@ def show_stopping(view: View) -> None:
     pairs, work = result.table, ["more_judgments", "more_hours", "more_segments"]
     shown = pairs if everything else pairs[pairs["neighbours"]]
     shown = shown[["model", "other", "status", *work, "difference", "low", "high", "segments"]]
-    shown = shown.drop(columns="more_hours") if shown["more_hours"].isna().all() else shown
+    shown = shown if (shown["more_hours"] >= 0.05).any() else shown.drop(columns="more_hours")
     grid.show(shown, "stopping", labels=LABELS, decimals=result.decimals)
     download_table(pairs, f"{view.campaigns[0]} stopping", key="download-stopping")
 

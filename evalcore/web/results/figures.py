@@ -112,6 +112,7 @@ def _grid(
     slanted = len(columns) * max(len(part) for parts in lines for part in parts) > 50
     xaxis: dict[str, Any] = charts.named_axis(columns)
     xaxis |= {"side": "top", "title": titles[0], "tickangle": -60 if slanted else None}
+    xaxis["ticklabeloverflow"] = "allow"  # or a narrow screen drops the last column's name
     if not slanted:
         xaxis["ticktext"] = [text.replace(" → ", " →<br>") for text in xaxis["ticktext"]]
     layout: dict[str, Any] = {
@@ -121,6 +122,8 @@ def _grid(
     }
     height = charts.height(len(rows)) + 5 * min(32, max(map(len, columns))) * slanted
     widest = cells["text"].str.replace("</?b>", "", regex=True).str.len().max()
+    if slanted:
+        layout["margin"] = {"r": 30}
     layout["meta"] = {"least_width": 180 + len(columns) * (14 + 5 * max(1, int(widest)))}
     return go.Figure([heat.update(colours), targets], layout | {"height": height, "hoverdistance": 40})
 

@@ -34,9 +34,10 @@ def quality_summary(store: Store, campaign: str) -> QualitySummary:
     if working.empty:
         return QualitySummary("unchecked", "Nobody's work can be checked yet.")
     if len(unchecked := working[~flags.checked(working)]):
+        who = listing(unchecked["evaluator"]) if len(unchecked) <= 4 else f"{len(unchecked):,} evaluators"
         return QualitySummary(
             "unchecked",
-            f"Nobody is flagged, but the answers of {listing(unchecked['evaluator'], 4)} could not be checked. A check "
+            f"Nobody is flagged, but the answers of {who} could not be checked. A check "
             f"needs {flags.ENOUGH_SHARED} outputs that colleagues also judged and agree on, or else damaged copies or "
             "calibration pairs.",
         )
