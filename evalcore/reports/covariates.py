@@ -105,7 +105,10 @@ def stored(db: Session, campaign: Campaign, *, planned: bool) -> Covariates | No
                   WHERE (s.dataset_id, o.model) IN (SELECT (dataset_id, model) {own})
                     AND {f"s.id IN (SELECT segment_id {own})" if planned else "true"}
                     AND s.id NOT IN (SELECT segment_id FROM exclusions
-                                     WHERE campaign_id = $id AND segment_id IS NOT NULL AND lifted_at IS NULL)"""
+                                     WHERE campaign_id = $id AND segment_id IS NOT NULL AND lifted_at IS NULL)
+                    AND NOT EXISTS (FROM exclusions x JOIN items i ON i.id = x.item_id
+                                    WHERE x.campaign_id = $id AND lifted_at IS NULL
+                                      AND i.segment_id = s.id AND i.model = o.model)"""
     table = db.frame(
         f"""WITH outputs AS ({outputs}), models AS (SELECT list(DISTINCT model ORDER BY model) AS names FROM outputs),
             scored AS (SELECT segment_id, model, lower(metric) AS metric, min(metric) AS label, avg(score) AS score

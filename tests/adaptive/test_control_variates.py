@@ -56,6 +56,8 @@ def test_a_metric_that_is_noise_costs_little(project, truth):
 def test_a_fully_judged_round_keeps_its_figures(project, truth):
     plain, assisted = with_metric(project, truth, truth["score"], SEGMENTS)
     assert all(before.equals(after) for before, after in zip(plain, assisted, strict=True))
+    project.exclude("news", "garbled", segment="s1", model="beta")
+    assert "adjusted" not in project.ranking("news")  # or the metric would put that output back
 
 
 def test_a_metric_that_lacks_a_model_is_used_only_without_that_model(project):
