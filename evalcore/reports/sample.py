@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from evalcore.protocols.base import Measure
 from evalcore.reports.scope import Scope
 from evalcore.stats import units
-from evalcore.stats.sums import Floats, Integers, combine, distinct, examples
+from evalcore.stats.sums import Floats, Integers, combine, distinct, examples, tally
 
 T = TypeVar("T")
 
@@ -80,6 +80,20 @@ class Sample:
     def is_steered(self) -> bool:
         """Whether the results so far decide how much is judged, so that even a score's interval must allow for it."""
         return not self.complete and any(campaign.protocol.settings.is_adaptive for campaign in self.scope.campaigns)
+
+    @property
+    def is_relative(self) -> bool:
+        """Whether a score says only how a model stands among those of its own round."""
+        protocol = self.scope.protocol
+        return self.measure.standardised or not (protocol.rates_outputs_singly or protocol.once_per_segment)
+
+    def meetings(self) -> Integers:
+        """A code for each segment. For relative scores, one that rounds of different models share has one for each."""
+        if len(self.scope.campaigns) == 1 or not self.is_relative:
+            return self.cells(["place"])
+        campaign, model = self.cells(["campaign"]), self.cells(["model"])
+        present = tally((campaign, model), None, (campaign.max() + 1, model.max() + 1)) > 0
+        return combine(self.codes("place"), np.unique(present, axis=0, return_inverse=True)[1][campaign])
 
     def weights(self, by: Sequence[str] = ()) -> Floats:
         """What averages the judgments that an output has within a cell of these keys."""

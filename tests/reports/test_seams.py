@@ -109,6 +109,22 @@ def test_the_gate_and_head_to_head_explain_each_other(project):
     assert "Head to head" not in " ".join(project.gate("c", where={"language": "de-en"}).attrs["notes"])
 
 
+@pytest.mark.parametrize(("preset", "measure"), [("pairwise", None), ("da", "adequacy_z")])
+def test_pooled_rounds_do_not_credit_a_model_with_weaker_rivals(project, preset, measure):
+    add_texts(project, 24, ["weak", "old", "new"])
+    for name, models in (("one", ["weak", "old"]), ("two", ["old", "new"])):
+        project.create_campaign(name, ["news"], preset, ["Ann"], {"models": models})
+        finish(project, name, {"weak": 0.1, "old": 0.7, "new": 0.7})
+    alone, pooled = (project.head_to_head(names, measure) for names in ("two", ["one", "two"]))
+    pooled = pooled[(pooled[["model", "other"]] != "weak").all(axis=1)]
+    assert pooled["difference"].abs().tolist() == pytest.approx(alone["difference"].abs().tolist(), abs=0.01)
+    assert pooled["p"].tolist() == pytest.approx(alone["p"].tolist(), abs=0.02)
+    behind = project.drivers(["one", "two"], *alone.loc[0, ["model", "other"]], measure, most=24)
+    assert behind["contribution"].sum() == pytest.approx(alone["difference"][0])
+    assert project.ranking(["one", "two"], measure)["model"].iloc[-1] == "weak"
+    project.html_report(["one", "two"], measure)
+
+
 def test_a_summary_does_not_call_ties_an_earlier_round(project):
     project.import_frame(repeating(), "news", "de-en")
     project.create_campaign("c", ["news"], "pairwise", 1)

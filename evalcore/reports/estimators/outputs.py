@@ -18,7 +18,11 @@ class Outputs:
 
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
-        self.segment, self.model, self.evaluator = (sample.cells([key]) for key in ("place", "model", "evaluator"))
+        self.segment, self.model, self.evaluator = (
+            sample.meetings(),
+            sample.cells(["model"]),
+            sample.cells(["evaluator"]),
+        )
         self.models: list[str] = sample.judgments["model"].iloc[examples(self.model)].tolist()
         if len(self.models) > MOST_MODELS:
             raise InvalidInput(f"At most {MOST_MODELS} models can be ranked at once. Filter by model or dataset.")

@@ -152,12 +152,6 @@ def _round(part: Sample, scheme: object, people: dict[int, int]) -> _Round:
     return _Round(part.scope.names[0], scheme, datasets, segments, team, models)
 
 
-def _is_relative(sample: Sample) -> bool:
-    """Whether a score says only how a model stands among those of its own round."""
-    protocol = sample.scope.protocol
-    return sample.measure.standardised or not (protocol.rates_outputs_singly or protocol.once_per_segment)
-
-
 def _continue(
     series: list[_Series], cut: tuple[str, ...], now: _Round, sample: Sample
 ) -> tuple[_Series, list[str], bool | None]:
@@ -168,7 +162,7 @@ def _continue(
         if (last := line.last).scheme == now.scheme and last.datasets == now.datasets:
             reasons += ["the team changed"] * bool(now.team and last.team != now.team)
             reasons += ["other segments were judged"] * (sample.complete and last.segments != now.segments)
-            reasons += ["scores are relative to each round's models"] * _is_relative(sample)
+            reasons += ["scores are relative to each round's models"] * sample.is_relative
             line.last = now._replace(team=now.team or last.team)
             return line, reasons, not reasons
     if near:
@@ -201,7 +195,5 @@ def _steps(
             start.since, start.total + change, np.hypot(start.below, change - low), np.hypot(start.above, high - change)
         )
         total = [level.since, level.total, level.total - level.below, level.total + level.above]
-        steps[model] = dict(
-            zip(_STEP, [baseline, change, low, high, *total * (not _is_relative(sample))], strict=False)
-        )
+        steps[model] = dict(zip(_STEP, [baseline, change, low, high, *total * (not sample.is_relative)], strict=False))
     return steps

@@ -1,5 +1,7 @@
 """The segments behind the difference between two models."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -10,6 +12,7 @@ from evalcore.reports.loading import load
 from evalcore.reports.query import Query
 from evalcore.reports.result import Result
 from evalcore.reports.scope import resolve
+from evalcore.stats.sums import distinct
 from evalcore.store.database import Store
 
 
@@ -19,6 +22,10 @@ def drivers(store: Store, query: Query) -> Result:
     if len(set(pair)) != 2:
         raise InvalidInput("Choose two different models.")
     sample = load(store, scope, ranked_by(scope, scope.measure(query.measure)))
+    if len(scope.campaigns) > 1 and len(sample.judgments):  # as the two are compared
+        meeting = sample.meetings()
+        has_both = distinct(meeting, sample.cells(["model"]), meeting.max() + 1) == 2
+        sample = replace(sample, judgments=sample.judgments[has_both[meeting]])
     keys = ["language", "dataset", "segment"]
     scores = breakdown(sample, [*keys, "model"], intervals=False).table
     first, second = (scores[scores["model"] == name] for name in pair)
