@@ -115,7 +115,7 @@ def _demo_links(project: Project) -> dict[str, str]:
 
     print("Preparing the demo…", file=sys.stderr, flush=True)
     evaluators = demo.prepare(project)
-    return {"Manager": project.manager_link()} | {f"Evaluator, {label}": link for label, link in evaluators.items()}
+    return {"Manager": project.manager_link(), "Evaluator, for any method": next(iter(evaluators.values()))}
 
 
 def _safe_links(project: Project) -> dict[str, str]:

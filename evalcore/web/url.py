@@ -6,7 +6,7 @@ from typing import Any, TypeVarTuple
 import streamlit as st
 
 from evalcore.errors import listing
-from evalcore.web.widgets import explained, plain
+from evalcore.web.widgets import PUT_IN_URL, explained, plain
 
 Ts = TypeVarTuple("Ts")
 _MORE = "More"
@@ -22,6 +22,7 @@ def _linked(name: str, value: object, to_url: Callable[[Any], Sequence[str]], va
 
 def put(name: str, values: Sequence[str]) -> None:
     st.query_params.pop("page", None)  # any other change starts a list again
+    st.session_state.get(PUT_IN_URL, {})[name] = list(values)
     if values:
         st.query_params[name] = list(values)
     else:

@@ -19,6 +19,7 @@ from evalcore.store.operation import Progress
 from evalcore.web import auth
 
 REFRESH_SECONDS = 2
+PUT_IN_URL = "put_in_url"
 _turn = Lock()
 language_label = language_names.label
 
@@ -45,7 +46,15 @@ def heading(title: str, purpose: str = "") -> None:
 def live(draw: Callable[[], None], every: float = REFRESH_SECONDS) -> None:
     """Draw part of a page, and again every few seconds. It shows a judgment within two such periods."""
 
+    st.session_state[PUT_IN_URL] = chosen = dict[str, list[str]]()
+
     def refresh() -> None:
+        # A refresh that the browser sent before it learnt of a choice brings the old URL, which would undo that choice.
+        for name, values in chosen.items():
+            if not values:
+                st.query_params.pop(name, None)
+            elif st.query_params.get_all(name) != values:
+                st.query_params[name] = values
         with _in_turn(), sharing(REFRESH_SECONDS):
             draw()
 

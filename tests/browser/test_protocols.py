@@ -75,7 +75,8 @@ def test_post_editing(server, manager, visit):
     managing.go(manager, "Results")
     expect_cell(manager, "alpha", "0.")
     expect_cell(manager, "beta", "40.")
-    managing.tab(manager, "More findings")
+    managing.tab(manager, "More")
+    managing.tick(manager, "More findings")
     expect(manager.get_by_role("heading", name="Time saved")).to_be_visible()
 
 
@@ -93,7 +94,8 @@ def test_pairwise_by_keyboard_alone(server, manager, visit):
     acting.finished(page)
     managing.go(manager, "Results")
     expect_cell(manager, "alpha", "75.")
-    managing.tab(manager, "More findings")
+    managing.tab(manager, "More")
+    managing.tick(manager, "More findings")
     expect_cell(manager, "alpha", "0.55")  # half the log of odds of three to one
     expect(manager.get_by_text("no sign of a lean")).to_be_visible()
 

@@ -108,8 +108,9 @@ def test_a_deep_link_shows_nothing_to_the_wrong_role(server, enter, role):
 
 def check_literal(page, place):
     expect(page.get_by_test_id("stException"), place).to_have_count(0)
-    for frame in page.frames:
-        assert frame.locator(INTERPRETED).evaluate_all("all => all.map((e) => e.parentNode.outerHTML)") == [], place
+    assert page.locator(INTERPRETED).evaluate_all("all => all.map((e) => e.parentNode.outerHTML)") == [], place
+    for number in range(page.locator("iframe").count()):
+        expect(page.locator("iframe").nth(number).content_frame.locator(INTERPRETED), place).to_have_count(0)
 
 
 def download_all(page):

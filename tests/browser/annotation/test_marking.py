@@ -128,7 +128,7 @@ def test_errors_overlap_never_stack_and_can_be_changed(start):
 
 
 def test_by_keyboard_alone_and_narrowed_without_splitting_a_character(start):
-    data = table(1).assign(output="यह किताब अच्छी है")
+    data = table(1, models=["alpha"]).assign(output="यह किताब अच्छी है")
     round_ = start("mqm-wmt23", data, language="de-hi")
     page = round_.open()
     expect(text(page)).to_be_focused()

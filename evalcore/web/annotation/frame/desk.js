@@ -54,10 +54,14 @@ export class Desk {
     this.update();
   }
 
-  /** Keeps the time spent reading an open task. @param {number} seconds */
-  pause(seconds) {
-    const { task, pending } = this.view;
-    if (task && (pending ? this.session.drafts.of(task) : !task.answers)) this.session.drafts.keepTime(task, seconds);
+  /** Keeps the time spent reading an open task. @param {number} seconds @param {Entered["answers"]} [answers] */
+  pause(seconds, answers) {
+    const { task, pending, version } = this.view;
+    const { drafts } = this.session;
+    const draft = task && drafts.of(task);
+    // A corrected post-edit holds its own running time, which must stay in step with the draft's.
+    if (draft?.task && answers && covers(version, draft.version)) drafts.put(draft.assignment, { ...draft, answers });
+    if (task && (pending ? draft : !task.answers)) drafts.keepTime(task, seconds);
   }
 
   /** @param {Entered & {abandon?: boolean}} entered */

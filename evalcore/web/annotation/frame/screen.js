@@ -40,7 +40,7 @@ export class Screen {
     desk.onchange = () => this.chrome.update(session, desk.view);
     document.body.addEventListener("keydown", (event) => this.#key(event));
     host.addEventListener("click", (event) => this.#unread && event.detail > 1 && event.stopPropagation(), true);
-    addEventListener("pagehide", () => desk.pause(this.#clock.seconds));
+    addEventListener("pagehide", () => desk.pause(this.#clock.seconds, this.#form?.answers()));
     addEventListener("beforeunload", (event) => {
       if (!session.signedOut && (session.unsaved || session.drafts.fragile || session.returned.fragile))
         event.preventDefault();
@@ -163,7 +163,7 @@ export class Screen {
   }
 
   async #back() {
-    this.desk.pause(this.#clock.seconds);
+    this.desk.pause(this.#clock.seconds, this.#form?.answers());
     try {
       if (!(await this.desk.back())) fill(this.chrome.problem, t("There is no earlier answer."));
     } catch {
