@@ -85,7 +85,8 @@ def _show_pair(view: View, pair: dict[Any, Any], result: Result) -> None:
     st.caption("The segments that speak most for each of them. Click one to read what the evaluators said.")
     narrowed = view.narrowed({"model": [model, other]})
     labels = {"score": model, "other_score": other, "output": f"Text of {model}", "other_output": f"Text of {other}"}
-    shown = drivers.table.drop(columns="source").dropna(axis=1, how="all")
+    first = ["score", "output", "other_score", "other_output"]  # so that both texts are in sight
+    shown = drivers.table[[*first, *drivers.table.columns.drop([*first, "source"])]].dropna(axis=1, how="all")
     grid.show(
         shown, "drivers", labels=labels, decimals=drivers.decimals, on_click=lambda row, _: narrowed.open_judgments(row)
     )
