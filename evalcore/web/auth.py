@@ -50,8 +50,8 @@ def account() -> None:
         st.text(identity.name if identity.name == identity.role else f"{identity.name} ({identity.role})")
         if st.button("Sign out", icon=":material/logout:", type="tertiary"):
             served().sign_out(st.context.cookies.get(STAFF_COOKIE))
-            st.session_state.clear()
-            st.switch_page("pages/welcome.py")
+            # Loading the app afresh ends this session, with all that it holds and any refresh that is on its way.
+            st.html("<script>location.assign('./')</script>", unsafe_allow_javascript=True)
 
 
 def campaign_evaluator(cookies: Mapping[str, str], campaign_id: str | None) -> Identity | None:

@@ -32,10 +32,11 @@ def plain(text: object) -> str:
 
 
 def heading(title: str, purpose: str = "") -> None:
+    # While the browser leaves, the page keeps its shape: on an emptied one, a late refresh crashes Streamlit's script.
+    place = st.empty()
     if url := st.session_state.pop("leaving_for", None):
         go = f"history.pushState(null, '', {json.dumps(url)}); dispatchEvent(new PopStateEvent('popstate'))"
-        st.html(f"<script>{go}</script>", unsafe_allow_javascript=True)
-        st.stop()
+        place.html(f"<script>{go}</script>", unsafe_allow_javascript=True)
     st.title(title, anchor=False)
     if purpose:
         st.caption(purpose)

@@ -44,7 +44,7 @@ def test_from_the_verdict_to_the_words(server, visit):
     expect(card).to_contain_text("It is <i>on</i> Friday")
     assert "tab=Segments" in page.url
     page.get_by_role("tab", name="Trend").click()
-    expect(page.get_by_text("from one model version to the next")).to_be_visible()
+    expect(page.get_by_text("Scores as each round gave them")).to_be_visible()
 
 
 @pytest.mark.parametrize(("options", "code"), [("", 3), ("--where language=de-en", 0), ("--where segment=1", 4)])

@@ -67,18 +67,22 @@ def load_workload(
     work.people = list(members.values())
     for task_id, evaluator_id, hold in holds:
         tests[task_id].holders[members[evaluator_id]] = hold
-    own = f"""FROM (FROM assignments WHERE campaign_id = $id AND {whose}) a JOIN (
+    theirs = f"FROM assignments WHERE campaign_id = $id AND {whose}"
+    own = f"""FROM ({theirs}) a JOIN (
                   SELECT task_id, segment_id, model, 1 / count(*) OVER (PARTITION BY task_id) AS part
                   FROM items WHERE campaign_id = $id AND purpose IN ('test', 'removed') AND unasked IS NULL
-                    AND task_id IN (SELECT task_id FROM assignments WHERE campaign_id = $id AND {whose})
+                    AND {"true" if only is None else f"task_id IN (SELECT task_id {theirs})"}
               ) i USING (task_id)"""
-    held = "FILTER (state IN ('open', 'done'))"
-    query = f"SELECT evaluator_id, model, count(*) {held}, coalesce(sum(part) {held}, 0) {own} GROUP BY ALL"
+    query = f"SELECT evaluator_id, model, count(*), sum(part) {own} WHERE state IN ('open', 'done') GROUP BY ALL"
     screens = dict.fromkeys(members, 0.0)
     for evaluator_id, model, outputs, parts in db.rows(query, id=campaign.id):
         if member := members.get(evaluator_id):
             screens[evaluator_id] += parts
             member.begun, member.held, member.models[model] = True, round(screens[evaluator_id]), outputs
+    if empty_handed := [id_ for id_, member in members.items() if not member.begun]:
+        query = f"SELECT DISTINCT evaluator_id {own} WHERE {among('evaluator_id', empty_handed)}"
+        for evaluator_id in db.column(query, id=campaign.id):  # all their work was withdrawn
+            members[evaluator_id].begun = True
     if campaign.protocol.once_per_segment:
         query = f"""SELECT evaluator_id, segment_id, if(bool_and(state = 'withdrawn') AND min(task_id) = max(task_id),
                                                         min(task_id), NULL)

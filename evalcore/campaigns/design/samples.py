@@ -63,7 +63,7 @@ def reserve(db: Session, campaign: Campaign, dataset_id: int, count: int | None)
     order = _in_order(protocol.settings, dict(db.rows(query, campaign.id, dataset_id)), begun)
     found: list[Segment] = []
     # Texts are read a few at a time, as a skip needs only one segment and must not keep the writer waiting.
-    step = max(count or len(order), 20)
+    step = max(count or len(order), 4)
     for first in range(0, len(order), step):
         loaded = {segment.id: segment for segment in load_segments(db, "id", order[first : first + step], models)}
         found += [loaded[id_] for id_ in order[first : first + step] if not unfit(protocol, loaded[id_])]
