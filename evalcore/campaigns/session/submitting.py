@@ -5,6 +5,7 @@ from concurrent.futures import Future, wait
 from typing import Any
 
 from evalcore.campaigns.assignment.leases import top_up
+from evalcore.campaigns.assignment.reconcile import reconcile_aside
 from evalcore.campaigns.entry.deciding import mark_test
 from evalcore.campaigns.entry.steps import require_entry
 from evalcore.campaigns.session import screens, work
@@ -53,6 +54,9 @@ def submit(store: Store, evaluator_id: int, submissions: Sequence[Any], origin: 
     acknowledgements = [
         result if isinstance(result, dict) else _with_rival(store, evaluator, result.result()) for result in results
     ]
+    for acknowledgement in acknowledgements:
+        if scope := acknowledgement.pop("to_deal", None):
+            reconcile_aside(store, evaluator.campaign.id, scope)
     mark_test(store, evaluator)
     return acknowledgements
 
