@@ -55,7 +55,7 @@ def _watch(browser, server, link):
 
 def _lower(process):
     for thread in process.threads():
-        os.setpriority(os.PRIO_PROCESS, thread.id, 19)
+        os.sched_setscheduler(thread.id, os.SCHED_IDLE, os.sched_param(0))
     if os.getsid(process.pid) != os.getsid(0):  # Linux shares the cores between sessions first
         Path(f"/proc/{process.pid}/autogroup").write_text("19")
 

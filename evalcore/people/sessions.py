@@ -139,13 +139,13 @@ def sign_out(store: Store, cookie: str | None) -> None:
 
 
 def identify(store: Store, cookie: str | None) -> Identity | None:
-    found = _remembered(store, store.edition, _digest(cookie)) if cookie else None
+    found = _remembered(store, store.access, _digest(cookie)) if cookie else None
     return found[0] if found and now() < found[1] + LIFETIME else None
 
 
 @lru_cache(maxsize=4096)
-def _remembered(store: Store, edition: int, digest: str) -> tuple[Identity, datetime] | None:
-    """Every request asks. A revocation makes a new edition, so it holds from the next request on."""
+def _remembered(store: Store, access: int, digest: str) -> tuple[Identity, datetime] | None:
+    """Every request asks. A revocation moves the store's `access`, so it holds from the next request on."""
     with store.read() as db:
         return _session(db, digest)
 

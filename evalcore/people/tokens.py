@@ -131,7 +131,7 @@ def tokens(store: Store) -> pd.DataFrame:
 
 
 def bearer(store: Store, token: str) -> Bearer:
-    found = _remembered(store, store.edition, _digest(token))
+    found = _remembered(store, store.access, _digest(token))
     if found is None or (found.expires_at and found.expires_at <= now()):
         raise NotAllowed(
             "The API token is missing or wrong, has expired or has been revoked. "
@@ -141,7 +141,7 @@ def bearer(store: Store, token: str) -> Bearer:
 
 
 def admit(store: Store, token: str) -> Bearer:
-    """As `bearer`, and notes the use. It does so seldom, because every write makes the reports compute again."""
+    """As `bearer`, and notes the use. It does so seldom, because each note is a commit."""
     found = bearer(store, token)
     if found.used_at is None or now() - found.used_at > _USE_NOTED_EVERY:
         with suppress(StorageFailure):  # a full disk must not keep anyone from downloading a backup
@@ -158,8 +158,8 @@ def _working(db: Session) -> dict[str, str]:
 
 
 @lru_cache(maxsize=1024)
-def _remembered(store: Store, edition: int, digest: str) -> Bearer | None:
-    """A revocation makes a new edition, so it holds from the next request on."""
+def _remembered(store: Store, access: int, digest: str) -> Bearer | None:
+    """A revocation moves the store's `access`, so it holds from the next request on."""
     query = f"""SELECT t.role, t.name, t.campaign_ids, t.maker_link, t.used_at, t.expires_at
                 {_WORKING} AND t.sha256 = $digest"""
     with store.read() as db:

@@ -33,7 +33,7 @@ class Store:
         self.connection = Connection(path)
         self._writer = Writer(self.connection)
         self._revocations = revocations.Mirror(path, self.read)
-        self._users = self._edited = 0
+        self._users = self._written = self._edited = 0
         files.live.add(path)
         # A writer that is still inside DuckDB when Python exits aborts the process.
         atexit.register(self._writer.close)
@@ -52,13 +52,18 @@ class Store:
         return self.connection.version
 
     @property
-    def edition(self) -> int:
+    def access(self) -> int:
         """Like `version`, but unmoved by `write_grouped`, and so by the stream of judgments."""
+        return max(self._written, self.connection.opened)
+
+    @property
+    def edition(self) -> int:
+        """Like `access`, but also unmoved by signing in and out, by links and tokens, and by the audit log."""
         return max(self._edited, self.connection.opened)
 
     @property
     def layout(self) -> float:
-        """Like `version`, but unmoved by commits that only store answers or hand out work."""
+        """Moves with `edition`, and with any grouped write that does more than store answers or hand out work."""
         return self.connection.layout
 
     @contextmanager
@@ -72,15 +77,18 @@ class Store:
         """Run one change on the writer thread, all or nothing, and return after its commit."""
         notes = _notes.get([])
 
-        def noted(db: Session, _: object) -> list[R]:
-            cast(Writing, db).changes_layout = True
+        def noted(db: Session, _: object) -> list[tuple[R, bool]]:
+            writing = cast(Writing, db)
+            writing.is_edit = True
             for note in notes:
                 note(db)
-            return [change(db)]
+            return [(change(db), writing.changes_layout)]
 
-        result = self._writer.submit(noted, None).result()
+        result, is_edit = self._writer.submit(noted, None).result()
         notes.clear()
-        self._edited = self.version
+        self._written = self.version
+        if is_edit:
+            self._edited = self.version
         self._revocations.update()
         return result
 

@@ -15,11 +15,16 @@ _LONGEST_IN_LIST = 100  # beyond it, parsing the list costs more than the query
 # Reading Arrow calls back into Python, where a save would wait behind every page that is being drawn.
 _MOST_BOUND_ROWS = 50
 _BATCH = 100_000
-# Any statement that writes, but for those that add answers, replace one by a correction, or hand out work.
-_CHANGES_LAYOUT = re.compile(
-    r"""\b(?: INTO \s+ (?! (?:answers|measures|submissions|metric_counts|assignments|drafts)\b )
-            | UPDATE \s+ (?! assignments\b | answers\ SET\ latest\ =\ false\ WHERE | evaluators\ SET\ reached_end\b )
-            | DELETE \s+ FROM \s+ (?! drafts\b ) | TRUNCATE\b )""",
+# Any statement that writes, but for those on who may come in and who did what, which bear on no task and no result.
+_CHANGES_DATA = re.compile(
+    r"\b(?:INTO|UPDATE|DELETE\s+FROM|TRUNCATE)\s++(?!(?:api_tokens|audit|crowd_keys|links|sessions|sign_outs)\b)",
+    re.IGNORECASE,
+)
+# The statements that add answers, replace one by a correction, or hand out work.
+_STREAM = re.compile(
+    r"""\b(?: INTO \s+ (?:answers|measures|submissions|metric_counts|assignments|drafts)
+            | UPDATE \s+ (?: assignments | answers\ SET\ latest\ =\ false\ WHERE | evaluators\ SET\ reached_end )
+            | DELETE \s+ FROM \s+ drafts )\b""",
     re.VERBOSE | re.IGNORECASE,
 )
 
@@ -113,8 +118,10 @@ class Session:
 class Writing(Session):
     """The writer's session, which notices whether more has changed than the stream of answers changes."""
 
+    is_edit = False  # whether someone asked for this change, so that no part of it belongs to that stream
     changes_layout = False
 
     def run(self, sql: str, /, *values: object, **named: object) -> duckdb.DuckDBPyConnection:
-        self.changes_layout = self.changes_layout or _CHANGES_LAYOUT.search(sql) is not None
+        if not self.changes_layout:
+            self.changes_layout = _CHANGES_DATA.search(sql if self.is_edit else _STREAM.sub("", sql)) is not None
         return super().run(sql, *values, **named)
