@@ -13,9 +13,10 @@ held AS (
     SELECT token, revoked_at, created_at,
            coalesce(person_id::VARCHAR, 'member ' || name, 'campaign ' || campaign_id) AS holder
     FROM links
-)
+),
 -- An id means something only in one database and its backups, which share the time at which it was made.
-SELECT kind, (SELECT epoch_us(applied_at) FROM migrations WHERE version = 1) || ':' || id AS key, value FROM by_id
+origin AS (SELECT epoch_us(applied_at) || ':' FROM migrations WHERE version = 1)
+SELECT kind, (FROM origin) || id AS key, value FROM by_id
 UNION ALL
 SELECT 'link', sha256(token), 'revoked' FROM links WHERE revoked_at IS NOT NULL
 UNION ALL
@@ -26,6 +27,10 @@ UNION ALL
 SELECT 'token', sha256, 'revoked' FROM api_tokens WHERE revoked_at IS NOT NULL
 UNION ALL
 SELECT 'session', sha256, 'signed out' FROM sign_outs
+UNION ALL
+-- Who a crowd worker is, so that one who joined after the backup can send their answers again.
+SELECT 'worker', k.sha256, if(l.revoked_at IS NULL AND p.status = 'active', (FROM origin) || k.evaluator_id, NULL)
+FROM crowd_keys k JOIN links l USING (token) JOIN people p ON p.id = l.person_id
 UNION ALL
 -- The campaigns that a viewer may see, as JSON: a list, or null for all of them.
 SELECT 'viewer', sha256(token), if(role = 'viewer', coalesce(campaign_ids::VARCHAR, 'null'), NULL)

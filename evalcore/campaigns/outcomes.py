@@ -63,7 +63,9 @@ given AS (
            bool_or(len(item_ids) > 0 AND (revisions > 0 OR state = 'done')) AS has_answered,
            bool_or(state = 'withdrawn' AND coalesce(withdrawn_for, 'left') IN ('left', 'excluded')) AS cut_short,
            -- A screen that they answered too late is work done all the same.
-           max(withdrawn_at) FILTER (state = 'withdrawn' AND withdrawn_for = 'expired' AND revisions = 0) AS lost_at
+           max(withdrawn_at) FILTER (state = 'withdrawn' AND withdrawn_for = 'expired' AND revisions = 0) AS lost_at,
+           -- Unlike the time of an answer, this moves on with a pause or an outage.
+           max(leased_until - $lease) FILTER (state = 'open' AND leased_until - $lease <= $stopped) AS renewed_at
     FROM own GROUP BY evaluator_id
 ), sent AS (
     SELECT s.evaluator_id, max(submitted_at) FILTER (submitted_at <= $stopped) AS seen_at,
@@ -77,8 +79,8 @@ given AS (
 SELECT evaluator_id, e.status, e.joined, e.reached_end,
        evaluator_id IN (SELECT evaluator_id FROM exclusions WHERE evaluator_id IS NOT NULL AND lifted_at IS NULL),
        coalesce(has_work, false), coalesce(has_answered, false), coalesce(cut_short, false),
-       coalesce(lost_at > coalesce(worked_at, '-infinity'), false), greatest(seen_at, entered_at, p.created_at),
-       failed_step
+       coalesce(lost_at > coalesce(worked_at, '-infinity'), false),
+       greatest(seen_at, renewed_at, entered_at, p.created_at), failed_step
 FROM (SELECT id AS evaluator_id, * FROM evaluators WHERE campaign_id = $campaign) e
 JOIN people p ON p.id = e.person_id
 LEFT JOIN given USING (evaluator_id) LEFT JOIN sent USING (evaluator_id) LEFT JOIN entered USING (evaluator_id)
@@ -94,11 +96,12 @@ def outcomes(db: Session, campaign: Campaign, only: int | None = None) -> dict[i
     """By evaluator's id."""
     stopped: datetime | None = db.value("SELECT stopped_at FROM campaigns WHERE id = ?", campaign.id)
     chosen = "true" if only is None else f"evaluator_id = {only:d}"
-    rows = db.rows(_FACTS.format(chosen=chosen), campaign=campaign.id, stopped=stopped or now())
+    lease = timedelta(minutes=campaign.protocol.settings.lease_minutes)
+    rows = db.rows(_FACTS.format(chosen=chosen), campaign=campaign.id, stopped=stopped or now(), lease=lease)
     everyone = list(map(_Facts._make, rows))
     has_key = any(one.status == "candidate" for one in everyone) and key_is_ready(db, campaign.id)
     is_held = any(one.reached_end and not one.has_answered for one in everyone) and _is_leased(db, campaign)
-    idle_since = stopped and stopped - timedelta(minutes=campaign.protocol.settings.lease_minutes)
+    idle_since = stopped and stopped - lease
 
     def of(one: _Facts) -> Outcome:
         state = _state(one, campaign, has_key=has_key, is_held=is_held)

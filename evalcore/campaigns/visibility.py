@@ -3,11 +3,9 @@
 from evalcore import protocols
 from evalcore.campaigns.monitoring import catalogue
 from evalcore.protocols.base import AnyProtocol
+from evalcore.protocols.settings import CODES
 from evalcore.store.database import Store
 from evalcore.store.operation import current_caller
-
-# A crowd platform pays whoever enters one of these.
-_CODES = {"completion_code": None, "partial_code": None, "screen_out_code": None}
 
 
 def protocol(store: Store, campaign: str) -> AnyProtocol:
@@ -15,4 +13,4 @@ def protocol(store: Store, campaign: str) -> AnyProtocol:
     found = catalogue.protocol(store, campaign)
     if current_caller.get().role != "viewer":
         return found
-    return protocols.bind(found.name, found.settings.model_dump() | _CODES)
+    return protocols.bind(found.name, found.settings.model_dump() | dict.fromkeys(CODES))

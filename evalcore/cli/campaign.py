@@ -98,6 +98,10 @@ def create(
     _describe(plan)
     show(plan.shares, as_json, as_csv)
     if not dry_run:
+        from evalcore.protocols.settings import CODES
+
+        if like and (codes := [f"{key} = {plan.settings[key]}" for key in CODES if plan.settings[key]]):
+            say(f"This round has codes of its own: {', '.join(codes)}.")
         say("Launched. `evalcore campaign links` prints each evaluator's link.")
 
 

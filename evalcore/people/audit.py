@@ -7,21 +7,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from evalcore.protocols.settings import CODES
 from evalcore.store.database import Store
 from evalcore.store.session import Session, now, to_json
 
 _LONGEST_TEXT = 200
 _MOST_VALUES = 20
-_SECRETS = (
-    "completion_code",
-    "partial_code",
-    "screen_out_code",
-    "email",
-    "pay_rate",
-    "token",
-    "cookie",
-    "by_evaluator",
-)
+_SECRETS = (*CODES, "email", "pay_rate", "token", "cookie", "by_evaluator")
 
 # What an id stands for, by the action that takes it. The columns take the id's place in the entry. They are looked up
 # before the change, which may delete the row.

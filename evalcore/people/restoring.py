@@ -17,6 +17,8 @@ def revoke_again(db: Session, revocations: Revocations) -> set[int]:
     def ids(kind: str) -> list[int]:
         return [int(key.removeprefix(origin)) for key in of(kind) if key.startswith(origin)]
 
+    workers = {key: int(who.removeprefix(origin)) for key, who in of("worker").items() if who.startswith(origin)}
+    _await_workers(db, workers)
     _add_replacements(db, of("replacement"))
     _narrow_access(db, of("viewer"))
     revoke = "SET revoked_at = ? WHERE revoked_at IS NULL AND"
@@ -39,6 +41,16 @@ def _erase(db: Session, people: list[int], evaluators: list[int]) -> list[int | 
         erase_person_in(db, person_id)
     left = db.column(f"SELECT id FROM evaluators WHERE person_id IN ({named}) AND {among('id', evaluators)}")
     return erased + [erase_evaluator_in(db, evaluator_id) for evaluator_id in left]
+
+
+def _await_workers(db: Session, workers: dict[str, int]) -> None:
+    """Keep the ids of those who joined since the backup, under which their browsers hold their answers."""
+    db.run(
+        """INSERT OR REPLACE INTO crowd_keys
+           SELECT key, NULL, id FROM (SELECT unnest(?::VARCHAR[]) AS key, unnest(?::BIGINT[]) AS id)
+           ANTI JOIN evaluators USING (id)""",
+        list(workers), list(workers.values()),
+    )  # fmt: skip
 
 
 def _add_replacements(db: Session, replacements: dict[str, str]) -> None:

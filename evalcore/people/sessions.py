@@ -120,6 +120,14 @@ def remember_worker(db: Session, evaluator_id: int, keys: Sequence[str]) -> None
     token = links.evaluator_token(db, evaluator_id)
     for key in keys:
         db.run("INSERT OR REPLACE INTO crowd_keys VALUES (?, ?, ?)", _digest(key), token, evaluator_id)
+    db.run("UPDATE crowd_keys SET token = ? WHERE evaluator_id = ? AND token IS NULL", token, evaluator_id)
+
+
+def lost_worker(db: Session, keys: Sequence[str]) -> int | None:
+    """The id that the worker with one of these secrets had, until a backup from before they joined was restored."""
+    query = "SELECT max(evaluator_id) FROM crowd_keys WHERE token IS NULL AND list_contains(?::VARCHAR[], sha256)"
+    found: int | None = db.value(query, list(map(_digest, keys)))
+    return found
 
 
 def returning_worker(store: Store, keys: Sequence[str]) -> str | None:

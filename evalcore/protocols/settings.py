@@ -256,6 +256,10 @@ class StatisticsSettings(Strict):
     )
 
 
+# A crowd platform pays whoever enters one of these.
+CODES = ("completion_code", "partial_code", "screen_out_code")
+
+
 class CrowdSettings(Strict):
     """Work through an open link."""
 

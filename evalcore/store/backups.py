@@ -1,12 +1,10 @@
 """Backups: on request, and by the hour."""
 
-import logging
 import shutil
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
+from contextlib import AbstractContextManager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from threading import Event, Thread
 
 import pandas as pd
 
@@ -15,6 +13,7 @@ from evalcore.store.copying import copy_database
 from evalcore.store.database import Store
 from evalcore.store.failures import explained
 from evalcore.store.files import backup_files, backup_folder, kind_of, new_backup, refuse_live_database, with_log
+from evalcore.store.repeating import repeating
 from evalcore.store.session import now
 
 EVERY = timedelta(hours=1)
@@ -82,21 +81,5 @@ def back_up_if_due(store: Store) -> None:
         (folder / name).unlink()
 
 
-@contextmanager
-def automatic(store: Store, check_seconds: float = 60) -> Iterator[None]:
-    stop = Event()
-
-    def watch() -> None:
-        while not stop.wait(check_seconds):
-            try:
-                back_up_if_due(store)
-            except Exception as error:
-                logging.getLogger(__name__).error("The automatic backup failed, and will be tried again: %s", error)
-
-    thread = Thread(target=watch, name="evalcore-backups", daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        stop.set()
-        thread.join()
+def automatic(store: Store) -> AbstractContextManager[None]:
+    return repeating(lambda: back_up_if_due(store), 60, "The automatic backup")

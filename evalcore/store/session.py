@@ -17,7 +17,8 @@ _MOST_BOUND_ROWS = 50
 _BATCH = 100_000
 # Any statement that writes, but for those on who may come in and who did what, which bear on no task and no result.
 _CHANGES_DATA = re.compile(
-    r"\b(?:INTO|UPDATE|DELETE\s+FROM|TRUNCATE)\s++(?!(?:api_tokens|audit|crowd_keys|links|sessions|sign_outs)\b)",
+    r"\b(?:INTO|UPDATE|DELETE\s+FROM|TRUNCATE)\s++"
+    r"(?!(?:api_tokens|audit|backlog|crowd_keys|heartbeat|links|sessions|sign_outs)\b)",
     re.IGNORECASE,
 )
 # The statements that add answers, replace one by a correction, or hand out work.

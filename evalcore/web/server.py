@@ -17,6 +17,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, RedirectResponse
 
 from evalcore.api.project import Project
+from evalcore.campaigns import upkeep
 from evalcore.errors import EvalcoreError
 from evalcore.people.site import set_public_url
 from evalcore.people.team import setup_link
@@ -104,6 +105,7 @@ def _start(running: ExitStack) -> None:
     set_public_url(project.store, url)
     project.store.connection.health.logged = True
     running.enter_context(backups.automatic(project.store))
+    running.enter_context(upkeep.automatic(project.store))
     links = _demo_links(project) if launch.DEMO.is_set() else _safe_links(project)
     width = max(map(len, links)) + 1
     lines = [f"  {label + ':':{width}} {link}" for label, link in links.items()]

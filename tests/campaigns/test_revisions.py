@@ -12,7 +12,10 @@ from tests.support import add_dataset, evaluator_id, rows
 
 def answer(task, score, *based_on, **more):
     """As a browser sends it."""
-    return rating(task, score, shown=task["shown"], based_on=[sent["id"] for sent in based_on]) | more
+    return (
+        rating(task, score, shown=task["shown"], ticket=task["ticket"], based_on=[sent["id"] for sent in based_on])
+        | more
+    )
 
 
 def held(task, score, corrects=None):
@@ -68,7 +71,7 @@ def test_after_a_restore_no_answer_is_stored_against_another_text(project, resto
     open_backup = restore()
     project.exclude("c", "Careless", evaluator="Bo")
     tasks = project.next_tasks(ana)["tasks"]
-    given = {task["content"]["outputs"][0]["text"]: answer(task, score) for score, task in enumerate(tasks)}
+    given = {task["content"]["outputs"][0]["text"]: answer(task, n, ticket=[]) for n, task in enumerate(tasks)}
 
     restored = open_backup()
     restored.next_tasks(ana)

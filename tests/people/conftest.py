@@ -3,6 +3,7 @@ from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
 from evalcore.web import server, state
+from tests.people.test_crowd import Worker
 
 
 @pytest.fixture
@@ -14,3 +15,13 @@ def new_browser(project, monkeypatch):
     with state.served():
         yield lambda: TestClient(app, state.public_url())
     state.served.cache_clear()
+
+
+@pytest.fixture
+def arrive(project, new_browser):
+    def one_more(study):
+        worker = Worker(project, study, new_browser())
+        assert "next" in worker.arrive()
+        return worker
+
+    return one_more

@@ -77,16 +77,6 @@ class Worker:
         )
 
 
-@pytest.fixture
-def arrive(project, new_browser):
-    def one_more(study):
-        worker = Worker(project, study, new_browser())
-        assert "next" in worker.arrive()
-        return worker
-
-    return one_more
-
-
 def test_a_study_fills_although_people_drop_out(project, arrive, new_browser):
     study = publish(project, 3, segments=9, work_limit=3)
     steady, returns, times_out = (arrive(study) for _ in range(3))
@@ -230,3 +220,15 @@ def test_refilling_has_an_end(project, arrive, new_browser):
         study.give_up(arrive(study).submission)
         pass_time(project, 6)
     assert "is full" in Worker(project, study, new_browser()).arrive()["error"]
+
+
+def test_a_next_round_has_codes_that_the_last_ones_workers_do_not_know(project):
+    add_dataset(project, models=["alpha", "beta", "gamma"])
+    old = {"completion_code": "DONE", "screen_out_code": "OUT"}
+    project.create_campaign("c", ["news"], "da", 0, old | {"assignment": "pool", "join_limit": 3, "models": ["alpha"]})
+    one = project.create_next_round("one", "c", ["beta"]).settings
+    two = project.create_next_round("two", "c", ["gamma"], settings={"completion_code": "OWN"}).settings
+    codes = [settings[name] for settings in (old, one, two) for name in old]
+    assert all(codes) and len(set(codes)) == 6
+    assert (one["partial_code"], two["completion_code"]) == (None, "OWN")
+    assert project.protocol("one").settings.completion_code == one["completion_code"]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from evalcore.campaigns.assignment import ledger
+from evalcore.campaigns.assignment import heartbeat, ledger
 from evalcore.campaigns.assignment.policies import Request, policy_of
 from evalcore.campaigns.assignment.reconcile import UNIT, donors, record
 from evalcore.campaigns.assignment.snapshot import load_workload
@@ -61,6 +61,7 @@ def top_up(store: Store, campaign: Campaign, evaluator_id: int) -> None:
 
 
 def _lease_all(db: Session, asking: Sequence[tuple[int, int, Steering | None]]) -> list[None]:
+    heartbeat.make_up_for_outage(db)
     for campaign_id, evaluator_id, steering in asking:
         _lease(db, load_campaign(db, campaign_id), evaluator_id, steering)
     return [None] * len(asking)

@@ -107,18 +107,38 @@ def _lease(campaign: Campaign) -> datetime | None:
 
 def renew_leases(db: Session, campaign: Campaign, evaluator_id: int) -> None:
     """Keep an evaluator's leased work theirs for a while longer. Work that was dealt in advance has no lease."""
-    if until := _lease(campaign):
+    if campaign.state == "open" and (until := _lease(campaign)):
         query = "UPDATE assignments SET leased_until = ? WHERE evaluator_id = ? AND state = 'open'"
         db.run(query + " AND leased_until IS NOT NULL", until, evaluator_id)
 
 
-def resume_leases(db: Session, campaign: Campaign) -> None:
-    """Before a stopped campaign opens: nobody could work meanwhile, so that time does not make them a drop-out."""
+def postpone_leases(db: Session, campaign: Campaign, since: datetime) -> None:
+    """Nobody could work between then and now, so that time does not make them a drop-out."""
     db.run(
-        """UPDATE assignments SET leased_until = leased_until + ($now - stopped_at) FROM campaigns c
-           WHERE c.id = $id AND campaign_id = $id AND assignments.state = 'open' AND leased_until > stopped_at""",
-        id=campaign.id, now=now(),
+        """UPDATE assignments SET leased_until = least(leased_until + ($now - $since), $longest)
+           WHERE campaign_id = $id AND state = 'open' AND leased_until > $since""",
+        id=campaign.id, now=now(), since=since, longest=_lease(campaign),
     )  # fmt: skip
+
+
+def recall(db: Session, campaign: Campaign, evaluator_id: int, task_id: int, item_ids: list[int]) -> int:
+    """The id of a screen that someone was once given. One that a restore lost comes back as withdrawn."""
+    theirs = f"FROM assignments WHERE evaluator_id = {evaluator_id:d}"
+    query = f"SELECT id {theirs} AND task_id = ? AND item_ids = ? ORDER BY state = 'withdrawn', id LIMIT 1"
+    if known := db.value(query, task_id, item_ids):
+        return int(known)
+    if campaign.protocol.settings.work_limit and policy_of(campaign.protocol.settings).on_demand:
+        # It takes the place of one that they were leased on coming back.
+        leased = f"""SELECT id {theirs} AND state = 'open' AND leased_until IS NOT NULL
+                     ORDER BY task_id = ? DESC, position DESC LIMIT 1"""
+        withdraw(db, campaign, db.column(leased, task_id), "moved")
+    (id_,), position = db.new_ids(1), db.value(f"SELECT coalesce(max(position), 0) + 1 {theirs}")
+    row = {
+        "id": id_, "campaign_id": campaign.id, "task_id": task_id, "evaluator_id": evaluator_id, "position": position,
+        "state": "withdrawn", "withdrawn_for": "lost", "item_ids": item_ids, "leased_until": _lease(campaign),
+    }  # fmt: skip
+    db.insert("assignments", [row])
+    return id_
 
 
 def take_back(db: Session, campaign: Campaign, evaluator_id: int, assignment: int) -> bool:

@@ -22,7 +22,6 @@ UNIT = "(s.dataset_id, coalesce(if($context, s.document, NULL), '#' || s.id))"
 class Scope(NamedTuple):
     segments: Collection[int] | None = None  # all that the edit touched, if that is known
     rebalance: bool = False
-    deal: bool = True  # if not, what lacks an evaluator is left for a later call
 
 
 EVERYTHING = Scope()
@@ -145,7 +144,7 @@ def _release_work(db: Session, campaign: Campaign, scope: Scope) -> Write | None
 def _deal_work(db: Session, campaign: Campaign, scope: Scope) -> Write | None:
     """A round that has ended deals nothing until it is opened again, so those who finished it stay finished."""
     settings, segments = campaign.protocol.settings, scope.segments
-    if not scope.deal or policy_of(settings).on_demand or campaign.state in ("closed", "archived"):
+    if policy_of(settings).on_demand or campaign.state in ("closed", "archived"):
         return None
     if segments is None and not scope.rebalance and not campaign.protocol.once_per_segment:
         segments = db.column("SELECT DISTINCT segment_id FROM coverage WHERE campaign_id = ? AND missing", campaign.id)

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable
 
+from evalcore.campaigns.assignment import backlog
 from evalcore.campaigns.assignment.ledger import has_plan
-from evalcore.campaigns.assignment.reconcile import Scope, reconcile_aside
+from evalcore.campaigns.assignment.reconcile import Scope
 from evalcore.campaigns.changes.effects import Effect, effect_since, standing
 from evalcore.campaigns.design.double_judging import keep_twice
 from evalcore.campaigns.design.feasibility import Obstacle
@@ -19,18 +20,15 @@ Edit = Callable[[Session, Campaign], Scope | None]
 
 @in_bulk()
 def make(store: Store, campaign: str, edit: Edit) -> Effect:
-    """Should the server stop between the edit and the dealing, the work shows as unassigned, and can be dealt."""
-
-    def apply(db: Session) -> Scope | None:
+    def apply(db: Session) -> None:
         if (scope := edit(db, load_campaign(db, campaign))) is not None:
             keep_twice(db, load_campaign(db, campaign), scope.segments)
-        return scope
+            backlog.defer(db, before.campaign.id, scope)
 
     with store.read() as db:
         before = standing(db, campaign)
-    scope = store.write(apply)
-    if scope is not None:
-        reconcile_aside(store, before.campaign.id, scope)
+    store.write(apply)
+    backlog.catch_up(store, before.campaign.id)
     with store.read() as db:
         return effect_since(db, before)
 

@@ -28,7 +28,7 @@ CHANGES = {function.__name__: function for function in _FUNCTIONS} | {"update_se
 _WRITTEN = ("campaigns", "campaign_datasets", "evaluators", "people", "links", "items", "exclusions", "changes")
 _LARGE = ("assignments", "tasks")
 _CARRIED = "unasked_answers"  # and here, those of the round before it too
-_UNREAD = ("measures", "adjudication_measures")
+_UNREAD = ("measures", "adjudication_measures", "backlog")
 
 
 class _Copy(Store):

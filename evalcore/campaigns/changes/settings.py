@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from evalcore.campaigns.assignment import ledger, unasked
+from evalcore.campaigns.assignment import backlog, heartbeat, ledger, unasked
 from evalcore.campaigns.assignment.policies import policy_of
-from evalcore.campaigns.assignment.reconcile import EVERYTHING, Scope, reconcile_aside
+from evalcore.campaigns.assignment.reconcile import EVERYTHING, Scope
 from evalcore.campaigns.assignment.snapshot import load_tasks
 from evalcore.campaigns.assignment.workload import Member, Workload
 from evalcore.campaigns.changes.edits import make, refuse, remember, require_plan
@@ -43,16 +43,17 @@ def set_state(store: Store, campaign: str, state: str) -> None:
         found = load_campaign(db, campaign)
         if state in ("open", "paused"):
             require_plan(db, found)
-        if state == "open":
-            ledger.resume_leases(db, found)
+        heartbeat.make_up_for_outage(db)
+        if state == "open" and (stopped := db.value("SELECT stopped_at FROM campaigns WHERE id = ?", found.id)):
+            ledger.postpone_leases(db, found, stopped)
         query = "UPDATE campaigns SET state = $1, stopped_at = if($1 = 'open', NULL, coalesce(stopped_at, $2))"
         db.run(query + " WHERE id = $3", state, now(), found.id)
         if found.state in ("closed", "archived"):
             follow(db, campaign_id=found.id)
+            backlog.defer(db, found.id)
         return found
 
-    if (before := store.write(change)).state in ("closed", "archived"):
-        reconcile_aside(store, before.id)
+    backlog.catch_up(store, store.write(change).id)
 
 
 def update_settings(store: Store, campaign: str, changes: Mapping[str, Any]) -> Effect:

@@ -2,8 +2,9 @@
 
 from datetime import datetime
 
+from evalcore.campaigns.assignment import backlog
 from evalcore.campaigns.assignment.ledger import EXCLUDED_EVALUATORS
-from evalcore.campaigns.assignment.reconcile import Scope, reconcile
+from evalcore.campaigns.assignment.reconcile import Scope
 from evalcore.campaigns.assignment.snapshot import save_tasks
 from evalcore.campaigns.design import samples, sharing
 from evalcore.campaigns.design.double_judging import keep_twice
@@ -13,22 +14,18 @@ from evalcore.store.records import Campaign
 from evalcore.store.session import Session, among, now
 
 
-def replace_skipped(db: Session, campaign: Campaign, assignment: int, note: str | None) -> Scope | None:
-    """A skip discards an input for everyone, unless it came from someone whose answers do not count.
-
-    Returns what is left to deal. That takes a count of everyone's work, for which saving must not wait.
-    """
+def replace_skipped(db: Session, campaign: Campaign, assignment: int, note: str | None) -> None:
+    """A skip discards an input for everyone, unless it came from someone whose answers do not count."""
     query = f"""SELECT i.segment_id FROM items i
                 JOIN (SELECT task_id, evaluator_id FROM assignments WHERE id = ?) a USING (task_id)
                 JOIN evaluators e ON e.id = a.evaluator_id
                 WHERE i.purpose = 'test' AND e.status = 'active' AND e.id NOT IN {EXCLUDED_EVALUATORS} LIMIT 1"""
     segment_id = db.value(query, assignment)
     if not segment_id or are_excluded(db, campaign.id, "segment_id", [segment_id]):
-        return None
+        return
     added = discard(db, campaign, segment_id, f"Skipped: {note or 'no reason given'}")
     keep_twice(db, campaign, added)
-    reconcile(db, campaign, Scope([segment_id, *added], deal=False))
-    return Scope([segment_id, *added])
+    backlog.defer(db, campaign.id, Scope([segment_id, *added]))
 
 
 def discard(db: Session, campaign: Campaign, segment_id: int, reason: str) -> list[int]:

@@ -1,5 +1,6 @@
 """A round like an earlier one, for a new model. Only what has changed is judged, with the baseline beside it."""
 
+import secrets
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -16,6 +17,7 @@ from evalcore.campaigns.entry.keys import can_lend_key, fill_key
 from evalcore.errors import InvalidInput, listing
 from evalcore.numbers import counted
 from evalcore.protocols.base import AnyProtocol, Json, Segment
+from evalcore.protocols.settings import CODES
 from evalcore.reports.release.frames import gate
 from evalcore.store.bulk import in_bulk
 from evalcore.store.cache import cached
@@ -195,6 +197,8 @@ def _repeated(earlier: Campaign, team: Mapping[str, str], returning: Mapping[str
     before = earlier.protocol.settings
     settings: Json = before.model_dump(exclude=_NOT_REPEATED)
     settings["evaluator_languages"] = {name: own for name, own in before.evaluator_languages.items() if name in team}
+    # The earlier round's workers know its codes, and with none the new ones could not claim their pay.
+    settings |= {name: secrets.token_hex(4).upper() for name in CODES if settings[name]}
     if same_data and not earlier.protocol.once_per_segment:
         settings |= {"segments": None, "min_documents": 1}  # the earlier round has drawn them
     if before.qualification and not before.join_limit and team.keys() <= returning.keys():

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 
+from evalcore.campaigns.assignment import backlog
 from evalcore.campaigns.assignment.policies import policy_of
-from evalcore.campaigns.assignment.reconcile import Scope, reconcile_aside
+from evalcore.campaigns.assignment.reconcile import Scope
 from evalcore.campaigns.changes.team import set_status
 from evalcore.campaigns.outcomes import key_is_ready
 from evalcore.campaigns.review.quality.qualification import candidate_score
@@ -18,7 +19,7 @@ Decision = Callable[[Session, Campaign], str | None]
 # The test is marked once. Whoever a manager brings back after that is the manager's to admit.
 _AWAITS_MARKING = """
 SELECT status = 'candidate' AND NOT EXISTS (FROM entry_steps WHERE evaluator_id = $id AND step = 'test')
-       AND (SELECT bool_and(state IN ('done', 'abandoned') OR withdrawn_for IS NOT DISTINCT FROM 'unwanted')
+       AND (SELECT bool_and(state IN ('done', 'abandoned') OR coalesce(withdrawn_for, '') IN ('unwanted', 'lost'))
             FROM assignments WHERE evaluator_id = $id)
 FROM evaluators WHERE id = $id"""
 
@@ -32,15 +33,16 @@ def record(
 
 
 def decide(store: Store, evaluator: Evaluator, decision: Decision) -> None:
-    def write(db: Session) -> str | None:
-        if status := decision(db, load_campaign(db, evaluator.campaign.id)):
+    def write(db: Session) -> None:
+        campaign = load_campaign(db, evaluator.campaign.id)
+        if status := decision(db, campaign):
             set_status(db, [evaluator.id], status)
-        return status
+            # In a pool, someone who is admitted takes work by asking for it.
+            if not (status == "active" and policy_of(campaign.protocol.settings).on_demand):
+                backlog.defer(db, campaign.id, Scope(rebalance=status == "active"))
 
-    status = store.write(write)
-    # In a pool, someone who is admitted takes work by asking for it.
-    if status and not (status == "active" and policy_of(evaluator.campaign.protocol.settings).on_demand):
-        reconcile_aside(store, evaluator.campaign.id, Scope(rebalance=status == "active"))
+    store.write(write)
+    backlog.catch_up(store, evaluator.campaign.id)
 
 
 def mark_test(store: Store, evaluator: Evaluator) -> None:

@@ -28,4 +28,5 @@ class PeopleOperations(Operations):
 
     timesheet = operation(timesheet.timesheet, CAMPAIGN_VIEWERS)
     join = operation(crowd.join, OWNER)
+    rejoin = operation(crowd.rejoin, OWNER)
     campaign_wording = operation(crowd.campaign_wording, OWNER)

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from evalcore.campaigns import people
-from evalcore.campaigns.assignment.reconcile import Scope, reconcile, reconcile_aside
+from evalcore.campaigns.assignment import backlog
+from evalcore.campaigns.assignment.reconcile import Scope, reconcile
 from evalcore.campaigns.assignment.workload import Member
 from evalcore.campaigns.roster.following import follow
 from evalcore.errors import InvalidInput, listing
@@ -17,14 +18,15 @@ from evalcore.store.session import Session
 def _change(store: Store, edit: Callable[[Session], list[int]]) -> list[Person]:
     """Make an edit, which returns the people that it touched. Their work is then dealt, away from the writer."""
 
-    def write(db: Session) -> tuple[list[Person], dict[int, Scope]]:
+    def write(db: Session) -> list[Person]:
         touched = edit(db)
         due = {campaign: scope for id_ in touched for campaign, scope in follow(db, person_id=id_).items()}
-        return [load_person(db, id_) for id_ in touched], due
+        for campaign_id, scope in due.items():
+            backlog.defer(db, campaign_id, scope)
+        return [load_person(db, id_) for id_ in touched]
 
-    changed, due = store.write(write)
-    for campaign_id, scope in due.items():
-        reconcile_aside(store, campaign_id, scope)
+    changed = store.write(write)
+    backlog.catch_up(store)
     return changed
 
 
@@ -48,16 +50,17 @@ def update_person(
     A new name holds in all their campaigns. New languages hold in those that are running, and in later ones.
     """
 
-    def update(db: Session) -> list[int]:
+    def update(db: Session) -> None:
         before = find_person(db, person)
         directory.store_details(db, before.id, languages, email, pay_rate)
         if name is not None and name.strip() != before.name:
             renaming.rename(db, before, name)
         after = load_person(db, before.id)
-        return [] if after.languages == before.languages else _apply_languages(db, after)
+        for campaign_id in [] if after.languages == before.languages else _apply_languages(db, after):
+            backlog.defer(db, campaign_id, Scope(rebalance=True))
 
-    for campaign_id in store.write(update):
-        reconcile_aside(store, campaign_id, Scope(rebalance=True))
+    store.write(update)
+    backlog.catch_up(store)
 
 
 def _apply_languages(db: Session, person: Person) -> list[int]:

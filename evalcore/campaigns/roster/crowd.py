@@ -8,8 +8,8 @@ from evalcore.campaigns.changes.team import enlist
 from evalcore.campaigns.outcomes import ENDED, key_is_ready, outcomes
 from evalcore.campaigns.session.wording import translatable
 from evalcore.errors import NotAllowed
-from evalcore.people.enrolment import mark_strangers
-from evalcore.people.sessions import remember_worker
+from evalcore.people.enrolment import enrol, mark_strangers
+from evalcore.people.sessions import lost_worker, remember_worker
 from evalcore.store.database import Store
 from evalcore.store.records import Campaign, load_campaign
 from evalcore.store.session import Session, now
@@ -40,32 +40,56 @@ def join(store: Store, campaign_id: int, participant: str | None = None, keys: S
 
     def admit(db: Session) -> int:
         campaign = load_campaign(db, campaign_id)
-        taken = _check_welcome(db, campaign, participant)
-        taken += [] if participant else people.with_judgments(db, campaign)
-        (member,) = people.strangers(campaign.protocol, [participant] if participant else 1, taken)
-        if people.why_barred(db, campaign.protocol, [member], people.languages_of(db, campaign)):
-            raise NotAllowed(_BARRED)
-        enlist(db, campaign, [member])
-        assert member.id
-        db.run("UPDATE evaluators SET joined = true WHERE id = ?", member.id)
-        mark_strangers(db, [member.id], "crowd")
-        remember_worker(db, member.id, keys)
-        return member.id
+        _check_welcome(db, campaign, participant)
+        return _enlist(db, campaign, participant, keys)
 
     with store.read() as db:  # those who wait for a place ask often, and should not hold up the writer
         _check_welcome(db, load_campaign(db, campaign_id), participant)
     return store.write(admit)
 
 
-def _check_welcome(db: Session, campaign: Campaign, participant: str | None) -> list[str]:
-    """Raises unless there is a place. Returns the names that are in use."""
-    query = (
-        "SELECT name, outside_name, joined FROM evaluators WHERE campaign_id = ? AND status NOT IN ('tester', 'key')"
-    )
-    rows = db.rows(query, campaign.id)
-    taken = [name for row in rows for name in row[:2] if name]
+def rejoin(store: Store, campaign_id: int, participant: str | None, keys: Sequence[str]) -> None:
+    """If a restore lost the worker with these `keys`, bring them back. They had a place, so they need no free one."""
+
+    def readmit(db: Session) -> None:
+        if id_ := lost_worker(db, keys):
+            _enlist(db, load_campaign(db, campaign_id), participant, keys, id_)
+
+    with store.read() as db:
+        is_lost = lost_worker(db, keys)
+    if is_lost:
+        store.write(readmit)
+
+
+def _enlist(
+    db: Session, campaign: Campaign, participant: str | None, keys: Sequence[str], id_: int | None = None
+) -> int:
+    taken = _other_names(db, campaign, participant) + ([] if participant else people.with_judgments(db, campaign))
+    (member,) = people.strangers(campaign.protocol, [participant] if participant else 1, taken)
+    if people.why_barred(db, campaign.protocol, [member], people.languages_of(db, campaign)):
+        raise NotAllowed(_BARRED)
+    member.id = id_ or db.new_ids(1)[0]
+    row = {"id": member.id, "campaign_id": campaign.id, "name": member.name, "status": member.status, "joined": True}
+    db.insert("evaluators", [row])
+    enrol(db, [member.id])
+    mark_strangers(db, [member.id], "crowd")
+    enlist(db, campaign, [member])
+    remember_worker(db, member.id, keys)
+    return member.id
+
+
+def _other_names(db: Session, campaign: Campaign, participant: str | None) -> list[str]:
+    """The names that are in use. Raises if the participant's is among them."""
+    query = "SELECT name, outside_name FROM evaluators WHERE campaign_id = ? AND status NOT IN ('tester', 'key')"
+    taken = [name for row in db.rows(query, campaign.id) for name in row if name]
     if participant and fold(participant) in map(fold, taken):
         raise NotAllowed(_JOINED_ALREADY)
+    return taken
+
+
+def _check_welcome(db: Session, campaign: Campaign, participant: str | None) -> None:
+    """Raises unless there is a place."""
+    _other_names(db, campaign, participant)
     if campaign.state == "paused":
         raise NoPlaceYet(_PAUSED)
     if campaign.state != "open":
@@ -73,12 +97,12 @@ def _check_welcome(db: Session, campaign: Campaign, participant: str | None) -> 
     # Nobody is there to make the key, so a newcomer would wait in a place that they are being paid for.
     if campaign.protocol.settings.qualification_mark is not None and not key_is_ready(db, campaign.id):
         raise NoPlaceYet(_NOT_READY)
-    joined, places = sum(row[2] for row in rows), campaign.protocol.settings.join_limit
+    joined = db.value("SELECT count(*) FROM evaluators WHERE campaign_id = ? AND joined", campaign.id)
+    places = campaign.protocol.settings.join_limit
     if joined >= places * MOST_JOINERS_A_PLACE:
         raise NotAllowed(_FULL)
     if joined >= places:
         _check_for_freed_place(db, campaign, from_platform=bool(participant))
-    return taken
 
 
 def _check_for_freed_place(db: Session, campaign: Campaign, *, from_platform: bool) -> None:

@@ -36,6 +36,7 @@ class Submission(Strict):
     assignment: int = Field(ge=0, lt=2**63)
     shown: Shown | None = Field(None, max_length=100, description="The task's own, which names its texts")
     based_on: list[SubmissionId] | None = Field(None, max_length=100, description="The submissions that it corrects")
+    ticket: list[Annotated[str, Field(max_length=64)]] = Field([], max_length=1000, description="The task's own")
     held: HeldTask | None = None
     answers: list[Json] = Field([], max_length=1000, description="One for each item, in the order shown")
     note: str | None = Field(None, max_length=20_000, description="Feedback, or the reason for abandoning")

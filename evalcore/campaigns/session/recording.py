@@ -77,8 +77,8 @@ class _Batch:
             db.run("UPDATE answers SET latest = false WHERE assignment_id = ? AND latest", checked.assignment)
         acknowledgement = self._gather(checked, count + 1, late, spent)
         self.flush()
-        if sent.abandon and not late and (scope := replace_skipped(db, campaign, checked.assignment, sent.note)):
-            return acknowledgement | {"to_deal": scope}  # which `submit` takes out, and deals
+        if sent.abandon and not late:
+            replace_skipped(db, campaign, checked.assignment, sent.note)
         return acknowledgement
 
     def _gather(self, checked: Checked, revision: int, late: str | None, spent_before: float) -> Json:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from concurrent.futures import Future, wait
 from typing import Any
 
+from evalcore.campaigns.assignment import backlog
 from evalcore.campaigns.assignment.leases import top_up
-from evalcore.campaigns.assignment.reconcile import reconcile_aside
 from evalcore.campaigns.entry.deciding import mark_test
 from evalcore.campaigns.entry.steps import require_entry
-from evalcore.campaigns.session import screens, work
+from evalcore.campaigns.session import screens, tickets, work
 from evalcore.campaigns.session.checking import Checked, Submission, check, read, refusal
 from evalcore.campaigns.session.evaluator import Evaluator, load_evaluator
 from evalcore.campaigns.session.lateness import CONFLICT
@@ -54,9 +54,8 @@ def submit(store: Store, evaluator_id: int, submissions: Sequence[Any], origin: 
     acknowledgements = [
         result if isinstance(result, dict) else _with_rival(store, evaluator, result.result()) for result in results
     ]
-    for acknowledgement in acknowledgements:
-        if scope := acknowledgement.pop("to_deal", None):
-            reconcile_aside(store, evaluator.campaign.id, scope)
+    if any(one.abandon for one in sent if isinstance(one, Submission)):
+        backlog.catch_up(store, evaluator.campaign.id)
     mark_test(store, evaluator)
     return acknowledgements
 
@@ -76,15 +75,21 @@ def _prepare(evaluator: Evaluator, sent: Submission, screen: Screen | None, orig
 
 
 def _prepare_moved(store: Store, evaluator: Evaluator, sent: Submission, origin: str) -> Checked | Json:
-    """After a restore, a pool often gives the evaluator the same task again under another id."""
+    """After a restore, the evaluator may hold the same task under another id, or only its ticket."""
+
+    def among_theirs(clause: str) -> Screen | None:
+        with store.read() as db:
+            candidates = screens.load(db, evaluator.campaign.protocol, evaluator.id, clause)
+        return next((screen for screen in candidates if screen.matches(sent.texts or {})), None)
+
     top_up(store, evaluator.campaign, evaluator.id)
     ids = [sent.id, *(sent.based_on or [])]
     with store.read() as db:
         placed = db.column(f"SELECT assignment_id FROM submissions WHERE id IN ({', '.join('?' * len(ids))})", *ids)
-        order = f"ORDER BY state = 'open', position LIMIT {work.AHEAD}"
-        clause = f"({among('id', placed)} OR state = 'open') {order}"
-        candidates = screens.load(db, evaluator.campaign.protocol, evaluator.id, clause)
-    screen = next((screen for screen in candidates if screen.matches(sent.texts or {})), None)
+    order = f"ORDER BY state = 'open', position LIMIT {work.AHEAD}"
+    screen = among_theirs(f"({among('id', placed)} OR state = 'open') {order}")
+    if not screen and sent.ticket and (recalled := tickets.redeem(store, evaluator, sent.ticket)):
+        screen = among_theirs(f"id = {recalled:d}")
     return _check(evaluator, sent, screen, origin) if screen else refusal(sent.id, _GONE, "gone")
 
 

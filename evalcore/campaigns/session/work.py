@@ -5,7 +5,7 @@ from evalcore.campaigns.assignment.leases import top_up
 from evalcore.campaigns.entry.deciding import mark_test
 from evalcore.campaigns.entry.steps import entry_of
 from evalcore.campaigns.outcomes import outcome
-from evalcore.campaigns.session import screens
+from evalcore.campaigns.session import screens, tickets
 from evalcore.campaigns.session.context import neighbours
 from evalcore.campaigns.session.drafts import load_drafts
 from evalcore.campaigns.session.evaluator import Evaluator, load_evaluator
@@ -119,7 +119,7 @@ def _tasks(db: Session, evaluator: Evaluator, due: list[Screen]) -> list[Json]:
     settings = evaluator.campaign.protocol.settings
     item_ids = [item_id for screen in due for item_id in screen.items]
     practice = set(db.column(f"SELECT id FROM items WHERE {among('id', item_ids)} AND purpose = 'practice'"))
-    context = neighbours(db, evaluator.id, item_ids, settings.context)
+    context, secret = neighbours(db, evaluator.id, item_ids, settings.context), tickets.secret(db)
     return [
         {
             "assignment": screen.assignment,
@@ -127,6 +127,7 @@ def _tasks(db: Session, evaluator: Evaluator, due: list[Screen]) -> list[Json]:
             "kind": screen.kind,
             "practice": not practice.isdisjoint(screen.items),
             **screen.for_browser(),
+            "ticket": tickets.issue(secret, evaluator, list(screen.items)),
             "context": [context[item_id] for item_id in screen.items if item_id in context] or None,
             "suggested": [item.setup.get("suggested") for item in screen.items.values()]
             if settings.suggestions_from

@@ -72,6 +72,7 @@ def _admit(request: Request, arrival: Arrival, campaign_id: int, keys: list[str]
     if arrival.participant:
         rates.spend(rates.ARRIVALS, rates.address(request), arrival.participant)
     with _admitting:
+        served().rejoin(campaign_id, arrival.participant, keys)
         token = None if is_new else served().returning_worker(keys)
         if token is None:
             if not admits:

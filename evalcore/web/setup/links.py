@@ -5,12 +5,14 @@ from urllib.parse import urlsplit
 import streamlit as st
 
 from evalcore.api.project import Project
+from evalcore.protocols.settings import CODES
 from evalcore.web.downloads import download_table
 from evalcore.web.oversight.admissions import explain_pass_mark, offer_key
 from evalcore.web.state import public_url
 from evalcore.web.widgets import explained, plain
 
 _LISTED = 30
+_CODE_GOES_TO = ("finish", "did some work but cannot finish", "are screened out, or fail the test,")
 
 
 def show_links(project: Project, campaign: str) -> None:
@@ -43,6 +45,9 @@ def show_links(project: Project, campaign: str) -> None:
                 st.link_button("Open the preview", project.preview_link(campaign), type="primary")
     if settings.join_limit:
         _show_open_link(project, campaign, settings.join_limit)
+    for name, who in zip(CODES, _CODE_GOES_TO, strict=True):
+        if code := getattr(settings, name):
+            st.caption(f"Those who {who} see the code {plain(code)}.")
 
 
 def _show_key(project: Project, campaign: str) -> None:
@@ -69,10 +74,3 @@ def _show_open_link(project: Project, campaign: str, places: int) -> None:
     elif st.button("Make a new open link"):
         project.reissue_open_link(campaign)
         st.rerun()
-    settings = project.protocol(campaign).settings
-    if settings.completion_code:
-        st.caption(f"Those who finish see the completion code {plain(settings.completion_code)}.")
-    if settings.partial_code:
-        st.caption(f"Those who did some work but cannot finish see the code {plain(settings.partial_code)}.")
-    if settings.screen_out_code:
-        st.caption(f"Those who are screened out, or fail the test, see the code {plain(settings.screen_out_code)}.")

@@ -7,6 +7,7 @@ from evalcore.campaigns.design.feasibility import Unmet
 from evalcore.campaigns.design.next_round import NextRound
 from evalcore.errors import listing
 from evalcore.protocols.base import Json
+from evalcore.protocols.settings import CODES
 from evalcore.web import url
 from evalcore.web.setup.goal import goal_form
 from evalcore.web.setup.launching import launch_form
@@ -90,8 +91,11 @@ def _choose_team(project: Project, like: str, usual: NextRound) -> tuple[int | l
     if usual.evaluators:
         staying = st.multiselect("The same people as before", usual.evaluators, usual.evaluators, key=f"staying-{like}")
         st.caption("They find the new work under the link that they already have.")
-    if places := project.protocol(like).settings.join_limit:
+    earlier = project.protocol(like).settings
+    if places := earlier.join_limit:
         st.write(f"The round gets an open link of its own, with {places:,} places.")
+    if any(getattr(earlier, name) for name in CODES):
+        st.write("It gets new completion codes, which you see after the launch. Enter them on your crowd platform.")
     spoken = list(project.datasets().set_index("dataset").loc[usual.datasets, "language"].unique())
     with st.expander("Bring in other people", expanded=not usual.evaluators and not places):
         added, settings = choose_evaluators(project, spoken, "New evaluators")

@@ -22,6 +22,7 @@ function submission({ id, task, answers, note, abandon, seconds, madeAt }) {
     id,
     assignment: task.assignment,
     shown: task.shown,
+    ticket: task.ticket,
     based_on: task.based_on ?? [],
     // A task that Evalcore 0.1 left here names neither its texts nor its revision, so the server is shown them.
     held: task.shown ? undefined : { kind: task.kind, content: task.content, answers: task.answers },
@@ -109,8 +110,8 @@ export class Outbox extends Shelf {
 
   /** @param {Entry} entry */
   #remember(entry) {
-    const { assignment, position, shown, based_on } = entry.task;
-    const task = shown ? { assignment, position, shown, based_on } : entry.task;
+    const { assignment, position, shown, ticket, based_on } = entry.task;
+    const task = shown ? { assignment, position, shown, ticket, based_on } : entry.task;
     let sent = [...this.#sent, { ...entry, task, version: undefined }].slice(-MOST_SENT);
     while (JSON.stringify(sent).length > MOST_SENT_CHARACTERS) sent = sent.slice(Math.ceil(sent.length / 4));
     this.#copies.put("sent", sent);

@@ -43,6 +43,8 @@ export interface Task extends Named, Entered {
   position: number;
   kind?: string;
   practice?: boolean;
+  /** With it, a server that was restored from before it gave this task still takes the answer. */
+  ticket?: string[];
   content?: Record<string, unknown> | null;
   context?: { before: Neighbour[]; after: Neighbour[] }[] | null;
   suggested?: Answers<unknown> | null;
