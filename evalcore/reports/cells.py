@@ -1,6 +1,6 @@
 """A sample broken down into cells, each with its score, interval and counts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +28,7 @@ from evalcore.stats.sums import (
 
 _FEWEST_WITH_ERROR = 5
 _RARE = f"approximate: errors in fewer than {_FEWEST_WITH_ERROR} segments"
+_ONE_KIND = pd.DataFrame(index=[0])
 _MOST_SUMS = 4_000_000  # units times cells, held at once
 _DRAW_COST = 80  # of resampling a unit, where adding it to one cell costs 1
 
@@ -40,6 +41,44 @@ class _Terms(NamedTuple):
     value: Floats
     kinds: pd.DataFrame
 
+    @classmethod
+    def of_rows(cls, values: Floats, kinds: pd.DataFrame) -> "_Terms":
+        return cls(np.arange(len(values)), np.zeros(len(values), np.int64), values, kinds)
+
+    def summed(self, code: Integers, count: int) -> "_Terms":
+        """For the rows that these codes merge."""
+        row = code[self.row]
+        if len(self.kinds) == 1:
+            return self.of_rows(sum_by(row, self.value, count), self.kinds)
+        at = examples(term := combine(row, self.kind))
+        return _Terms(row[at], self.kind[at], sum_by(term, self.value), self.kinds)
+
+
+class _Work(NamedTuple):
+    """A row for each judgment, or for each sum of judgments. All that follows is far quicker on the sums."""
+
+    group: Integers
+    dataset: Integers
+    unit: Integers
+    evaluator: Integers
+    denominators: Floats
+    terms: _Terms
+
+    def summed(self, *codes: Integers) -> "_Work":
+        """Within each group. A column that these codes do not determine is left with any one of its values."""
+        rows = examples(code := combine(self.group, *codes))
+        alike = self.group[rows], self.dataset[rows], self.unit[rows], self.evaluator[rows]
+        return _Work(*alike, sum_by(code, self.denominators), self.terms.summed(code, len(rows)))
+
+    def influences(self) -> Iterator[Floats]:
+        """For each kind of term, what each row adds to its group's score."""
+        # Datasets are not drawn at random, so their differences must not pass for those of the people who judged them.
+        stratum, totals = combine(self.group, self.dataset), np.bincount(self.group, self.denominators)
+        totals = np.where(totals > 0, totals, np.nan)[self.group]
+        for own in members(self.terms.kind, len(self.terms.kinds)):
+            numerators = sum_by(self.terms.row[own], self.terms.value[own], len(self.group))
+            yield two_way.residuals(numerators, self.denominators, stratum) / totals
+
 
 class Cells(NamedTuple):
     """`table` has the keys, then score, low, high, segments, judgments, note, numerator and denominator."""
@@ -51,24 +90,25 @@ class Cells(NamedTuple):
 def breakdown(sample: Sample, by: Sequence[str], *, intervals: bool = True) -> Cells:
     """Every kind of error is set against all the outputs of its group, so the cells add up."""
     keys = [key for key in by if key not in ERROR_KEYS]
-    group = sample.cells(keys)
-    weights = sample.weights(keys)
+    group, weights, units = sample.cells(keys), sample.weights(keys), sample.units(keys)
     terms = _terms(sample, [key for key in by if key in ERROR_KEYS], weights)
-    denominators = weights * sample.values("denominator")
+    codes = group, sample.codes("dataset"), units.code, sample.codes("evaluator")
+    work = _Work(*codes, weights * sample.values("denominator"), terms)
+    by_unit = work.summed(work.unit)
     groups, kinds, rows = group.max(initial=-1) + 1, len(terms.kinds), examples(group)
-    cell = group[terms.row] * kinds + terms.kind
 
-    table = sample.judgments[keys].iloc[np.repeat(rows, kinds)].astype(str).reset_index(drop=True)
-    for key in terms.kinds.columns:
-        table[key] = np.tile(terms.kinds[key].astype(str), groups)
-    totals = np.stack([np.bincount(cell, terms.value, len(table)), np.bincount(group, denominators).repeat(kinds)], -1)
-    score, units = ratio(totals), sample.units(keys)
-    counts = distinct(group, units.code, groups)
+    def cells(of: _Work) -> Integers:
+        return np.asarray(of.group[of.terms.row] * kinds + of.terms.kind)
+
+    table = {key: sample.judgments[key].array.take(np.repeat(rows, kinds)).astype("str") for key in keys}
+    table |= {key: pd.array(np.tile(terms.kinds[key].astype(str), groups), "str") for key in terms.kinds.columns}
+    numerators = sum_by(cells(by_unit), by_unit.terms.value, groups * kinds)
+    denominators = sum_by(by_unit.group, by_unit.denominators).repeat(kinds)
+    score, counts = ratio(np.stack([numerators, denominators], -1)), np.bincount(by_unit.group)
     bounds, method = np.full((2, groups, kinds), np.nan), ""
     if intervals and kinds and (enough := counts >= FEWEST_UNITS).any():
-        _fill_bounds(bounds, sample, units.code, group, np.flatnonzero(enough), terms, denominators)
-        scores = score.reshape(groups, kinds)
-        sampled = _allow_for_evaluators(bounds, scores, sample, units.code, group, terms, denominators)
+        _fill_bounds(bounds, by_unit, np.flatnonzero(enough))
+        sampled = _allow_for_evaluators(bounds, score.reshape(groups, kinds), work, _limits(sample, terms))
         method = interval_method(units.by_document[rows][enough], sampled[enough])
     low, high = bounds.reshape(2, -1)
     segments = distinct(group, sample.codes("place"), groups).repeat(kinds)
@@ -78,58 +118,44 @@ def breakdown(sample: Sample, by: Sequence[str], *, intervals: bool = True) -> C
     notes = note(low, counts.repeat(kinds), units.by_document[rows].repeat(kinds))
     if {*by, *sample.scope.where} & {*ERROR_KEYS}:
         erring = terms.value != 0
-        seen = distinct(cell[erring], sample.codes("place")[terms.row[erring]], len(table))
+        seen = distinct(cells(work)[erring], sample.codes("place")[terms.row[erring]], len(score))
         notes[(seen < _FEWEST_WITH_ERROR) & ~np.isnan(low)] = _RARE
-    table = table[list(by)].assign(
-        score=score,
-        low=low,
-        high=high,
-        segments=segments,
-        judgments=_count(sample, keys, group).repeat(kinds),
-        note=pd.array(notes, dtype="str"),
-        numerator=totals[:, 0],
-        denominator=totals[:, 1],
-    )
-    return Cells(table, method)
+    figures = {
+        "score": score, "low": low, "high": high, "segments": segments,
+        "judgments": _count(sample, keys, group).repeat(kinds), "note": pd.array(notes, dtype="str"),
+        "numerator": numerators, "denominator": denominators,
+    }  # fmt: skip
+    return Cells(pd.DataFrame({key: table[key] for key in by} | figures, copy=False), method)
 
 
 def _count(sample: Sample, keys: list[str], group: Integers) -> Integers:
     """A judgment of a text that several models gave has a row for each, but counts once in a cell."""
-    answer = sample.codes("answer") if "answer" in sample.judgments else np.arange(len(group))
-    if (np.diff(answer) > 0).all() or ("model" in keys and len(sample.scope.campaigns) == 1):
+    if ("model" in keys and len(sample.scope.campaigns) == 1) or (answer := sample.shared_answers()) is None:
         return np.bincount(group)
-    return distinct(group, np.unique(answer, return_inverse=True)[1], group.max() + 1)
+    return distinct(group, answer, group.max() + 1)
 
 
 def _terms(sample: Sample, keys: list[str], weights: Floats) -> _Terms:
     if not keys or sample.errors is None:
-        rows = np.arange(len(weights))
-        return _Terms(rows, np.zeros_like(rows), weights * sample.values("numerator"), pd.DataFrame(index=[0]))
+        return _Terms.of_rows(weights * sample.values("numerator"), _ONE_KIND)
     errors = sample.errors
     row = sample.judgments.index.get_indexer(pd.Index(errors["answer_id"]))
     kind = combine(*(errors[key].cat.codes.to_numpy(np.int64) for key in keys))
     return _Terms(row, kind, weights[row] * errors["numerator"].to_numpy(), errors[keys].iloc[examples(kind)])
 
 
-def _allow_for_evaluators(
-    bounds: Floats, score: Floats, sample: Sample, unit: Integers, group: Integers, terms: _Terms, denominators: Floats
-) -> NDArray[np.bool_]:
+def _allow_for_evaluators(bounds: Floats, score: Floats, work: _Work, limits: tuple[float, float]) -> NDArray[np.bool_]:
     """Widens the intervals of the groups that have enough evaluators to be a sample, and says which those are."""
-    evaluator = sample.codes("evaluator")
-    counted, effective = two_way.team_sizes(denominators, group, evaluator)
+    team = work.summed(work.evaluator, work.dataset)
+    counted, effective = two_way.team_sizes(team.denominators, team.group, team.evaluator)
     sampled = counted >= two_way.FEWEST_EVALUATORS
     if not sampled.any():
         return sampled
-    # Datasets are not drawn at random, so their differences must not pass for those of the people who judged them.
-    stratum, member = combine(group, sample.codes("dataset")), combine(group, evaluator)
-    factor, both = two_way.small_team_factor(denominators, stratum, evaluator), combine(member, unit)
-    owners, totals = (group[examples(member)], group[examples(both)]), np.bincount(group, denominators)
-    limits = _limits(sample, terms)
-    for kind, own in enumerate(members(terms.kind, len(terms.kinds))):
-        numerators = sum_by(terms.row[own], terms.value[own], len(group))
-        residuals = two_way.residuals(numerators, denominators, stratum) / np.where(totals > 0, totals, np.nan)[group]
-        by_evaluator = sum_by(owners[0], sum_by(member, residuals * factor) ** 2)
-        spread = two_way.Spread(by_evaluator, sum_by(owners[1], sum_by(both, residuals) ** 2), effective)
+    both, member = work.summed(work.evaluator, work.unit), combine(team.group, team.evaluator)
+    factor = two_way.small_team_factor(team.denominators, combine(team.group, team.dataset), team.evaluator)
+    for kind, (of_team, of_both) in enumerate(zip(team.influences(), both.influences(), strict=True)):
+        by_evaluator = sum_by(team.group[examples(member)], sum_by(member, of_team * factor) ** 2)
+        spread = two_way.Spread(by_evaluator, sum_by(both.group, of_both**2), effective)
         low, high = bounds[:, :, kind]
         variance = two_way.Variance.of_units(((high - low) / (2 * Z95)) ** 2).with_evaluators(spread, sampled)
         bounds[:, :, kind] = np.clip(two_way.widen(score[:, kind], low, high, variance.stretch()), *limits)
@@ -141,17 +167,10 @@ def _limits(sample: Sample, terms: _Terms) -> tuple[float, float]:
     return sample.measure.bounds or (0 if (terms.value >= 0).all() else -np.inf, np.inf)
 
 
-def _fill_bounds(
-    bounds: Floats,
-    sample: Sample,
-    unit: Integers,
-    group: Integers,
-    wanted: Integers,
-    terms: _Terms,
-    denominators: Floats,
-) -> None:
+def _fill_bounds(bounds: Floats, work: _Work, wanted: Integers) -> None:
     """A block of groups at a time and on their own units alone, so that a sparse table is never held whole."""
-    dataset, kinds = sample.codes("dataset"), len(terms.kinds)
+    group, dataset, unit, _, denominators, terms = work
+    kinds = len(terms.kinds)
     block, line = _layout(group, combine(dataset, unit), dataset, wanted, kinds)
     column, count = np.zeros_like(group), block.max() + 1
     for rows, own in zip(members(block[group], count), members(block[group][terms.row], count), strict=True):

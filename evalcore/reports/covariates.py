@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from evalcore.reports.keys import ERROR_KEYS
 from evalcore.reports.scope import Scope, is_model_labelled
 from evalcore.stats.sums import Floats, Integers, combine, one_thread, pool
-from evalcore.store.cache import cached
+from evalcore.store.cache import lasting
 from evalcore.store.database import Store
 from evalcore.store.records import Campaign
 from evalcore.store.session import Session
@@ -73,13 +73,17 @@ def for_results(store: Store, scope: Scope, within: Sequence[str]) -> Covariates
         return None
     if scope.protocol.settings.goal == "gate":  # it passes over identical texts
         return None
-    with store.read() as db:  # what was carried over is no random part, and nor is the rest
-        if db.value(f"SELECT 1 FROM unasked_answers WHERE {scope.within} LIMIT 1"):
-            return None
-    return usable(store, scope.campaigns[0])
+    return None if _carries(store, scope.within) else usable(store, scope.campaigns[0])
 
 
-@cached
+@lasting
+def _carries(store: Store, within: str) -> bool:
+    """What was carried over is no random part, and nor is the rest."""
+    with store.read() as db:
+        return bool(db.value(f"SELECT 1 FROM unasked_answers WHERE {within} LIMIT 1"))
+
+
+@lasting
 def usable(store: Store, campaign: Campaign) -> Covariates | None:
     """The campaign's metrics, if it has any and its settings allow them."""
     protocol = campaign.protocol

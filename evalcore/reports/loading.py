@@ -11,7 +11,7 @@ from evalcore.reports.facts import Facts, facts
 from evalcore.reports.keys import ERROR_KEYS, NO_VALUE, Attribute
 from evalcore.reports.sample import Sample
 from evalcore.reports.scope import Scope, in_group
-from evalcore.store.cache import cached
+from evalcore.store.cache import cached, lasting
 from evalcore.store.database import Store
 from evalcore.store.records import Campaign
 from evalcore.store.session import among
@@ -96,6 +96,8 @@ def _fetch(
     if standardised:
         judgments = _standardise(judgments)[counts[wanted]]
     errors = _for_each_model(_errors(store, scope, parts), found) if with_errors else None
+    if not any(campaign.follows for campaign in scope.campaigns) and not own["carried"].any():
+        return judgments, errors, complete, 0
     unchanged = _unchanged(store, scope, judgments)
     lost = int((~unchanged["judged"]).sum())
     if (lost or not complete) and (len(unchanged) or judgments["carried"].any()):
@@ -118,10 +120,15 @@ def _followed_results(store: Store, campaign: Campaign) -> bool:
 
 def _unchanged(store: Store, scope: Scope, judgments: pd.DataFrame) -> pd.DataFrame:
     """The segments whose judgments were carried over, less those that are excluded, and whether they still have any."""
-    if not any(campaign.follows for campaign in scope.campaigns):
-        return pd.DataFrame({"dataset": [], "segment_id": [], "judged": []}).astype({"judged": bool})
+    found = _carried_over(store, scope)
+    found = found.assign(judged=found["segment_id"].isin(judgments["segment_id"]))
+    return found[found["judged"] | ~found["excluded"]]
+
+
+@lasting
+def _carried_over(store: Store, scope: Scope) -> pd.DataFrame:
     with store.read() as db:
-        found = db.frame(
+        return db.frame(
             f"""WITH standing AS (FROM exclusions WHERE {scope.within} AND lifted_at IS NULL)
                 SELECT dataset, segment_id,
                        bool_and((segment_id IN (SELECT segment_id FROM standing)
@@ -130,8 +137,6 @@ def _unchanged(store: Store, scope: Scope, judgments: pd.DataFrame) -> pd.DataFr
                 HAVING bool_and(judged_item_id IN (SELECT item_id FROM unasked_answers
                                                    WHERE {scope.within} AND author_id IS NOT NULL))"""
         )
-    found["judged"] = found["segment_id"].isin(judgments["segment_id"])
-    return found[found["judged"] | ~found["excluded"]]
 
 
 def _in_step(store: Store, scope: Scope, judgments: pd.DataFrame, unchanged: pd.DataFrame) -> "pd.Series[float]":

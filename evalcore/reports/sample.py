@@ -76,6 +76,18 @@ class Sample:
             return np.zeros(len(self.judgments), bool)
         return self.judgments["carried"].to_numpy(bool)
 
+    def shared_answers(self) -> Integers | None:
+        """A code for each act of judging, which the rows of a shared text have in common. None if nothing is shared."""
+
+        def find() -> Integers | None:
+            # Unless a text is shared, the rows come in the order of their answers.
+            if "answer" not in self.judgments or ((ids := self.codes("answer"))[1:] > ids[:-1]).all():
+                return None
+            codes = np.unique(ids, return_inverse=True)[1]
+            return None if codes.max() + 1 == len(codes) else codes
+
+        return self._once("shared answers", find)
+
     @property
     def is_steered(self) -> bool:
         """Whether the results so far decide how much is judged, so that even a score's interval must allow for it."""

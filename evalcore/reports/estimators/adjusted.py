@@ -28,7 +28,7 @@ class Adjusted(Estimator):
             raise InvalidInput(f"The harshness of at most {harshness.MOST_EVALUATORS:,} evaluators can be estimated.")
         self.fit = harshness.Fit(
             outputs.numerators, outputs.denominators, outputs.segment, outputs.model, outputs.evaluator,
-            shared_texts.answers(outputs),
+            self.sample.shared_answers(),
         )  # fmt: skip
         self._influence = self.fit.influence(outputs.unit)
         work = outputs.by_unit(outputs.sums[..., 1])

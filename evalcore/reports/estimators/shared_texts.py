@@ -5,24 +5,12 @@ from numpy.typing import NDArray
 
 from evalcore.reports.estimators.outputs import Outputs
 from evalcore.stats import harshness
-from evalcore.stats.sums import Floats, Integers, tally
-
-
-def answers(outputs: Outputs) -> Integers | None:
-    """A code for each act of judging, which the rows of a shared text have in common. None if nothing is shared."""
-    if "answer" not in outputs.sample.judgments:
-        return None
-    ids = outputs.sample.codes("answer")
-    # Unless a text is shared, the rows come in the order of their answers.
-    if (np.diff(ids) > 0).all():
-        return None
-    codes = np.unique(ids, return_inverse=True)[1]
-    return None if codes.max() + 1 == len(codes) else codes
+from evalcore.stats.sums import Floats, tally
 
 
 def in_common(outputs: Outputs) -> Floats | float:
     """By [model, other], the judgments that count for both."""
-    if (answer := answers(outputs)) is None:
+    if (answer := outputs.sample.shared_answers()) is None:
         return 0
     from scipy import sparse
 
