@@ -45,6 +45,7 @@ parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join
 parser.add_argument("--folder", type=Path, help="keep the generated databases here, and reuse them")
 parser.add_argument("--pearmut", default=os.environ.get("PEARMUT_PYTHON"), help="a Python that has pearmut installed")
 parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 100_000, 1_000_000], help="judgments stored")
+parser.add_argument("--shapes", nargs="+", help="of the rounds for operations and pages, such as usual or MQM")
 parser.add_argument("--minutes", type=float, default=15, help="of the soak")
 parser.add_argument("--only", nargs="+", help="of the targets: pearmut, slow_line, saving, intervals, results, files")
 options = parser.parse_args()

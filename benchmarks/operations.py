@@ -1,28 +1,51 @@
 """Every operation that a person waits for, through the API and the command line, by size and by shape."""
 
 import subprocess
+import sys
+from contextlib import suppress
 from functools import partial
+from random import Random
 from uuid import uuid4
 
 from benchmarks import rounds
 from benchmarks.rounds import CAMPAIGN
 from benchmarks.timing import median_of, megabytes, milliseconds, peak_megabytes, table
+from evalcore.errors import InvalidInput
+from evalcore.formats.source import Upload
 from tests.serving import EVALCORE, Server
 
 _QUERY = "SELECT model, count(*) FROM judgments GROUP BY ALL"
+_PAIR = ("model-1", "model-0")
+_COMMANDS = (
+    "--help", "campaign links round", "campaign progress round", "overview", "report round --by model",
+    "ranking round", "gate round --candidate model-1 --baseline model-0", "trend",
+)  # fmt: skip
 
 
-def _reads(project, scratch):
+def _reads(project, scratch, url):
     """What the pages ask for."""
-    by_campaign = ("ranking", "head_to_head", "stopping", "robustness", "findings", "judgments", "progress",
-                   "timesheet", "evaluator_quality", "agreement", "disagreements")  # fmt: skip
+    by_campaign = (
+        "ranking", "head_to_head", "stopping", "robustness", "crosstab", "findings", "scorecard", "scorecard_file",
+        "judgments", "progress", "overview", "timesheet", "headcount", "evaluator_quality", "agreement",
+        "disagreements", "adjudication_queue", "summary", "metric_correlations", "side_by_side",
+    )  # fmt: skip
+    by_pair = ("drivers", "gate", "changed_segments", "changed_errors")
     return {
         "report by model": lambda: project.report(CAMPAIGN),
         "report by model, dataset": lambda: project.report(CAMPAIGN, ["model", "dataset"]),
+        "report by model, error type": lambda: project.report(CAMPAIGN, ["model", "error_type"]),
         "report by evaluator": lambda: project.report(CAMPAIGN, "evaluator"),
+        "first metrics": lambda: project.metric_table(project.campaign_datasets(CAMPAIGN)),
         **{name.replace("_", " "): partial(getattr(project, name), CAMPAIGN) for name in by_campaign},
+        **{name.replace("_", " "): partial(getattr(project, name), CAMPAIGN, *_PAIR) for name in by_pair},
+        "gate by dataset": lambda: project.gate(CAMPAIGN, *_PAIR, by="dataset"),
         "judgments, searched": lambda: project.judgments(CAMPAIGN, search="eta"),
+        "replay": lambda: project.replay_summary(CAMPAIGN, 1000),
+        "cost of a model judge": lambda: project.judge_cost(CAMPAIGN, url, "judge"),
+        "preview of a reassignment": lambda: project.preview_change(CAMPAIGN, "reassign", {"evaluator": "evaluator-3"}),
+        "trend": project.trend,
         "levels": project.levels,
+        "people": project.people,
         "sql": lambda: project.sql(_QUERY),
         "html report": lambda: project.html_report(CAMPAIGN),
         "export": lambda: (scratch / "judgments.csv").write_bytes(project.export(CAMPAIGN).data),
@@ -32,38 +55,77 @@ def _reads(project, scratch):
 
 
 def _writes(project, scratch, shape):
-    datasets = project.campaign_datasets(CAMPAIGN)
+    """A release as it unfolds, so the order matters."""
+    datasets, rng = project.campaign_datasets(CAMPAIGN), Random(0)
+    texts = {name: project.dataset_rows(name) for name in datasets}
+
+    def add_scores():
+        for name, rows in texts.items():
+            scores = rows[["segment", "model"]].assign(score=[rng.random() for _ in rows.index])
+            project.import_scores(Upload("scores.csv", scores.to_csv(index=False).encode()), name, metric="simulated")
+
+    def add_candidate():
+        for name, rows in texts.items():
+            before, other = (rows[rows["model"] == model] for model in reversed(_PAIR))
+            changed = [new if rng.random() < 0.3 else old for old, new in zip(before.output, other.output, strict=True)]
+            project.import_frame(before.assign(model="candidate", output=changed), name)
+
+    def launch(name, **settings):
+        return project.create_campaign(name, datasets, shape.preset, shape.evaluators, rounds.design(shape) | settings)
+
+    def first_tasks(name):
+        _, identity = project.sign_in(project.links(name)["link"][0].partition("#")[2])  # to their newest round
+        return project.next_tasks(identity.evaluator_id)
+
     return {
-        "plan and launch": lambda: project.create_campaign(
-            "again", datasets, shape.preset, shape.evaluators, rounds.design(shape)
-        ),
+        "import a metric's scores": add_scores,
+        "ranking with that metric": lambda: project.ranking(CAMPAIGN),
+        "import a candidate": add_candidate,
+        "next round": lambda: project.create_next_round("next", CAMPAIGN, ["candidate"], "model-0"),
+        "first tasks of the next round": partial(first_tasks, "next"),
+        "gate of the next round": lambda: project.gate("next"),
+        "trend over both": project.trend,
+        "plan and launch": partial(launch, "again"),
+        "launch an adaptive round": partial(launch, "adaptive", goal="best", judgments_per_item=1),
+        "first tasks of the adaptive round": partial(first_tasks, "adaptive"),
+        "overview of all": project.overview,
         "reassign": lambda: project.reassign(CAMPAIGN, "evaluator-3"),
+        "exclude": lambda: project.exclude(CAMPAIGN, "Timed", evaluator="evaluator-4"),
+        "erase": lambda: project.erase_evaluator(CAMPAIGN, "evaluator-2"),
         "import judgments": lambda: project.import_judgments(scratch / "judgments.csv", "imported"),
     }
 
 
-def _commands(path):
-    commands = ["--help", "campaign links round", "campaign progress round", "report round --by model"]
-    run = lambda words: subprocess.run([EVALCORE, "--db", path, *words.split()], check=True, capture_output=True)  # noqa: E731
-    return {f"`evalcore {words}`": partial(run, words) for words in commands}
+def _command(path, words):
+    done = subprocess.run([EVALCORE, "--db", path, *words.split()], capture_output=True, text=True, check=False)
+    if done.returncode not in (0, 3, 4):  # the gate's verdicts
+        raise RuntimeError(done.stderr)
 
 
 def _measure(options, shape, judgments):
-    path = rounds.built(options, shape, judgments)
-    times = {name: median_of(3, command) for name, command in _commands(path).items()} if shape == rounds.USUAL else {}
+    path, times = rounds.built(options, shape, judgments), {}
+
+    def time(name, work):
+        with suppress(InvalidInput):  # such as a scorecard of ratings, which leaves its cell empty
+            times[name] = milliseconds(work)
+            print(f"{shape.name}, {judgments:,}: {name}: {times[name]:,.0f} ms", file=sys.stderr, flush=True)
+
+    for words in _COMMANDS:
+        time(f"`evalcore {words}`", partial(_command, path, words))
     server = Server(path)
-    times["start the server"] = milliseconds(server.start)
+    time("start the server", server.start)
     try:
         with server.project() as project:
             rater = rounds.Rater(server, project, project.links(CAMPAIGN)["link"][0])
             times["next tasks"] = median_of(9, rater.fetch)
             if shape.preset == "da":
                 times["save"] = median_of(min(15, len(rater.due)), rater.save)
-            for name, read in _reads(project, options.scratch).items():
-                project.set_state(CAMPAIGN, "open")  # any commit, so that no cached result is timed
-                times[name] = milliseconds(read)
+            for name, read in _reads(project, options.scratch, server.url).items():
+                project.set_state(CAMPAIGN, "open")  # a manager's change, so that no kept result is timed
+                time(name, read)
             times["memory after all that, MB"] = megabytes(server.process)
-            times |= {name: milliseconds(write) for name, write in _writes(project, options.scratch, shape).items()}
+            for name, write in _writes(project, options.scratch, shape).items():
+                time(name, write)
             times["memory after importing, MB"] = megabytes(server.process)
             times["highest memory, MB"] = peak_megabytes(server.process)
     finally:
@@ -80,8 +142,4 @@ def _show(title, results):
 
 
 def run(options):
-    _show("By judgments stored, ms", {f"{size:,}": _measure(options, rounds.USUAL, size) for size in options.sizes})
-    size = sorted(options.sizes)[len(options.sizes) // 2]
-    _show(
-        f"By shape, at {size:,} judgments, ms", {shape.name: _measure(options, shape, size) for shape in rounds.SHAPES}
-    )
+    _show("Milliseconds", {title: _measure(options, shape, size) for title, shape, size in rounds.chosen(options)})

@@ -41,7 +41,15 @@ SHAPES = [
     Shape("gap filling", "gf", models=4, evaluators=60, overlap=12),
     Shape("post-editing", "pe", models=3, evaluators=12, overlap=3),
     Shape("pairwise", "pairwise", models=8, evaluators=30, overlap=2),
+    Shape("ranking", "ranking", models=6, evaluators=20, overlap=2),
 ]
+
+
+def chosen(options):
+    """A title, a shape and a size for each round to time: the usual one at every size, and the others at the middle."""
+    middle = sorted(options.sizes)[len(options.sizes) // 2]
+    every = [(f"{size:,}", USUAL, size) for size in options.sizes] + [(shape.name, shape, middle) for shape in SHAPES]
+    return [one for one in every if not options.shapes or one[1].name in options.shapes]
 
 
 def texts(segments, models, document=20, seed=0):
