@@ -1,19 +1,15 @@
 """Has the counts that are missing computed by one worker process a core, and stores them as they come."""
 
-import json
 import os
-import subprocess
-import sys
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from queue import SimpleQueue
 from threading import Condition
 
 import pyarrow as pa
 
-from evalcore.errors import EvalcoreError
-from evalcore.metrics import worker
+from evalcore.metrics.processes import Process, borrowed
 from evalcore.store.database import Store
 from evalcore.store.operation import Progress
 from evalcore.store.session import Session
@@ -73,39 +69,22 @@ def compute(store: Store, missing: Mapping[str, pa.Table], progress: Progress) -
 
 @contextmanager
 def _counted(jobs: Sequence[tuple[str, pa.Table]]) -> Iterator[list[Future[pa.Array]]]:
-    idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
+    idle: SimpleQueue[Process] = SimpleQueue()
 
     def run(job: tuple[str, pa.Table]) -> pa.Array:
         process = idle.get()
         try:
-            return _ask(process, job[0], job[1])
+            return process.count(*job)
         finally:
             idle.put(process)
 
     size = max(1, min(min(os.cpu_count() or 1, _MOST_WORKERS) // max(1, len(_running)), len(jobs) // 4))
-    command = [sys.executable, "-P", "-m", worker.__name__]
-    with suppress(BrokenPipeError), ExitStack() as stack:
-        processes = [
-            stack.enter_context(subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE))
-            for _ in range(size)
-        ]
+    with ExitStack() as stack:
         threads = ThreadPoolExecutor(size)
         stack.callback(threads.shutdown, cancel_futures=True)
-        for process in processes:
-            stack.callback(process.kill)
-            idle.put(process)
+        for _ in range(size):
+            idle.put(stack.enter_context(borrowed()))
         yield [threads.submit(run, job) for job in jobs]
-
-
-def _ask(process: "subprocess.Popen[bytes]", scorer: str, rows: pa.Table) -> pa.Array:
-    assert process.stdin and process.stdout
-    try:
-        process.stdin.write(json.dumps([scorer, rows.select(["text", "refs"]).to_pylist()]).encode() + b"\n")
-        process.stdin.flush()
-        counts = json.loads(process.stdout.readline())
-    except (OSError, ValueError):
-        raise EvalcoreError("The process that computes metrics stopped. Try again: its work so far is kept.") from None
-    return pa.array(counts, pa.list_(pa.float64()))
 
 
 def _keep(store: Store, finished: list[pa.Table]) -> None:

@@ -18,13 +18,14 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it sends signal
 
 
 def slow_for_ter():
-    """Long, and so far out of step that every shift needs sacreBLEU's own table. It would take minutes."""
+    """Long, and so far out of step that every shift needs sacreBLEU's own table. One batch of these takes a minute."""
     words = [f"w{number}" for number in range(3000)]
     output = words[28:]
     for place in range(0, len(output) - 1, 60):
         output[place : place + 2] = output[place + 1], output[place]
-    output = output[:300] + [f"x{number}" for number in range(2700)]
-    return pd.DataFrame({"source": "s", "reference": " ".join(words), "model": ["m"], "output": " ".join(output)})
+    output, models = " ".join(output[:300] + [f"x{number}" for number in range(2700)]), [f"m{n}" for n in range(200)]
+    outputs = [f"{output} {model}" for model in models]
+    return pd.DataFrame({"source": "s", "reference": " ".join(words), "model": models, "output": outputs})
 
 
 def until(condition):
@@ -37,7 +38,7 @@ def until(condition):
 
 def test_a_slow_computation_blocks_no_other_and_ends_with_its_caller_or_the_server(project):
     project.import_frame(slow_for_ter(), "slow", "de-en")
-    project.import_frame(slow_for_ter().assign(reference="a b c d", output="a b c d"), "quick", "de-en")
+    project.import_frame(slow_for_ter().head(1).assign(reference="a b c d", output="a b c d"), "quick", "de-en")
     project.close()
     with Server(project.path) as server, server.project() as served, ThreadPoolExecutor() as threads:
         workers = psutil.Process(server.process.pid).children
