@@ -10,7 +10,7 @@ from uuid import uuid4
 from benchmarks import rounds
 from benchmarks.rounds import CAMPAIGN
 from benchmarks.timing import median_of, megabytes, milliseconds, peak_megabytes, table
-from evalcore.errors import InvalidInput
+from evalcore.errors import InvalidInput, NotFound
 from evalcore.formats.source import Upload
 from tests.serving import EVALCORE, Server
 
@@ -106,7 +106,7 @@ def _measure(options, shape, judgments):
     path, times = rounds.built(options, shape, judgments), {}
 
     def time(name, work):
-        with suppress(InvalidInput):  # such as a scorecard of ratings, which leaves its cell empty
+        with suppress(InvalidInput, NotFound):  # such as a scorecard of ratings, which leaves its cell empty
             times[name] = milliseconds(work)
             print(f"{shape.name}, {judgments:,}: {name}: {times[name]:,.0f} ms", file=sys.stderr, flush=True)
 
