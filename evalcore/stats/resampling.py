@@ -2,7 +2,8 @@
 
 import warnings
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +14,14 @@ from evalcore.stats.sums import ALPHA, RESAMPLES, SEED, Floats, Integers, blocks
 # The library's jackknife takes time that is quadratic in the units, so more are dealt at random into this many.
 MOST_UNITS = 500
 
-# It warns of resamples that do not vary. Such values are given no interval here.
-warnings.filterwarnings("ignore", category=UserWarning, module=f"{__name__}|scikits.bootstrap")
+
+@cache
+def _library() -> Any:
+    import scikits.bootstrap
+
+    # It warns of resamples that do not vary, which get no interval here. Loading it turns those warnings on.
+    warnings.simplefilter("ignore", scikits.bootstrap.InstabilityWarning)
+    return scikits.bootstrap
 
 
 def from_sums(sums: Floats, statistic: Callable[[Floats], Floats]) -> Estimate:
@@ -33,8 +40,6 @@ def from_counts(units: int, statistic: Callable[[Floats], Floats]) -> Estimate:
     score = statistic(np.ones((1, units)))[0]
     if units < FEWEST_UNITS or np.isnan(score).all():
         return Estimate(score, *np.full((2, len(score)), np.nan))
-    import scikits.bootstrap
-
     # The library asks for one resample at a time. Working out all its draws at once beforehand is many times quicker.
     rows, counts = _draws(units)
 
@@ -48,16 +53,14 @@ def from_counts(units: int, statistic: Callable[[Floats], Floats]) -> Estimate:
     with one_thread():
         known = np.vstack([statistic(counts[block].astype(np.float64)) for block in blocks(RESAMPLES, 1000)])
         known = np.where(np.isnan(known), score, known)  # a resample may happen to have no variation
-        low, high = scikits.bootstrap.ci(np.arange(units), value, ALPHA, RESAMPLES, seed=SEED).reshape(2, -1)
+        low, high = _library().ci(np.arange(units), value, ALPHA, RESAMPLES, seed=SEED).reshape(2, -1)
     sound = (low <= score) & (score <= high) & (high - low > 1e-9)
     return Estimate(score, np.where(sound, low, np.nan), np.where(sound, high, np.nan))
 
 
 @lru_cache(maxsize=2)
 def _draws(units: int) -> tuple[dict[int, int], NDArray[np.int8]]:
-    import scikits.bootstrap
-
     rows, counts = {}, np.empty((RESAMPLES, units), np.int8)
-    for row, drawn in enumerate(scikits.bootstrap.bootstrap_indices(np.arange(units), RESAMPLES, seed=SEED)):
+    for row, drawn in enumerate(_library().bootstrap_indices(np.arange(units), RESAMPLES, seed=SEED)):
         rows[hash(drawn.tobytes())], counts[row] = row, np.bincount(drawn, minlength=units)
     return rows, counts
