@@ -18,7 +18,7 @@ _WORDS = {
     "finite_number": "must be an ordinary number",
     "string_too_short": "must be filled in",
     "string_too_long": "can have at most {max_length} characters",
-    "string_pattern_mismatch": "holds a character that is not allowed here, or is too long",
+    "string_pattern_mismatch": "holds a character that is not allowed here",
     "too_short": "has too few entries: it needs {min_length}",
     "too_long": "has too many entries: it can have {max_length}",
     "literal_error": "must be {expected}",
@@ -38,7 +38,9 @@ def sentence(subject: str, problem: "ErrorDetails") -> str:
     kind, context = problem["type"], problem.get("ctx", {})
     if kind in ("value_error", "assertion_error"):  # one of our own validators has said it
         return ": ".join(filter(None, [subject, str(context["error"]).removesuffix(".")]))
-    if kind in _WORDS:
+    if kind == "string_too_short" and context["min_length"] > 1:
+        wrong = f"needs at least {context['min_length']} characters"
+    elif kind in _WORDS:
         spelt = {name: f"{one:,.15g}" if isinstance(one, int | float) else one for name, one in context.items()}
         wrong = _WORDS[kind].format_map(spelt)
     elif problem["input"] is None:

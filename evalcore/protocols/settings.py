@@ -72,6 +72,10 @@ class Calibration(Strict):
     expected: dict[str, float] = Field(min_length=1, description="By measure, such as adequacy")
 
 
+# A count in the pattern would take megabytes, as `\w` is compiled anew for each letter that it allows.
+_CODE = {"pattern": r"^[\w-]+$", "max_length": 64}
+
+
 def _setting(default: Any, title: str, description: str, **limits: Any) -> Any:
     return Field(default, title=title, description=description, **limits)
 
@@ -270,13 +274,13 @@ class CrowdSettings(Strict):
         None, "Maximum screens per person", "Practice screens and checks are not counted", ge=1
     )
     completion_code: str | None = _setting(
-        None, "Completion code", "Shown at the finish, with a link back to Prolific", pattern=r"^[\w-]{1,64}$"
+        None, "Completion code", "Shown at the finish, with a link back to Prolific", **_CODE
     )
     partial_code: str | None = _setting(
-        None, "Code for unfinished work", "Shown to those who did some work but cannot finish", pattern=r"^[\w-]{1,64}$"
+        None, "Code for unfinished work", "Shown to those who did some work but cannot finish", **_CODE
     )
     screen_out_code: str | None = _setting(
-        None, "Screen-out code", "Shown to those who are screened out or fail the test", pattern=r"^[\w-]{1,64}$"
+        None, "Screen-out code", "Shown to those who are screened out or fail the test", **_CODE
     )
 
 

@@ -18,7 +18,7 @@ from evalcore.store.session import now
 _DAY = 86_400
 _REFUSED = "This answer cannot be saved"
 
-SubmissionId = Annotated[str, Field(pattern=r"^[\w-]{8,64}$")]
+SubmissionId = Annotated[str, Field(pattern=r"^[\w-]+$", min_length=8, max_length=64)]
 
 
 class HeldTask(Strict):

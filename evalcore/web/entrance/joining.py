@@ -31,7 +31,7 @@ _ENDED = translatable("Your access to this study has ended. Ask its organiser fo
 
 class Arrival(Link):
     # The pattern also refuses a placeholder that the platform has not filled in.
-    participant: str | None = Field(None, pattern=r"^[A-Za-z0-9][\w.@-]{0,99}$")
+    participant: str | None = Field(None, pattern=r"^[A-Za-z0-9][\w.@-]*$", max_length=100)
     submission: str | None = Field(None, max_length=100)
     # Only a press of the button takes a place, so a scanner that runs the page's script takes none.
     start: bool = False
