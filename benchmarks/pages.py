@@ -25,8 +25,8 @@ def _open(page, title):
     expect(page.get_by_test_id("stException")).to_have_count(0)
 
 
-def _measure(options, browser, judgments):
-    with Server(rounds.built(options, rounds.USUAL, judgments)) as server, server.project() as project:
+def _measure(options, browser, shape, judgments):
+    with Server(rounds.built(options, shape, judgments)) as server, server.project() as project:
         page = browser.new_context().new_page()
         page.goto(project.manager_link())
         for entry in PAGES:  # the first visit also loads the page's libraries, in Python and in the browser
@@ -62,5 +62,5 @@ def results(options, browser, judgments):
 
 def run(options):
     with chromium() as browser:
-        columns = {f"{size:,}": _measure(options, browser, size) for size in options.sizes}
-    table("Opening a page, by judgments stored, ms", {"Page": [entry.title for entry in PAGES]} | columns)
+        columns = {title: _measure(options, browser, shape, size) for title, shape, size in rounds.chosen(options)}
+    table("Opening a page, ms", {"Page": [entry.title for entry in PAGES]} | columns)

@@ -20,7 +20,7 @@ def _library() -> Any:
     import scikits.bootstrap
 
     # It warns of resamples that do not vary, which get no interval here. Loading it turns those warnings on.
-    warnings.simplefilter("ignore", scikits.bootstrap.InstabilityWarning)
+    warnings.filterwarnings("ignore", category=UserWarning, module=f"{__name__}|scikits.bootstrap")
     return scikits.bootstrap
 
 

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import krippendorff
 import numpy as np
 import pytest
@@ -40,3 +43,10 @@ def test_its_interval_is_the_one_that_scikits_gives_for_the_same_draws():
 
     found = from_sums(*krippendorff_alpha(np.tile(np.arange(25), 2), scores.ravel()))
     assert np.ravel(found[1:]) == pytest.approx(scikits.bootstrap.ci(tuple(scores), of_pairs, seed=1))
+
+
+def test_values_that_do_not_vary_raise_no_warning_of_the_librarys():
+    script = """import numpy as np, evalcore.stats.resampling as r
+print(r.from_sums(np.ones((12, 2)), lambda totals: totals / totals).low)"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert (done.stdout, done.stderr) == ("[nan nan]\n", "")

@@ -2,9 +2,9 @@
 
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl
 
-from jinja2 import Environment, Template
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
@@ -18,6 +18,9 @@ from evalcore.errors import InvalidInput, StorageFailure
 from evalcore.protocols.settings import LONGEST_PERSONAL_ANSWER
 from evalcore.web.routing import Route, Who
 from evalcore.web.state import served
+
+if TYPE_CHECKING:
+    from jinja2 import Template
 
 _HERE = Path(__file__).parent
 _WORDS = {
@@ -33,7 +36,9 @@ _NOT_SAVED = translatable("The server cannot save anything just now. Try again s
 
 
 @cache
-def _template() -> Template:
+def _template() -> "Template":
+    from jinja2 import Environment
+
     page, style = ((_HERE / f"consenting.{kind}").read_text(encoding="utf-8") for kind in ("html", "css"))
     return Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True).from_string(page, {"style": style})
 
