@@ -1,6 +1,7 @@
 """The processes that run `worker`. Starting one takes longer than a small dataset, so each waits a moment for more."""
 
 import json
+import pickle
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -28,12 +29,12 @@ class Process:
         try:
             ask.write(json.dumps([scorer, rows.select(["text", "refs"]).to_pylist()]).encode() + b"\n")
             ask.flush()
-            counts = json.loads(answer.readline())
-        except (OSError, ValueError):
+            counts = pickle.load(answer)
+        except (OSError, ValueError, EOFError, pickle.UnpicklingError):
             raise EvalcoreError(
                 "The process that computes metrics stopped. Try again: its work so far is kept."
             ) from None
-        return pa.array(counts, pa.list_(pa.float64()))
+        return pa.FixedSizeListArray.from_arrays(counts.ravel(), counts.shape[1]).cast(pa.list_(pa.float64()))
 
     def end(self) -> None:
         with suppress(BrokenPipeError), self._running:

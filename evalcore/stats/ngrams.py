@@ -30,7 +30,7 @@ def matches(groups: Sequence[Group], orders: int) -> NDArray[np.int64]:
         fits = start + order < end[start]
         start = start[fits]
         key = gram[fits] * _SYMBOLS + symbols[start + order]
-        alike = np.argsort(key, kind="stable")
+        alike = np.argsort(key * len(texts) + owner[start])  # quicker than a stable sort
         start, is_new = start[alike], _changes(key[alike])
         gram, text = np.cumsum(is_new) - 1, owner[start]
         runs = np.flatnonzero(is_new | _changes(text))  # of one n-gram in one text

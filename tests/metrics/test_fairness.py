@@ -72,4 +72,4 @@ def test_a_batch_has_sacrebleus_counts(name):
     outputs = [{"text": text(), "refs": refs} for refs in references for _ in range(rng.randint(1, 4))]
     streams = [[[*output["refs"], None, None][n] for output in outputs] for n in range(3)]
     expected = worker.build(key)._extract_corpus_statistics([output["text"] for output in outputs], streams)
-    assert list(map(list, worker.count(key, outputs))) == expected
+    assert worker.count(key, outputs).tolist() == expected
