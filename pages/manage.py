@@ -4,6 +4,7 @@ import streamlit as st
 
 from evalcore import protocols
 from evalcore.web import auth, url
+from evalcore.web.internals import end_page
 from evalcore.web.setup import changes, settings
 from evalcore.web.setup.links import show_links
 from evalcore.web.setup.next_round import link_to_next_round
@@ -21,7 +22,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 changes.change_state(project, campaign, str(about["state"]), is_imported=bool(about["imported"]))
 if about["imported"]:
     settings.change_settings(project, campaign)
-    st.stop()
+    end_page()
 
 sections = {
     "Links": show_links,

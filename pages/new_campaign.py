@@ -10,6 +10,7 @@ from evalcore.campaigns.design.feasibility import Unmet
 from evalcore.errors import InvalidInput
 from evalcore.protocols.base import AnyProtocol, Json
 from evalcore.web import auth
+from evalcore.web.internals import end_page
 from evalcore.web.scheme import scheme_editor
 from evalcore.web.setup import choices, design, drafts, next_round
 from evalcore.web.setup.calibration import calibration_form
@@ -55,12 +56,12 @@ def load_settings() -> None:
 
 if like := next_round.choose_earlier(project):
     next_round.next_round_form(project, like)
-    st.stop()
+    end_page()
 
 st.header("1. Data", anchor=False)
 datasets = choices.choose_datasets(project)
 if not datasets:
-    st.stop()
+    end_page()
 chosen = project.datasets().set_index("dataset").loc[datasets]
 spoken = list(chosen["language"].unique())
 models = sorted({model for names in chosen["models"] for model in names})
@@ -112,7 +113,7 @@ drafts.keep()
 
 if not evaluators and not settings.get("join_limit"):
     st.info("Name the evaluators, or say how many there are, to see the plan.")
-    st.stop()
+    end_page()
 
 with explained():
     try:
@@ -120,7 +121,7 @@ with explained():
             plan = project.plan_campaign(datasets, preset, evaluators, settings | of_datasets)
     except Unmet as unmet:
         show_unmet(unmet, lambda changes: start_from(preset, settings | changes))
-        st.stop()
+        end_page()
     show_plan(project, plan, lambda changes: start_from(preset, settings | changes))
     launch_form(
         project,

@@ -10,6 +10,7 @@ from evalcore.errors import EvalcoreError, NotAllowed
 from evalcore.people import tokens
 from evalcore.people.sessions import Identity
 from evalcore.store.permissions import Caller
+from evalcore.web.internals import end_page
 from evalcore.web.routing import Who
 from evalcore.web.state import served
 
@@ -40,7 +41,7 @@ def require(*roles: str) -> Project:
     identity = staff()
     if identity is None or identity.role not in roles:
         st.info("You are signed out, or this page is no longer open to you. Open your link again.")
-        st.stop()
+        end_page()
     return served().acting_as(st.context.cookies[STAFF_COOKIE])
 
 

@@ -5,6 +5,12 @@ options in `.streamlit/config.toml`, the class names in the style sheets, the ca
 buttons, and the session cookie in which OIDC sign-in keeps its state.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import NoReturn
+
+import streamlit as st
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -19,6 +25,28 @@ OPEN_ROUTES = (
 )
 MANAGERS_ROUTES = ("/_stcore/metrics",)
 UPLOAD_ROUTE = "/_stcore/upload_file/{session_id}/{file_id}"
+
+_ended = ContextVar("ended", default=False)
+
+
+def end_page() -> NoReturn:
+    """In place of `st.stop`. See `whole_run`."""
+    _ended.set(True)
+    st.stop()
+
+
+@contextmanager
+def whole_run() -> Iterator[None]:
+    """Makes a run that `end_page` ended look complete. Only then does Streamlit forget the last run's fragments.
+
+    Otherwise a refresh that is on its way would draw them on the new page, or crash it where their place is gone.
+    """
+    _ended.set(False)
+    try:
+        yield
+    except BaseException as stopping:
+        if isinstance(stopping, Exception) or not _ended.get():
+            raise
 
 
 def vouch_for_origin(scope: Scope) -> None:

@@ -4,8 +4,10 @@ from typing import Any, NamedTuple
 
 import streamlit as st
 
+from evalcore.errors import EvalcoreError
 from evalcore.paths import PACKAGE, ROOT
 from evalcore.web import auth
+from evalcore.web.internals import whole_run
 from evalcore.web.watching import watch
 
 MANAGER = ("manager",)
@@ -59,7 +61,11 @@ def run() -> None:
             auth.account()
             watch(identity)
             st.html(f"<script>{_CLIPBOARD}</script>", unsafe_allow_javascript=True)
-    chosen.run()
+    with whole_run():
+        try:
+            chosen.run()
+        except EvalcoreError as error:
+            auth.explain_failure(error)
 
 
 def _hidden(script: str, **place: Any) -> st.Page:

@@ -8,7 +8,7 @@ from evalcore.web import auth, query_result
 from evalcore.web.downloads import download_table
 from evalcore.web.oversight.times import relative
 from evalcore.web.results.view import View, computed
-from evalcore.web.widgets import done, plain
+from evalcore.web.widgets import done, explained, plain
 
 
 def show(view: View) -> None:
@@ -23,8 +23,9 @@ def show(view: View) -> None:
                 if not pin.error:
                     download_table(pin.table, pin.name, key=key)
                 if is_manager and st.button("Unpin", icon=":material/keep_off:", key=f"un{key}"):
-                    view.project.unpin_query(pin.name)
-                    done("Unpinned. The query is still saved.")
+                    with explained(lasting=True):
+                        view.project.unpin_query(pin.name)
+                        done("Unpinned. The query is still saved.")
                 cut = f"These are the first {len(pin.table):,} of {counted(pin.rows, 'row')}. "
                 st.caption(f"{cut * (len(pin.table) < pin.rows)}The query ran {relative(pin.as_of)}.")
 

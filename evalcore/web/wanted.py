@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 import streamlit as st
 
+from evalcore.web.internals import end_page
 from evalcore.web.navigation import PAGES
 
 _COOKIE = "evalcore_wanted"
@@ -27,7 +28,7 @@ def go_back() -> None:
     if address.partition("?")[0] in {entry.script for entry in PAGES}:
         quoted = re.sub("[<>]", lambda mark: f"\\u{ord(mark[0]):04x}", json.dumps(address))
         _run(f'document.cookie = "{_COOKIE}=; max-age=0"; location.replace({quoted});')
-        st.stop()
+        end_page()
 
 
 def _run(script: str) -> None:

@@ -17,6 +17,7 @@ from evalcore.formats import language_names
 from evalcore.store.cache import sharing
 from evalcore.store.operation import Progress
 from evalcore.web import auth
+from evalcore.web.internals import end_page
 
 REFRESH_SECONDS = 2
 PUT_IN_URL = "put_in_url"
@@ -102,7 +103,7 @@ def explained(*, stop: bool = False, lasting: bool = False) -> Iterator[None]:
         else:
             st.error(plain(error), icon=":material/error:")
         if stop:
-            st.stop()
+            end_page()
 
 
 @contextmanager
@@ -121,7 +122,7 @@ def pick_campaign(project: Project, keep: Callable[[pd.DataFrame], pd.DataFrame]
         st.info("There is no campaign to show here yet.")
         if (identity := auth.staff()) and identity.role == "manager":
             st.page_link("pages/new_campaign.py", label="Start a campaign", icon=":material/add_circle:")
-        st.stop()
+        end_page()
     found = found.sort_values("state", key=lambda state: state == "archived", kind="stable")
     names = list(found["campaign"])
     name = st.query_params.get("campaign")
@@ -134,7 +135,7 @@ def pick_campaign(project: Project, keep: Callable[[pd.DataFrame], pd.DataFrame]
     )
     if name not in names:
         st.warning(f"There is no campaign called “{plain(name)}” here. Choose one from the list.")
-        st.stop()
+        end_page()
     st.session_state["campaign"] = name
     return name
 

@@ -63,3 +63,7 @@ def test_a_socket_that_the_guard_vouches_for_passes_without_an_outside_lookup(mo
     internals.vouch_for_origin(scope)
     headers = Headers(scope=scope)
     assert starlette_websocket._is_origin_allowed(headers["origin"], headers["host"])
+
+
+def test_pages_end_in_the_way_that_forgets_their_fragments():
+    assert [path.name for path, text in sources(".py").items() if "st.stop(" in text] == ["internals.py"]

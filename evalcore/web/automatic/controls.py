@@ -12,6 +12,7 @@ from evalcore.errors import InvalidInput
 from evalcore.protocols.base import Measure
 from evalcore.web import auth, url, widgets
 from evalcore.web.downloads.report import remember_scoring
+from evalcore.web.internals import end_page
 
 _ABOUT = (
     "**BLEU** counts the word n-grams that an output shares with its reference, and **chrF** the character n-grams. "
@@ -98,7 +99,7 @@ def or_advice() -> Iterator[None]:
             "A manager can import references on the **Data** page. If one of the models is a human translation, "
             "choose it as the reference under **Options**."
         )
-        st.stop()
+        end_page()
 
 
 def nothing_to_score() -> None:

@@ -67,6 +67,6 @@ def _set_rule(view: View) -> None:
         if settings.has_critical:
             changes["critical_fails"] = st.checkbox("Any Critical error fails", settings.critical_fails)
         if st.form_submit_button("Save", type="primary"):
-            with explained():
+            with explained(lasting=True):
                 view.project.update_settings(campaign, changes)
                 done("The pass mark is saved.")

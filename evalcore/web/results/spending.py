@@ -10,7 +10,7 @@ from evalcore.web import charts, grid
 from evalcore.web.downloads import download_table
 from evalcore.web.results import figures
 from evalcore.web.results.view import View, computed
-from evalcore.web.widgets import plain, progress_bar
+from evalcore.web.widgets import explained, plain, progress_bar
 
 _USUAL_JUDGMENTS = 40  # a model
 
@@ -45,7 +45,7 @@ def show_replay(view: View) -> None:
         trials = st.number_input("Trials", 10, 2000, 200, 100, width=160)
         metrics = st.toggle("Use stored metrics", True)
         if st.form_submit_button("Replay", type="primary"):
-            with progress_bar() as progress:
+            with explained(lasting=True), progress_bar() as progress:
                 asked = (campaign, budget, trials, view.measure.name, view.ranked.where)
                 found = view.project.replay_summary(*asked, use_metrics=metrics, progress=progress)
                 st.session_state["replayed"] = view.query, found

@@ -10,6 +10,7 @@ from evalcore.api.project import Project
 from evalcore.errors import InvalidInput
 from evalcore.protocols.base import Json
 from evalcore.protocols.gf.gaps import function_words
+from evalcore.web.internals import end_page
 from evalcore.web.widgets import language_label, plain
 
 _ROWS_READ, _MOST_OFFERED, _FEWEST_SENTENCES = 2_000, 50, 3
@@ -46,7 +47,7 @@ def _ask(project: Project, language: str, datasets: list[str]) -> set[str]:
     words = _words(typed)
     if not words:
         st.info("Type the function words to go on.")
-        st.stop()
+        end_page()
     return words
 
 
