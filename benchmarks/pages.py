@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 
 from benchmarks import rounds
 from benchmarks.timing import chromium, milliseconds, table
+from evalcore.web.live import REFRESH_SECONDS
 from evalcore.web.navigation import PAGES
-from evalcore.web.widgets import REFRESH_SECONDS
 from tests.serving import Server
 
 _PATIENCE = 300_000

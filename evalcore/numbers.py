@@ -22,6 +22,11 @@ def fixed(value: float, places: int, style: str = "") -> str:
     return format(rounded(value, places), f"{style}.{places}f")
 
 
+def p_value(value: float, places: int) -> str:
+    """No p-value is zero, however small it is."""
+    return fixed(value, places) if rounded(value, places) else f"< {fixed(10**-places, places)}"
+
+
 def decimals(scores: Iterable[float]) -> int:
     """Enough places to tell scores apart, and no more."""
     largest = max((abs(score) for score in scores if math.isfinite(score)), default=0)

@@ -1,8 +1,9 @@
 """How far each evaluator can be trusted."""
 
 from evalcore.web import auth
+from evalcore.web.live import live
 from evalcore.web.oversight.evaluators import show_evaluators
-from evalcore.web.widgets import heading, live, pick_campaign
+from evalcore.web.widgets import heading, pick_campaign
 
 project = auth.require("manager", "viewer")
 heading(

@@ -31,14 +31,13 @@ sections = {
     "Settings": None,
     "History": changes.show_history,
 }
-tabs = dict(zip(sections, url.linked_tabs(list(sections)), strict=True))
+opened, tabs = url.linked_tabs(list(sections))
 has_edits = False
-if tabs["Settings"].open or settings.is_being_edited(campaign):
+if opened == "Settings" or settings.is_being_edited(campaign):
     with tabs["Settings"]:
         has_edits = settings.change_settings(project, campaign)
-for name, show in sections.items():
-    if show and tabs[name].open:
-        with tabs[name]:
-            if has_edits:
-                st.warning("Your changes under **Settings** are not saved yet.", icon=":material/edit:")
-            show(project, campaign)
+if show := sections[opened]:
+    with tabs[opened]:
+        if has_edits:
+            st.warning("Your changes under **Settings** are not saved yet.", icon=":material/edit:")
+        show(project, campaign)

@@ -3,9 +3,10 @@
 import streamlit as st
 
 from evalcore.web import auth, url
+from evalcore.web.live import live
 from evalcore.web.oversight import organisations, progress
 from evalcore.web.oversight.rounds import show_round
-from evalcore.web.widgets import heading, live, pick_campaign
+from evalcore.web.widgets import heading, pick_campaign
 
 project = auth.require("manager", "viewer")
 heading("Progress", "Where each round stands, and what needs attention. This page keeps itself up to date.")

@@ -5,10 +5,11 @@ from dataclasses import replace
 import streamlit as st
 
 from evalcore.web import auth, url
+from evalcore.web.live import live
 from evalcore.web.release import changes, trend
 from evalcore.web.release.controls import choose
 from evalcore.web.setup.next_round import link_to_next_round
-from evalcore.web.widgets import explained, heading, live
+from evalcore.web.widgets import explained, heading
 
 project = auth.require("manager", "viewer")
 heading("Releases", "Is a new model safe to ship? The candidate is compared with the baseline that it would replace.")

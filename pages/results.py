@@ -7,9 +7,10 @@ import streamlit as st
 from evalcore.reports.scorecard.figures import has_scorecard, leads_with_scorecard
 from evalcore.web import auth, pinned, url
 from evalcore.web.downloads.report import report_button
+from evalcore.web.live import live
 from evalcore.web.results import comparing, overview, scorecard, scores, spending, studies
 from evalcore.web.results.view import choose
-from evalcore.web.widgets import explained, heading, live
+from evalcore.web.widgets import explained, heading
 
 project = auth.require("manager", "viewer")
 with st.container(horizontal=True, vertical_alignment="center"):

@@ -95,6 +95,7 @@ def correlate(
     campaign: Campaign,
     measure: Annotated[list[str] | None, typer.Option(help="A human measure. The default is the main one.")] = None,
     metric: Metrics = None,
+    where: Where = None,
     lowercase: Lowercase = False,
     reference_model: References = None,
     points: Annotated[bool, typer.Option("--points", help="Print the pairs of scores instead.")] = False,
@@ -107,13 +108,14 @@ def correlate(
     db: Db = None,
 ) -> None:
     """Measure how well automatic metrics agree with a campaign's judgments, at system and segment level."""
-    if side_by_side and (points or len(measure or ()) > 1):
-        raise InvalidInput("--side-by-side takes one --measure, and not --points.")
+    if side_by_side and (points or where or len(measure or ()) > 1):
+        raise InvalidInput("--side-by-side takes one --measure, and neither --points nor --where.")
     with open_project(db) as project, progress_bar() as progress:
         if side_by_side:
             run = partial(project.side_by_side, campaign, measure[0] if measure else None)
         else:
-            run = partial(project.metric_points if points else project.metric_correlations, campaign, measure)
+            compare = project.metric_points if points else project.metric_correlations
+            run = partial(compare, campaign, measure, where=filters(where))
         table = run(metric, lowercase=lowercase, reference_models=reference_model or (), progress=progress)
     for note in table.attrs.get("notes", []):
         say(note)

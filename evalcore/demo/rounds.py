@@ -48,8 +48,8 @@ ROUNDS = [
 ]  # fmt: skip
 
 
-def prepare(project: Project) -> dict[str, str]:
-    """Build whatever is missing, and return a link to each round for the visitor."""
+def prepare(project: Project) -> str | None:
+    """Build whatever is missing, and return the visitor's link, which leads to every round, unless it was revoked."""
     datasets: dict[str, tuple[str, Callable[[], pd.DataFrame]]] = {
         "News, Chinese to English": ("zh-en", partial(texts.news, "zh", "en")),
         "News, Arabic to English": ("ar-en", partial(texts.news, "ar", "en")),
@@ -65,8 +65,8 @@ def prepare(project: Project) -> dict[str, str]:
     for round_ in ROUNDS:
         if round_.name not in present:
             _run(project, round_)
-    links = {round_.name: project.links(round_.name) for round_ in reversed(ROUNDS)}
-    return {name: link for name, table in links.items() for link in table["link"][table["evaluator"] == VISITOR]}
+    links = project.links(ROUNDS[-1].name)
+    return next(iter(links["link"][links["evaluator"] == VISITOR]), None)
 
 
 def _run(project: Project, round_: Round) -> None:

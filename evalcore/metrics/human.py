@@ -15,7 +15,7 @@ from evalcore.protocols.base import Measure
 from evalcore.reports import notes
 from evalcore.reports.frames import segment_scores
 from evalcore.reports.loading import load
-from evalcore.reports.query import Names, Query
+from evalcore.reports.query import Names, Query, Where
 from evalcore.reports.result import once
 from evalcore.reports.scope import Scope, resolve
 from evalcore.stats import correlation
@@ -63,6 +63,7 @@ def metric_correlations(
     measure: Names | None = None,
     metrics: Sequence[str] | None = None,
     *,
+    where: Where = None,
     lowercase: bool = False,
     reference_models: Sequence[str] = (),
     progress: Progress = quietly,
@@ -71,8 +72,9 @@ def metric_correlations(
 
     A language with several datasets also gets a point for each model and dataset.
     Both sides are turned so that higher is better: a positive value always means agreement.
+    `where` keeps some of the judgments, as in a report, and the metrics then score only their outputs.
     """
-    matches, remarks = _matches(store, campaign, measure, metrics, lowercase, reference_models, progress)
+    matches, remarks = _matches(store, campaign, measure, where, metrics, lowercase, reference_models, progress)
     rows = []
     for done, match in enumerate(matches):
         progress(done / len(matches), f"Comparing {match.found.metric.label} with the judgments")
@@ -86,13 +88,13 @@ def metric_correlations(
             points = {"points": np.count_nonzero(~np.isnan(y))}
             rows += [match.keys(level) | {"statistic": name} | c._asdict() | points for name, c in found.items()]
     table = pd.DataFrame(rows)
-    table.attrs["notes"] = list(once([*caveats(store, campaign, measure), *remarks]))
+    table.attrs["notes"] = list(once([*caveats(store, campaign, measure, where), *remarks]))
     return table
 
 
-def caveats(store: Store, campaign: str, measure: Names | None) -> list[str]:
+def caveats(store: Store, campaign: str, measure: Names | None, where: Where = None) -> list[str]:
     """What a reader must know of the human side."""
-    query = Query.of(campaign, measure)
+    query = Query.of(campaign, measure, where)
     scope = resolve(store, query)
     return [
         note for one in scope.measures(query.measures) for note in notes.on_sample(load(store, scope, one), ["model"])
@@ -105,13 +107,14 @@ def metric_points(
     measure: Names | None = None,
     metrics: Sequence[str] | None = None,
     *,
+    where: Where = None,
     lowercase: bool = False,
     reference_models: Sequence[str] = (),
     progress: Progress = quietly,
 ) -> pd.DataFrame:
     """The automatic and human scores behind `metric_correlations`, each in its own direction."""
     tables = []
-    for match in _matches(store, campaign, measure, metrics, lowercase, reference_models, progress)[0]:
+    for match in _matches(store, campaign, measure, where, metrics, lowercase, reference_models, progress)[0]:
         models = np.array(match.found.models, dtype=object)
         x, y = match.scores("model")
         tables.append(pd.DataFrame({**match.keys("model"), "model": models, "automatic": x, "human": y}))
@@ -146,17 +149,19 @@ def _matches(
     store: Store,
     campaign: str,
     measure: Names | None,
+    where: Where,
     metrics: Sequence[str] | None,
     lowercase: bool,
     reference_models: Sequence[str],
     progress: Progress,
 ) -> tuple[list[_Match], list[str]]:
     """With a sentence on each thing that was left out."""
-    asked = Query.of(campaign, measure)
+    asked = Query.of(campaign, measure, where)
     scope = resolve(store, asked)
-    judged = [(one, segment_scores(store, campaign, one.name)) for one in scope.measures(asked.measures)]
+    judged = [(one, segment_scores(store, campaign, one.name, where)) for one in scope.measures(asked.measures)]
     if all(scores.empty for _, scores in judged):
-        raise InvalidInput(f"'{campaign}' has no judgments to compare with yet.")
+        lacking = "that match these filters" if asked.where else "to compare with yet"
+        raise InvalidInput(f"'{campaign}' has no judgments {lacking}.")
     matches: list[_Match] = []
     reasons = []
     for part in slices(store, scope, lowercase, reference_models):

@@ -10,13 +10,26 @@ import pandas as pd
 import streamlit as st
 from st_aggrid import AgGrid, JsCode
 
-from evalcore.numbers import rounded
+from evalcore.numbers import p_value, rounded
 from evalcore.text import as_heading
 
 _ROW_HEIGHT, _HEADER_HEIGHT, _SCROLL_BAR = 32, 46, 14
 _MOST_VISIBLE_ROWS = 16
 _LONGEST_LINE = 60  # characters; a column of longer texts wraps them
+P_VALUES = ("p", "p_holm")
 _STYLE = {
+    # When the page's theme changes, the component falls back on a white one. These variables follow the page.
+    "[class*=ag-theme-params]": {
+        "--ag-background-color": "var(--background-color)",
+        "--ag-foreground-color": "var(--text-color)",
+        "--ag-header-text-color": "var(--text-color)",
+        "--ag-accent-color": "var(--primary-color)",
+        "--ag-chrome-background-color": "var(--secondary-background-color)",
+        "--ag-font-family": "var(--font)",
+        "--ag-spacing": "4px",
+        "--ag-cell-horizontal-padding": "8px",
+        "scrollbar-color": "gray var(--background-color)",
+    },
     ".ag-cell, .ag-header-cell": {"font": '14px "Source Sans Pro", sans-serif'},
     ".ag-cell": {"line-height": f"{_ROW_HEIGHT - 2}px !important"},
     ".ag-cell.prose": {"line-height": "20px !important", "padding-block": "5px", "word-break": "normal"},
@@ -45,7 +58,7 @@ def show(
     )
     options = {
         "columnDefs": [
-            _column(field, header, data[field], 0 if kind.kind in "iu" else places.get(name, 2))
+            _column(field, header, data[field], 0 if kind.kind in "iu" else places.get(name, 2), name in P_VALUES)
             for field, header, name, kind in zip(data.columns, headers, names, table.dtypes, strict=True)
         ],
         "defaultColDef": {"flex": 1, "cellDataType": False, "wrapHeaderText": True},
@@ -55,8 +68,6 @@ def show(
         "enableCellTextSelection": True,
         "animateRows": False,
     }
-    # The component cannot change its theme once drawn.
-    key = f"{key}-{st.context.theme.type}"
     AgGrid(
         data,
         options,
@@ -117,7 +128,7 @@ def _cells(column: "pd.Series[Any]", places: int) -> "pd.Series[Any]":
     return column.astype(object).fillna("").map(str).astype(object)
 
 
-def _column(field: str, header: str, cells: "pd.Series[Any]", places: int) -> dict[str, Any]:
+def _column(field: str, header: str, cells: "pd.Series[Any]", places: int, is_p: bool) -> dict[str, Any]:
     # The component runs any option that holds its marker "::JSCODE::", so a name must not spell it.
     name = header.replace("::", ":\u2060:").replace("/", "/\u200b")
     column: dict[str, Any] = {"field": field, "headerName": name, "headerTooltip": name}
@@ -127,11 +138,12 @@ def _column(field: str, header: str, cells: "pd.Series[Any]", places: int) -> di
         # Rounded, so that a live update seldom changes the options and with them the viewer's column widths.
         width = min(420, 30 * ((max([needed + 3, *cells.str.len().head(500)]) * 6.5 + 50) // 30))
         if cells.str.len().max() > _LONGEST_LINE:
-            column, width = column | {"wrapText": True, "autoHeight": True, "cellClass": "prose"}, 420
+            column, width = column | {"wrapText": True, "autoHeight": True, "cellClass": "prose"}, 360
         return column | {"filter": "agTextColumnFilter", "tooltipField": field, "minWidth": width, "flex": width / 100}
     digits = json.dumps({"minimumFractionDigits": places, "maximumFractionDigits": places, "signDisplay": "negative"})
+    tiny = f"value === 0 ? '{p_value(0, places)}' : " * is_p
     return column | {
         "type": "rightAligned",
-        "minWidth": 28 + 7 * needed,
-        "valueFormatter": JsCode(f"({{value}}) => value?.toLocaleString('en', {digits}) ?? ''"),
+        "minWidth": 28 + 7 * max(needed, (places + 4) * is_p),
+        "valueFormatter": JsCode(f"({{value}}) => {tiny}value?.toLocaleString('en', {digits}) ?? ''"),
     }

@@ -6,12 +6,13 @@ import streamlit as st
 
 from evalcore.api.project import Project
 from evalcore.exchange.exporting import export_formats
+from evalcore.formats import language_names
 from evalcore.formats.readers import LABELS
 from evalcore.store.files import scratch
 from evalcore.web import grid
 from evalcore.web.downloads import File, download_file, download_table
 from evalcore.web.upload_parts import show_texts
-from evalcore.web.widgets import done, explained, language_label, pick_campaign, plain
+from evalcore.web.widgets import done, explained, pick_campaign, plain
 
 _SHOWN = 200
 
@@ -22,7 +23,7 @@ def show_datasets(project: Project) -> None:
         st.info("There are no datasets yet. Add one under **Import**.")
         return
     listed = datasets.assign(
-        models=datasets["models"].map(", ".join), language=datasets["language"].map(language_label)
+        models=datasets["models"].map(", ".join), language=datasets["language"].map(language_names.label)
     )
     grid.show(listed, "datasets")
     st.caption("To remove a dataset, or to correct its language or columns, undo its import under **History**.")

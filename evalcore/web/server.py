@@ -116,8 +116,8 @@ def _demo_links(project: Project) -> dict[str, str]:
     from evalcore import demo
 
     print("Preparing the demo…", file=sys.stderr, flush=True)
-    evaluators = demo.prepare(project)
-    return {"Manager": project.manager_link(), "Evaluator, for any method": next(iter(evaluators.values()))}
+    evaluator = demo.prepare(project) or "see Links and settings"
+    return {"Manager": project.manager_link(), "Evaluator, for any method": evaluator}
 
 
 def _safe_links(project: Project) -> dict[str, str]:

@@ -19,7 +19,7 @@ from evalcore.formats.table import in_words
 from evalcore.store.operation import Progress
 from evalcore.text import as_heading
 from evalcore.web import widgets
-from evalcore.web.widgets import language_label, plain, progress_bar
+from evalcore.web.widgets import plain, progress_bar
 
 T = TypeVar("T")
 DATA = "data"  # in place of a source language
@@ -132,7 +132,7 @@ def _language_of(column: str) -> str | None:
 def show_preview(preview: Preview, *, is_adding: bool) -> None:
     """What was understood. `is_adding` is for a file that joins stored data, of which it may repeat some."""
     if preview.counts:
-        spoken = [language_label(one) for one in preview.languages if one != languages.UNKNOWN]
+        spoken = [language_names.label(one) for one in preview.languages if one != languages.UNKNOWN]
         facts = f" Languages: {listing(spoken, 6)}." * bool(spoken)
         if preview.models:
             facts += f" Models: {listing(preview.models, 20)}."

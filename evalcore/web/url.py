@@ -6,10 +6,11 @@ from typing import Any, TypeVarTuple
 import streamlit as st
 
 from evalcore.errors import listing
-from evalcore.web.widgets import PUT_IN_URL, explained, plain
+from evalcore.web.widgets import explained, plain
 
 Ts = TypeVarTuple("Ts")
 _MORE = "More"
+_RECORDED = "put_in_url"
 
 
 def _linked(name: str, value: object, to_url: Callable[[Any], Sequence[str]], variant: str = "") -> dict[str, Any]:
@@ -22,11 +23,22 @@ def _linked(name: str, value: object, to_url: Callable[[Any], Sequence[str]], va
 
 def put(name: str, values: Sequence[str]) -> None:
     st.query_params.pop("page", None)  # any other change starts a list again
-    st.session_state.get(PUT_IN_URL, {})[name] = list(values)
-    if values:
-        st.query_params[name] = list(values)
-    else:
-        st.query_params.pop(name, None)
+    st.session_state.get(_RECORDED, {})[name] = list(values)
+    _set({name: list(values)})
+
+
+def _set(parameters: Mapping[str, list[str]]) -> None:
+    for name, values in parameters.items():
+        if not values:
+            st.query_params.pop(name, None)
+        elif st.query_params.get_all(name) != values:
+            st.query_params[name] = values
+
+
+def record_choices() -> Callable[[], None]:
+    """Returns a function that sets again all that has been `put` since this call."""
+    st.session_state[_RECORDED] = chosen = dict[str, list[str]]()
+    return lambda: _set(chosen)
 
 
 def one(label: str, name: str, options: Sequence[str], show: Callable[[str], str] = str, **style: Any) -> str:
@@ -75,30 +87,33 @@ def pills(label: str, name: str, options: Sequence[str], default: Sequence[str],
     return list(st.pills(label, options, selection_mode="multi", **linked, **style) or default)
 
 
-def linked_tabs(labels: Sequence[str], opened: str | None = None, names: Mapping[str, str] = {}) -> Sequence[Any]:
-    """Tabs of which the URL names the open one. Streamlit's own binding reads it only when the app is first loaded."""
-    opened = opened or st.query_params.get("tab")
-    label = opened if opened in labels else labels[0]
-    return st.tabs(labels, **_linked("tab", label, lambda chosen: [names.get(chosen, chosen)], "-".join(labels)))
+def linked_tabs(
+    names: Sequence[str], more: Sequence[str] = (), default: str | None = None
+) -> tuple[str, dict[str, Any]]:
+    """The section that the URL names, and each section's tab. Those in `more` share the last.
+
+    Streamlit's own binding reads the URL only when the app is first loaded.
+    """
+    opened, labels = st.query_params.get("tab", ""), [*names, *[_MORE] * bool(more)]
+    opened = opened if opened in (*names, *more) else default or names[0]
+    label = _MORE if opened in more else opened
+    drawn = st.tabs(labels, **_linked("tab", label, lambda to: [more[0] if to == _MORE else to], "-".join(labels)))
+    if opened in more:
+        linked = _linked("tab", opened, lambda chosen: [chosen], str(more))
+        drawn[-1].pills("Section", more, required=True, label_visibility="collapsed", **linked)
+    return opened, dict(zip(names, drawn, strict=False)) | dict.fromkeys(more, drawn[-1])
 
 
 def tabs(
     sections: Mapping[str, Callable[[*Ts], object]],
     *subject: *Ts,
-    more: Mapping[str, Callable[[*Ts], object]] | None = None,
+    more: Mapping[str, Callable[[*Ts], object]] = {},
     default: str | None = None,
 ) -> None:
-    """Computes and shows only the section that the URL names. Those in `more` share the last tab."""
-    more = more or {}
-    every, labels = {**sections, **more}, [*sections, *[_MORE] * bool(more)]
-    name = st.query_params.get("tab", "")
-    name = name if name in every else default or labels[0]
-    label = _MORE if name in more else name
-    with linked_tabs(labels, label, {_MORE: next(iter(more), "")})[labels.index(label)], explained():
-        if name in more:
-            linked = _linked("tab", name, lambda chosen: [chosen], str([*more]))
-            st.pills("Section", list(more), required=True, label_visibility="collapsed", **linked)
-        every[name](*subject)
+    """Computes and shows only the section that the URL names."""
+    opened, places = linked_tabs(list(sections), list(more), default)
+    with places[opened], explained():
+        {**sections, **more}[opened](*subject)
 
 
 def switch(label: str, name: str, help: str) -> bool:

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from threading import Lock
 from typing import NoReturn
 from urllib.parse import urlencode
 
@@ -13,16 +12,9 @@ import streamlit as st
 
 from evalcore.api.project import Project
 from evalcore.errors import EvalcoreError
-from evalcore.formats import language_names
-from evalcore.store.cache import sharing
 from evalcore.store.operation import Progress
 from evalcore.web import auth
 from evalcore.web.internals import end_page
-
-REFRESH_SECONDS = 2
-PUT_IN_URL = "put_in_url"
-_turn = Lock()
-language_label = language_names.label
 
 
 def plain(text: object) -> str:
@@ -43,35 +35,6 @@ def heading(title: str, purpose: str = "") -> None:
         st.caption(purpose)
     if message := st.session_state.pop("done", None):
         st.toast(message, icon=":material/check_circle:")
-
-
-def live(draw: Callable[[], None], every: float = REFRESH_SECONDS) -> None:
-    """Draw part of a page, and again every few seconds. It shows a judgment within two such periods."""
-
-    st.session_state[PUT_IN_URL] = chosen = dict[str, list[str]]()
-
-    def refresh() -> None:
-        # A refresh that the browser sent before it learnt of a choice brings the old URL, which would undo that choice.
-        for name, values in chosen.items():
-            if not values:
-                st.query_params.pop(name, None)
-            elif st.query_params.get_all(name) != values:
-                st.query_params[name] = values
-        with _in_turn(), sharing(REFRESH_SECONDS):
-            draw()
-
-    st.fragment(refresh, run_every=every)()
-
-
-@contextmanager
-def _in_turn() -> Iterator[None]:
-    """Pages that are drawn at once finish no sooner, and a save waits behind each. A slow one is not waited for."""
-    has_turn = _turn.acquire(timeout=1)
-    try:
-        yield
-    finally:
-        if has_turn:
-            _turn.release()
 
 
 def done(message: str) -> NoReturn:

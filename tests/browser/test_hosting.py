@@ -90,7 +90,8 @@ def test_a_round_runs_behind_caddy_and_survives_a_restore(host, visit, tmp_path)
     assert (cookie["path"], cookie["secure"], cookie["httpOnly"]) == ("/evalcore/", True, True)
 
     with host.project() as project:
-        project.create_campaign("hosted", ["hosted"], "da", 0, settings={"assignment": "pool", "join_limit": 2})
+        crowd = {"assignment": "pool", "join_limit": 20, "work_limit": 3, "judgments_per_item": 1}
+        project.create_campaign("hosted", ["hosted"], "da", 0, settings=crowd)
         open_link = project.open_link("hosted")
         # A platform's parameters, appended to the link as it stands or put in their proper place.
         for address in (f"{open_link}?PROLIFIC_PID=first&STUDY_ID=1", open_link.replace("#", "?PROLIFIC_PID=second#")):
@@ -112,11 +113,23 @@ def test_a_round_runs_behind_caddy_and_survives_a_restore(host, visit, tmp_path)
     printed = manager.locator("code", has_text=".manual.duckdb --force").inner_text()
     with host.project() as project:
         project.invite("invited after the backup")
+        # So that the restored pool will offer the latecomer other tasks.
+        project.next_tasks(project.join(project.follow_open_link(token_of(open_link))[0], "passing"))
+    latecomer = visit(late_link := f"{open_link}?PROLIFIC_PID=late", ignore_https_errors=True)
+    acting.button(latecomer, "Start").click()
+    acting.rate(latecomer, 70, 70)
+    with latecomer.expect_response(f"{url}/api/submit?*"):
+        acting.submit(latecomer)
+    expect(latecomer.get_by_text("Saved", exact=True)).to_be_visible()
     host.kill()
     subprocess.run([EVALCORE, *shlex.split(printed)[1:]], cwd=tmp_path, check=True)
     host.start()
     with host.project() as project:
         assert "invited after the backup" not in list(project.team()["name"])
+    with latecomer.expect_response(lambda reply: "/api/submit" in reply.url and reply.ok) as resent:
+        latecomer.goto(late_link)
+    assert resent.value.json()["acknowledgements"][0]["status"] == "saved"
+    latecomer.close()
 
     manager.goto(f"{url}/results?campaign=hosted")
     expect(manager.frame_locator("iframe").first.get_by_text("70.0").first).to_be_visible()

@@ -80,6 +80,8 @@ def test_the_metrics_page_shows_the_apis_figures(server, open_page):
         pearson = project.metric_correlations("round", metrics=["bleu"])["value"][0]
     grid = page.frame_locator("iframe").first
     expect(grid.get_by_text(f"{bleu:.2f}", exact=True).first).to_be_visible()
+    page.emulate_media(color_scheme="dark")
+    expect(grid.locator(".ag-root-wrapper")).to_have_css("background-color", "rgb(18, 24, 27)")
     page.get_by_role("tab", name="Agreement with people").click()
     expect(page.locator(".legendtext", has_text=MARKUP)).to_be_visible()
     expect(grid.get_by_text(f"{pearson:.2f}", exact=True).first).to_be_visible()

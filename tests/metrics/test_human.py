@@ -63,6 +63,17 @@ def test_correlations_are_scipys_on_the_judged_outputs(judged, campaign, measure
             assert row["low"] < row["value"] < row["high"] and row["points"] == len(x)
 
 
+def test_a_filter_narrows_both_sides(judged):
+    kept = {"model": MODELS[:4], "segment": judged.segment_scores("da")["segment"].unique()[:6].tolist()}
+    points = judged.metric_points("da", metrics=["chrf"], where=kept).query("level == 'model'").set_index("model")
+    people = judged.report("da", "model", where=kept).set_index("model")["score"]
+    assert points["human"].to_dict() == pytest.approx(people.to_dict())
+    own = NEWS[(NEWS["model"] == "b") & NEWS["segment"].isin(kept["segment"])]
+    alone = sacrebleu.corpus_chrf(own["output"].tolist(), [own["reference"].tolist()])
+    assert points["automatic"]["b"] == pytest.approx(alone.score)
+    assert set(judged.metric_correlations("da", metrics=["chrf"], where=kept)["points"]) == {4, 24}
+
+
 def test_an_imported_metric_is_turned_by_its_name_or_as_told(judged):
     def pearson():
         found = judged.metric_correlations("mqm-wmt21", metrics=["judge", "metricx-24", "faults"])

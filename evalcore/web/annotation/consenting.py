@@ -1,7 +1,6 @@
 """The consent page and the questionnaire. They are plain forms, which need no script and stand in for /annotate."""
 
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl
 
@@ -16,13 +15,13 @@ from evalcore.campaigns.session.evaluator import Evaluator, load_evaluator
 from evalcore.campaigns.session.wording import translatable
 from evalcore.errors import InvalidInput, StorageFailure
 from evalcore.protocols.settings import LONGEST_PERSONAL_ANSWER
+from evalcore.web.document import document, part
 from evalcore.web.routing import Route, Who
 from evalcore.web.state import served
 
 if TYPE_CHECKING:
     from jinja2 import Template
 
-_HERE = Path(__file__).parent
 _WORDS = {
     "consent": translatable("Before you start"),
     "agree": translatable("I agree to take part"),
@@ -39,8 +38,8 @@ _NOT_SAVED = translatable("The server cannot save anything just now. Try again s
 def _template() -> "Template":
     from jinja2 import Environment
 
-    page, style = ((_HERE / f"consenting.{kind}").read_text(encoding="utf-8") for kind in ("html", "css"))
-    return Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True).from_string(page, {"style": style})
+    page = part("annotation/consenting.html")
+    return Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True).from_string(page)
 
 
 def entry_page(evaluator: Evaluator, problem: str = "", given: dict[str, str] | None = None) -> Response | None:
@@ -55,11 +54,12 @@ def entry_page(evaluator: Evaluator, problem: str = "", given: dict[str, str] | 
     def direction(text: str) -> str:
         return "rtl" if languages.direction(languages.UNKNOWN, text) == "rtl" else "ltr"
 
-    page = _template().render(
+    body = _template().render(
         form=form, words=words, given=given, evaluator=evaluator, title=settings.title, direction=direction,
-        language=settings.wording.get("en") or "en", problem=settings.wording.get(problem) or problem,
-        longest=LONGEST_PERSONAL_ANSWER,
+        problem=settings.wording.get(problem) or problem, longest=LONGEST_PERSONAL_ANSWER,
     )  # fmt: skip
+    style, title = part("forms.css") + part("annotation/consenting.css"), f"{words[step]} · {settings.title}"
+    page = document(body, style, title, settings.wording.get("en"), direction(words[step]))
     return HTMLResponse(page, 400 if problem else 200)
 
 

@@ -1,9 +1,7 @@
 """The page on which evaluators read what the lead changed in their work. It needs no script."""
 
 from collections.abc import Callable
-from functools import cache
 from html import escape
-from string import Template
 
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
@@ -11,8 +9,8 @@ from starlette.responses import HTMLResponse
 from evalcore import languages
 from evalcore.campaigns.session.wording import translatable
 from evalcore.protocols.base import Json
-from evalcore.web.annotation import assets
 from evalcore.web.annotation.page import evaluator_of
+from evalcore.web.document import document, part
 from evalcore.web.marks import highlight
 from evalcore.web.state import served
 
@@ -41,14 +39,11 @@ def corrections(request: Request) -> HTMLResponse:
     def t(english: str) -> str:
         return escape(wording.get(english) or english)
 
-    language = wording.get("en") or "en"
-    return HTMLResponse(
-        _template().substitute(
-            language=escape(language), direction=languages.direction(language, wording.get(_TITLE) or _TITLE),
-            title=t(_TITLE), back=t(_BACK), campaign=evaluator.campaign.id,
-            rounds="".join(_round(one, t) for one in found) or f"<p><bdi>{t(_NOTHING)}</bdi></p>",
-        )
-    )  # fmt: skip
+    language, title = wording.get("en") or "en", wording.get(_TITLE) or _TITLE
+    back = f'<p><a href="annotate?campaign={evaluator.campaign.id}">{t(_BACK)}</a></p>'
+    rounds = "".join(_round(one, t) for one in found) or f"<p><bdi>{t(_NOTHING)}</bdi></p>"
+    body, style = f"<main><h1>{t(_TITLE)}</h1>{back}{rounds}</main>", part("annotation/corrections.css")
+    return HTMLResponse(document(body, style, title, language, languages.direction(language, title)))
 
 
 def _round(found: Json, t: Translate) -> str:
@@ -92,8 +87,3 @@ def _described(given: Json, t: Translate) -> str:
     names = [*given["type"].split("/", 1)] if "type" in given else []
     words = f"<q><bdi>{escape(given['text'])}</bdi></q>" if given["text"] else f"<bdi>{t(_MISSING)}</bdi>"
     return f"{words} · <bdi>{', '.join(filter(None, ['/'.join(map(t, names)), t(given['severity'])]))}</bdi>"
-
-
-@cache
-def _template() -> Template:
-    return Template((assets.HERE / "corrections.html").read_text(encoding="utf-8"))

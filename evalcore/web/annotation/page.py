@@ -2,7 +2,6 @@
 
 import json
 from contextlib import suppress
-from functools import cache
 from html import escape
 from string import Template
 
@@ -18,6 +17,7 @@ from evalcore.web import auth
 from evalcore.web.annotation import assets
 from evalcore.web.annotation.consenting import entry_page
 from evalcore.web.annotation.wording import NOT_SIGNED_IN
+from evalcore.web.document import document
 from evalcore.web.state import served
 
 # The first few tasks travel while the code does. The rest follow once the first is on the screen.
@@ -30,6 +30,8 @@ _SCRIPT = Template("""<script type="module">
         () => setTimeout(() => location.reload(), 5000),
       );
     </script>""")
+# It stays while the screen runs, so it must style nothing else.
+_STYLE = "body>main{max-width:30rem;margin:18vh auto 0;padding:0 1.25rem;font:1.1rem/1.5 system-ui,sans-serif}"
 _LOADING = "<progress></progress><noscript><p>Turn on JavaScript to continue.</p></noscript>"
 
 
@@ -81,11 +83,4 @@ def _not_signed_in(campaign: str) -> Response:
 
 
 def _page(message: str, script: str = "", title: str = "Evalcore", language: str | None = None) -> str:
-    return _template().substitute(
-        message=message, script=script, title=escape(title), language=escape(language or "en")
-    )
-
-
-@cache
-def _template() -> Template:
-    return Template((assets.HERE / "page.html").read_text(encoding="utf-8"))
+    return document(f'<main dir="auto">{message}</main>{script}', _STYLE, title, language)

@@ -9,6 +9,7 @@ import streamlit as st
 
 from evalcore.api.project import Project
 from evalcore.errors import InvalidInput
+from evalcore.formats import language_names
 from evalcore.protocols.base import Measure
 from evalcore.web import auth, url, widgets
 from evalcore.web.downloads.report import remember_scoring
@@ -84,7 +85,7 @@ def one_language(table: pd.DataFrame) -> pd.DataFrame:
     languages = list(table["language"].unique())
     if len(languages) < 2:
         return table
-    chosen = url.one("Language", "language", languages, widgets.language_label, width=250)
+    chosen = url.one("Language", "language", languages, language_names.label, width=250)
     return table[table["language"] == chosen]
 
 

@@ -1,9 +1,7 @@
 """What the entrance's routes share: the page, cookies, and refusals as JSON."""
 
 from collections.abc import Awaitable, Callable
-from functools import cache
 from html import escape
-from pathlib import Path
 from typing import TypeVar
 from urllib.parse import urlsplit
 
@@ -17,24 +15,18 @@ from evalcore.people.links import BROKEN
 from evalcore.people.sessions import LIFETIME, Identity
 from evalcore.web import auth
 from evalcore.web.annotation import entrance_wording
+from evalcore.web.document import document, part
 from evalcore.web.entrance.rates import TooFast
 from evalcore.web.guard import comes_by_public_url
 from evalcore.web.state import public_url, served
 
 Body = TypeVar("Body", bound=BaseModel)
-_HERE = Path(__file__).parent
-
-
-@cache
-def _template() -> str:
-    """One file, which saves a slow line a round trip."""
-    html, css, js = ((_HERE / f"entrance.{kind}").read_text(encoding="utf-8") for kind in ("html", "css", "js"))
-    html = html.replace("<!-- style -->", f"<style>{css}</style>")
-    return html.replace("<!-- script -->", f'<script type="module">{js}</script>')
 
 
 def message_page(message: str, status: int = 200) -> HTMLResponse:
-    return HTMLResponse(_template().replace("{message}", escape(message), 1), status)
+    body = part("entrance/entrance.html").replace("{message}", escape(message))
+    script = f'<script type="module">{part("entrance/entrance.js")}</script>'
+    return HTMLResponse(document(body + script, part("forms.css") + part("entrance/entrance.css")), status)
 
 
 async def page(request: Request) -> Response:

@@ -8,7 +8,7 @@ import streamlit as st
 
 from evalcore.api.project import Project
 from evalcore.campaigns.review.quality.scores import raw_measures
-from evalcore.numbers import counted, fixed, rounded
+from evalcore.numbers import counted, fixed, p_value, rounded
 from evalcore.web.downloads import download_table
 from evalcore.web.oversight.progress import NAMES
 from evalcore.web.widgets import judgments_url, plain
@@ -61,7 +61,7 @@ def show_evaluators(project: Project, campaign: str) -> None:
             "Pearson's r with the others' mean score: 1 is full agreement, and 0 is chance.",
             2,
         ),
-        "seconds": _number("Seconds per judgment", "The median time that they were active on one.", 0),
+        "seconds": _number("Seconds each", "The median time that they were active on one judgment.", 0),
     }
     if table["flags"].fillna("").any():
         columns["flags"] = st.column_config.TextColumn("Flags", width="medium")
@@ -80,9 +80,11 @@ def _show_checks(project: Project, campaign: str, table: pd.DataFrame) -> None:
         )
         damaged = {
             "damage_test": "Damaged-copy test",
-            "damaged_pairs": "Damaged copies seen",
+            "damaged_pairs": "Copies seen",
             "damage_drop": _number("Mean drop in score", "How much worse they rated a damaged copy than its original."),
-            "damage_p": _number("p-value", "From a one-sided paired t-test. 0.05 or less passes.", 3),
+            "damage_p": st.column_config.TextColumn(
+                "p-value", help="From a one-sided paired t-test. 0.05 or less passes.", alignment="right"
+            ),
         }
         repeated = {
             "repeats": "Repeats seen",
@@ -95,7 +97,10 @@ def _show_checks(project: Project, campaign: str, table: pd.DataFrame) -> None:
             else "calibration"
         )
         _table(
-            table.assign(damage_test=table["damage_test"].str.capitalize()),
+            table.assign(
+                damage_test=table["damage_test"].str.capitalize(),
+                damage_p=table["damage_p"].map(lambda p: p_value(p, 3), na_action="ignore"),
+            ),
             campaign,
             columns,
             "checks",

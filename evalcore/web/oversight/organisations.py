@@ -7,11 +7,12 @@ import streamlit as st
 
 from evalcore.api.project import Project
 from evalcore.campaigns.monitoring.headcount import ALL_LANGUAGES, ORGANISATION
+from evalcore.formats import language_names
 from evalcore.text import as_heading
 from evalcore.web import auth, grid, url
 from evalcore.web.downloads import download_table
 from evalcore.web.printing import printed
-from evalcore.web.widgets import done, explained, language_label, plain
+from evalcore.web.widgets import done, explained, plain
 
 # As in GoURMET's BBC_Swahili_01.
 _NAMED_AFTER_ORGANISATION = re.compile(r"([^\W_]+)_[^\W\d_]+_\d+")
@@ -30,7 +31,7 @@ def show(project: Project, campaign: str) -> None:
         st.info("Evaluators are counted here once they have sent a judgment that counts.")
     else:
         st.caption(f"The number of evaluators whose judgments count, by language and {plain(by)}.")
-        shown = table.assign(language=[n if n == ALL_LANGUAGES else language_label(n) for n in table["language"]])
+        shown = table.assign(language=[n if n == ALL_LANGUAGES else language_names.label(n) for n in table["language"]])
         labels = {str(name): str(name) for name in table.columns[1:]}
         grid.show(shown, "headcount", labels=labels)
         download_table(table, f"{campaign} evaluators", key="headcount", printed=printed(shown, labels, 0))

@@ -7,12 +7,13 @@ import pandas as pd
 import streamlit as st
 
 from evalcore.api.project import Project
+from evalcore.formats import language_names
 from evalcore.numbers import counted
 from evalcore.web import auth
 from evalcore.web.downloads import download_table
 from evalcore.web.oversight.rounds import link, show_round, show_totals
 from evalcore.web.oversight.times import relative
-from evalcore.web.widgets import language_label, leave_for
+from evalcore.web.widgets import leave_for
 
 NAMES = st.column_config.TextColumn("Evaluator", pinned=True)  # in view while a phone scrolls the table
 _COLUMNS: dict[str, Any] = {
@@ -38,7 +39,7 @@ def show_table(table: pd.DataFrame, key: str) -> None:
     )
     shown["judgments"] = shown["judgments"].where(shown["share"].notna(), table["done"].map("{:,}".format))
     if "language" in shown:
-        shown["language"] = shown["language"].map(language_label)
+        shown["language"] = shown["language"].map(language_names.label)
     columns = [name for name in _COLUMNS if name in shown and name != "share"]
     columns.insert(1, "share")  # a phone has room for two columns
     st.dataframe(shown[columns], hide_index=True, column_config=_COLUMNS, placeholder="", key=key)
@@ -131,7 +132,7 @@ def show_levels(project: Project) -> None:
     )
     levels["reached"] = levels["reached"].fillna("none yet").astype(str).str.capitalize()
     levels["next"] = levels["next"].fillna("").astype(str).str.capitalize()
-    levels["language"] = levels["language"].map(language_label)
+    levels["language"] = levels["language"].map(language_names.label)
     labels = {"campaign": "Campaign", "reached": "Level reached", "next": "Next level", "missing": "Still needs"}
     shown = levels[[*labels, "language"]]
     st.dataframe(shown, hide_index=True, column_config=_COLUMNS | labels, placeholder="", key="levels")

@@ -6,9 +6,10 @@ import pandas as pd
 import streamlit as st
 
 from evalcore.api.project import Project
+from evalcore.formats import language_names
 from evalcore.web import grid
 from evalcore.web.downloads import download_table
-from evalcore.web.widgets import done, explained, language_label, plain
+from evalcore.web.widgets import done, explained, plain
 
 _ORIGINS = {"named": "Their name", "numbered": "A number", "imported": "Imported file", "crowd": "Open link"}
 _LABELS = {
@@ -115,7 +116,7 @@ def _show_person(project: Project, people: pd.DataFrame, row: "pd.Series[Any]") 
 
 def _details_form(project: Project, spoken: list[str], email: str, rate: float | None) -> dict[str, Any]:
     languages = st.multiselect(
-        "Languages", sorted({*spoken, *project.datasets()["language"]}), spoken, format_func=language_label,
+        "Languages", sorted({*spoken, *project.datasets()["language"]}), spoken, format_func=language_names.label,
         placeholder="Any", help="They are given texts in these languages only, in running campaigns and later ones.",
     )  # fmt: skip
     address = st.text_input("Email address (optional)", email, help="This is for your records. Evalcore sends no mail.")

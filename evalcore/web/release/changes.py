@@ -9,6 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from evalcore.errors import listing
+from evalcore.formats import language_names
 from evalcore.numbers import decimals
 from evalcore.reports.release.gate import WHOLE
 from evalcore.reports.result import LABELS
@@ -21,7 +22,7 @@ from evalcore.web.release.controls import Release
 from evalcore.web.results.figures import MOST_ROWS
 from evalcore.web.results.overview import warn_of_flags
 from evalcore.web.results.view import computed, remark
-from evalcore.web.widgets import language_label, plain
+from evalcore.web.widgets import plain
 
 _PAGE_SIZE = 10
 _LOOKS = {"pass": (st.success, "check_circle"), "fail": (st.error, "cancel"), "undecided": (st.warning, "help")}
@@ -49,7 +50,9 @@ def _show_filters(release: Release) -> None:
     where = release.view.where
     with st.container(horizontal=True, vertical_alignment="center"):
         if where:
-            named = {key: map(language_label if key == "language" else str, values) for key, values in where.items()}
+            named = {
+                key: map(language_names.label if key == "language" else str, values) for key, values in where.items()
+            }
             active = "; ".join(f"{as_heading(key).lower()}: {listing(values, 4)}" for key, values in named.items())
             st.caption(
                 f":material/filter_list: All tabs but the trend are narrowed to {plain(active)}.", width="content"

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from evalcore.errors import InvalidInput
-from evalcore.numbers import fixed
+from evalcore.numbers import counted, fixed
 from evalcore.reports.result import LABELS, Result
 from evalcore.web import charts, grid, url
 from evalcore.web.downloads import download_table
@@ -73,9 +73,9 @@ def _show_pair(view: View, pair: dict[Any, Any], result: Result) -> None:
     test = f" p = {pair['p']:.2g}, or {pair['p_holm']:.2g} allowing for all pairs." if pd.notna(pair["p"]) else ""
     st.markdown(
         plain(
-            f"{measure.label} of {model} minus that of {other}: {gap}{interval}; "
-            f"{'higher' if measure.higher_is_better else 'lower'} is better. "
-            f"Shared segments: {pair['segments']:,}.{test}"
+            f"{measure.label} of {model} minus that of {other}: {gap}{interval}, on "
+            f"{counted(pair['segments'], 'shared segment')}; "
+            f"{'higher' if measure.higher_is_better else 'lower'} is better.{test}"
             + (f" ({pair['note'].capitalize()}.)" if pair["note"] else "")
         )
     )

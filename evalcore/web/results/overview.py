@@ -9,6 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from evalcore.campaigns.review.quality.agreement import ALPHA_NAME
+from evalcore.formats import language_names
 from evalcore.numbers import counted, fixed
 from evalcore.reports.scorecard.figures import leads_with_scorecard
 from evalcore.store.cache import sharing
@@ -17,7 +18,7 @@ from evalcore.web import url
 from evalcore.web.results import figures
 from evalcore.web.results.scores import ordered, show_table
 from evalcore.web.results.view import View, lead, nothing_yet, remark
-from evalcore.web.widgets import explained, language_label, leave_for, plain
+from evalcore.web.widgets import explained, leave_for, plain
 
 _MOST_ERROR_TYPES = 5
 _MOST_COLUMNS = 6
@@ -35,8 +36,8 @@ def show_verdict(view: View) -> View | None:
         return None
     if "language" in ranking.keys:  # standardised scores are ranked within a language
         languages = ranking.table["language"].unique().tolist()
-        language = url.one("Rank within", "ranked", languages, language_label, width=280)
-        view, opening = replace(view, language=language), f"{language_label(language)}: "
+        language = url.one("Rank within", "ranked", languages, language_names.label, width=280)
+        view, opening = replace(view, language=language), f"{language_names.label(language)}: "
     with st.container(gap="xsmall"):
         if len(ranking.table) > 1 or not leads_with_scorecard(view.protocol):  # else the scorecard has the verdict
             lead(opening + view.ranking.verdict)

@@ -12,6 +12,7 @@ import streamlit as st
 
 from evalcore.api.project import Project
 from evalcore.errors import listing
+from evalcore.formats import language_names
 from evalcore.protocols.base import AnyProtocol, Measure
 from evalcore.reports.keys import ERROR_KEYS, KEYS
 from evalcore.reports.query import Names, Query
@@ -20,7 +21,7 @@ from evalcore.reports.tables import Table
 from evalcore.text import as_heading
 from evalcore.web import charts, grid, url
 from evalcore.web.charts import Palette
-from evalcore.web.widgets import judgments_url, language_label, leave_for, pick_campaign, plain
+from evalcore.web.widgets import judgments_url, leave_for, pick_campaign, plain
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -32,7 +33,7 @@ div:has(> [class*="st-key-working-"]) { position: fixed; right: 1.5rem; bottom: 
 
 
 def _spoken(key: str) -> Callable[[str], str]:
-    return language_label if key == "language" else str
+    return language_names.label if key == "language" else str
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ class View:
 
     def _language_names(self) -> dict[str, str]:
         """By code. Empty if two have one name, as their rows could then not be told apart."""
-        names = {code: language_label(code) for code in self.project.filter_choices(self.campaigns, "language")}
+        names = {code: language_names.label(code) for code in self.project.filter_choices(self.campaigns, "language")}
         return names if len({*names.values()}) == len(names) else {}
 
     def named(self, table: pd.DataFrame) -> pd.DataFrame:

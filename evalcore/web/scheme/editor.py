@@ -84,7 +84,7 @@ def _wording(protocol: AnyProtocol, key: str) -> dict[str, str]:
     )  # fmt: skip
     code = st.selectbox(
         "The language of your translation, for screen readers", codes, codes.index(code) if code else None,
-        widgets.language_label, key=f"{key}-language", placeholder="English", width=360,
+        language_names.label, key=f"{key}-language", placeholder="English", width=360,
     )  # fmt: skip
     translated = {
         string: said for string, said in zip(english, typed["Translation"].fillna(""), strict=True) if said.strip()

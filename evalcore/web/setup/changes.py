@@ -5,12 +5,13 @@ import streamlit as st
 from evalcore.api.project import Project
 from evalcore.campaigns.changes.effects import wanting
 from evalcore.errors import listing
+from evalcore.formats import language_names
 from evalcore.numbers import counted
 from evalcore.web.oversight.times import relative
 from evalcore.web.people.directory import person_buttons
 from evalcore.web.setup.names import ask_evaluators
 from evalcore.web.setup.previews import changes_made, offer
-from evalcore.web.widgets import explained, language_label, plain
+from evalcore.web.widgets import explained, plain
 
 _STATES = {
     "open": "Evaluators can work.",
@@ -48,7 +49,9 @@ def change_people(project: Project, campaign: str) -> None:
         fields, button, listed = st.container(), st.container(), st.container()
         with fields:
             names = ask_evaluators(project, "Names", key=f"newcomers-{changes_made()}", listed_in=listed)
-            language = st.selectbox("Their language", spoken, format_func=language_label) if len(spoken) > 1 else None
+            language = (
+                st.selectbox("Their language", spoken, format_func=language_names.label) if len(spoken) > 1 else None
+            )
         arguments = {"evaluators": names, "language": language} if names else None
         who = counted(names, "evaluator") if isinstance(names, int) else plain("; ".join(names[:12]))
         with button:
@@ -79,7 +82,7 @@ def change_texts(project: Project, campaign: str) -> None:
         st.subheader("Add segments", anchor=False)
         dataset = st.selectbox(
             "From the dataset", sorted(spoken.index, key=lambda name: name not in own), index=None,
-            format_func=lambda name: f"{name} ({language_label(spoken[name])})", key=f"dataset-{turn}",
+            format_func=lambda name: f"{name} ({language_names.label(spoken[name])})", key=f"dataset-{turn}",
         )  # fmt: skip
         count = st.number_input(
             "How many segments", 1, value=None, placeholder="All that are left", key=f"count-{turn}"

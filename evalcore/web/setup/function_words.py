@@ -8,10 +8,11 @@ import streamlit as st
 from evalcore import languages, text
 from evalcore.api.project import Project
 from evalcore.errors import InvalidInput
+from evalcore.formats import language_names
 from evalcore.protocols.base import Json
 from evalcore.protocols.gf.gaps import function_words
 from evalcore.web.internals import end_page
-from evalcore.web.widgets import language_label, plain
+from evalcore.web.widgets import plain
 
 _ROWS_READ, _MOST_OFFERED, _FEWEST_SENTENCES = 2_000, 50, 3
 
@@ -36,7 +37,7 @@ def _ask(project: Project, language: str, datasets: list[str]) -> set[str]:
     if not references:  # the plan says that gaps need them
         return set()
     typed = st.text_area(
-        f"Function words in {plain(language_label(language))}", ", ".join(_commonest(references)),
+        f"Function words in {plain(language_names.label(language))}", ", ".join(_commonest(references)),
         key=f"function-words-{datasets}", height="content", persist_state="session",
     )  # fmt: skip
     st.caption(

@@ -8,9 +8,10 @@ import streamlit as st
 
 from evalcore.api.project import Project
 from evalcore.campaigns.people import MOST_EVALUATORS
+from evalcore.formats import language_names
 from evalcore.people.names import may_be_one_name, split_names
 from evalcore.protocols.base import Json
-from evalcore.web.widgets import language_label, plain
+from evalcore.web.widgets import plain
 
 _LISTED = 30
 _SCRIPT = Path(__file__).with_name("names.js").read_text(encoding="utf-8")
@@ -86,7 +87,7 @@ def choose_evaluators(project: Project, spoken: list[str], label: str = "Evaluat
     own: dict[str, list[str]] = defaultdict(list)
     with st.container(horizontal=True):
         for language in spoken:
-            typed = ask_evaluators(project, f"{label} for {language_label(language)}", 280)
+            typed = ask_evaluators(project, f"{label} for {language_names.label(language)}", 280)
             if isinstance(typed, int):
                 typed = _numbered(f"evaluator-{language}-", typed)
             for name in typed:

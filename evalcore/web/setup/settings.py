@@ -35,6 +35,7 @@ def change_settings(project: Project, campaign: str) -> bool:
     st.caption("A change to the scoring applies to past judgments too. The answers themselves are never touched.")
     edits |= scheme_editor(protocol, f"scheme-{key}", project.example(campaign), protocol.plan_settings)
     if protocol.settings.is_adaptive:
+        st.subheader("Goal and budget", anchor=False)
         edits |= goal_form(protocol, f"goal-{key}")
     with st.expander("Checks, limits and statistics"):
         edits |= design_form(protocol, f"design-{key}", ADJUSTABLE)
