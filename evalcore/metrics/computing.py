@@ -49,7 +49,7 @@ def _begin(work: Hashable) -> bool:
 
 
 def compute(store: Store, missing: Mapping[str, pa.Table], progress: Progress) -> None:
-    """`missing` holds, by scorer, the columns high and low (their hash), text and refs."""
+    """`missing` holds, by scorer, the columns high and low (their hash), and output: its text and refs, as JSON."""
     jobs = [(key, rows.slice(start, _BATCH)) for key, rows in missing.items() for start in range(0, len(rows), _BATCH)]
     finished: list[pa.Table] = []
     try:
@@ -74,7 +74,7 @@ def _counted(jobs: Sequence[tuple[str, pa.Table]]) -> Iterator[list[Future[pa.Ar
     def run(job: tuple[str, pa.Table]) -> pa.Array:
         process = idle.get()
         try:
-            return process.count(*job)
+            return process.count(job[0], job[1]["output"])
         finally:
             idle.put(process)
 

@@ -251,7 +251,8 @@ def _read(db: Session, metric: Metric) -> pa.Table:
 def _missing(db: Session, part: Slice, lacking: Sequence[Scorer]) -> dict[str, pa.Table]:
     """By scorer, the texts that it has not counted: each once, with a segment's together."""
     query, values = part.outputs()
-    query = f"SELECT segment_id, {HALVES}, text, refs FROM ({query}) WHERE text IS NOT NULL AND refs <> []"
+    query = f"""SELECT segment_id, {HALVES}, json_object('text', text, 'refs', refs)::VARCHAR AS output
+                FROM ({query}) WHERE text IS NOT NULL AND refs <> []"""
     outputs, missing = db.cursor.sql(query, params=values).to_arrow_table().sort_by("segment_id"), {}
     db.cursor.register("hashes", outputs.select(["high", "low"]).append_column("place", [np.arange(len(outputs))]))
     query = f"""SELECT min(place) AS place FROM hashes

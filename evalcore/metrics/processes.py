@@ -23,11 +23,12 @@ class Process:
         command = [sys.executable, "-P", "-m", worker.__name__]
         self._running = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
-    def count(self, scorer: str, rows: pa.Table) -> pa.Array:
+    def count(self, scorer: str, outputs: pa.ChunkedArray) -> pa.Array:
+        """Each output is JSON already, as writing it here would hold up the server's other threads."""
         ask, answer = self._running.stdin, self._running.stdout
         assert ask and answer
         try:
-            ask.write(json.dumps([scorer, rows.select(["text", "refs"]).to_pylist()]).encode() + b"\n")
+            ask.write(f"[{json.dumps(scorer)},[{','.join(outputs.to_pylist())}]]\n".encode())
             ask.flush()
             counts = pickle.load(answer)
         except (OSError, ValueError, EOFError, pickle.UnpicklingError):

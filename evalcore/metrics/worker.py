@@ -108,6 +108,6 @@ if __name__ == "__main__":
         os.nice(10)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which then ends this process
     Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
-    for line in sys.stdin:
+    for line in sys.stdin.buffer:
         pickle.dump(count(*json.loads(line)), sys.stdout.buffer)
         sys.stdout.buffer.flush()
