@@ -74,7 +74,7 @@ def _row(name, saves):
 
 
 def measure(options, minutes):
-    """A row for the idle server, one for the time of the metrics and one for the whole run; and memory samples."""
+    """A row for the idle server, one for the time of the metrics and one for the time after it; and memory samples."""
     with (
         Server(rounds.built(options, rounds.USUAL, 100_000)) as server,
         server.project() as project,
@@ -93,7 +93,7 @@ def measure(options, minutes):
         start = time.monotonic()
         end = start + 60 * min(minutes, 16)  # by then the plan is nearly used up
         with ThreadPoolExecutor(len(raters) + 1) as pool:
-            computing = pool.submit(_compute, project, datasets, end)
+            computing = pool.submit(_compute, project, datasets, start + (end - start) * 2 / 3)
             working = [pool.submit(_work, r, start + _EVERY * n / len(raters), end) for n, r in enumerate(raters)]
             memory = []
             while time.monotonic() < end:
@@ -106,7 +106,7 @@ def measure(options, minutes):
     rows = [
         _row("Idle", idle),
         _row("Loaded, while metrics are computed", [save for due, save in saves if due < computed]),
-        _row("Loaded, the whole run", [save for _, save in saves]),
+        _row("Loaded, once they are done", [save for due, save in saves if due >= computed]),
     ]
     return rows, memory
 

@@ -64,9 +64,11 @@ def _slow_line(options, large, largest):
 
 
 def _saving(options, large, largest):
-    (*_, idle), (*_, loaded), (_, _, errors, *_) = load.measure(options, min(1, options.minutes))[0]
-    work = f"Save under load, p95: {loaded:.1f} ms against {idle:.1f} idle, with {errors} errors"
-    yield _under(work, "times idle", loaded / idle, _RELEASED, 3.4, 2)
+    (*_, idle), *loaded = load.measure(options, min(1.5, options.minutes))[0]
+    titles = ("Save under load", "The same with no metrics being computed")
+    for title, (_, _, errors, _, p95), before in zip(titles, loaded, (3.4, None), strict=True):
+        work = f"{title}, p95: {p95:.1f} ms against {idle:.1f} idle, with {errors} errors"
+        yield _under(work, "times idle", p95 / idle, _RELEASED, before, 2)
     for (_, change, _, held, _), before in zip(changes.measure(options, largest), (700, 3000), strict=True):
         yield _under(f"Saving held up by a {change}, at {largest:,}", "ms", held, _RELEASED, before, 100)
 
