@@ -8,7 +8,7 @@ from streamlit.testing.v1 import AppTest
 from evalcore.demo.simulation import simulate
 from evalcore.paths import ROOT
 from evalcore.reports.query import Query
-from evalcore.web import auth, widgets
+from evalcore.web import auth, live
 from evalcore.web.results.view import View
 from tests.reports.judged import PRESETS
 from tests.support import add_dataset, finish
@@ -34,7 +34,7 @@ def draw(page, parameters):
 def signed_in(project, monkeypatch):
     monkeypatch.setattr(auth, "require", lambda *roles: project)
     monkeypatch.setattr(auth, "staff", lambda: None)
-    monkeypatch.setattr(widgets, "sharing", nullcontext)  # these runs follow the judgments at once
+    monkeypatch.setattr(live, "sharing", nullcontext)  # these runs follow the judgments at once
 
 
 @pytest.mark.parametrize("preset", PRESETS)
