@@ -28,6 +28,14 @@ class Cancelled(EvalcoreError):
     """Long work was ended early, as its caller left or the server is stopping. It may be asked for again."""
 
 
+def in_words(error: Exception) -> str:
+    """A failure's message. The operating system's come with a number and no mend."""
+    if not (isinstance(error, OSError) and error.filename):
+        return str(error)
+    mend = " Choose a place that is open to the user who runs Evalcore." * isinstance(error, PermissionError)
+    return f"{error.filename} cannot be used: {str(error.strerror).lower()}.{mend}"
+
+
 def listing(names: Iterable[object], most: int = 12) -> str:
     """Names for a message, cut short when there are many."""
     shown = [str(name) for name in islice(names, most + 1)]

@@ -26,7 +26,7 @@ from evalcore.api.arguments import Arguments
 from evalcore.api.lazy import every_operation
 from evalcore.api.project import Project
 from evalcore.api.values import CHUNK, STREAM, Encoder, Json, line, tagged
-from evalcore.errors import Cancelled, EvalcoreError, NotAllowed, NotFound, StorageFailure
+from evalcore.errors import Cancelled, EvalcoreError, NotAllowed, NotFound, StorageFailure, in_words
 from evalcore.store import cancelling
 from evalcore.store.operation import operation
 from evalcore.store.permissions import Caller
@@ -183,7 +183,7 @@ def _explained(error: Exception, called: operation[..., Any]) -> EvalcoreError:
     if isinstance(error, EvalcoreError):
         return error
     if isinstance(error, OSError):
-        return StorageFailure(str(error))
+        return StorageFailure(in_words(error))
     logging.getLogger(__name__).error("The API call %s failed", called.name, exc_info=error)
     return Failed(f"The server could not carry out {called.name}. Its log says why.")
 

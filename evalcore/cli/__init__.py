@@ -22,7 +22,7 @@ from evalcore.cli import (
     sql,
 )
 from evalcore.cli.shared import Db, chosen, say
-from evalcore.errors import EvalcoreError
+from evalcore.errors import EvalcoreError, in_words
 
 
 class _Commands(TyperGroup):
@@ -80,5 +80,5 @@ def main() -> None:
     try:
         app()
     except (EvalcoreError, OSError) as error:
-        say(f"Error: {error}")
+        say(f"Error: {in_words(error)}")
         sys.exit(1)

@@ -1,6 +1,9 @@
 import re
+import sys
 
-from evalcore import Project
+import pytest
+
+from evalcore import Project, cli
 from tests.serving import Server, token_of
 
 
@@ -14,3 +17,14 @@ def test_the_demo_prints_working_links_and_leaves_the_users_database_alone(tmp_p
             assert sum(one.waiting for one in offered) == (demo.campaigns()["state"] == "open").sum()
             assert {"mqm", "da", "gf"} <= set(demo.campaigns()["protocol"])
     assert not server.path.exists()
+
+
+def test_a_folder_that_the_servers_user_cannot_open_is_named_in_words(monkeypatch, capsys):
+    def refused(*_, **__):
+        raise PermissionError(13, "Permission denied", "/root/here.duckdb")
+
+    monkeypatch.setattr(Project, "perform", refused)
+    monkeypatch.setattr(sys, "argv", ["evalcore", "backup", "here.duckdb"])
+    with pytest.raises(SystemExit, match="1"):
+        cli.main()
+    assert "/root/here.duckdb cannot be used: permission denied. Choose a place" in capsys.readouterr().err
