@@ -2,8 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from itertools import chain
 from typing import Any
 
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from evalcore import protocols
@@ -11,6 +16,8 @@ from evalcore.campaigns.assignment.ledger import has_plan
 from evalcore.errors import InvalidInput
 from evalcore.exchange.merging import Merge
 from evalcore.formats.bundle import Bundle, Judgment
+from evalcore.formats.coded import Places, firsts, groups, runs, starts_of, turns
+from evalcore.formats.occasions import Occasions
 from evalcore.protocols.base import AnyProtocol, Item, Json
 from evalcore.protocols.settings import parse
 from evalcore.protocols.tables import Judged, tables
@@ -22,6 +29,7 @@ ORIGINS = ("imported", MODEL_LABELLED)
 # Dataset, segment, model, purpose, control, texts and set-up: the columns of `items` that tell two apart.
 _ItemKey = tuple[Any, ...]
 _REMEMBERED = 20_000
+_BATCH = 50_000  # judgments
 
 
 def protocol_of(preset: str | None) -> str | None:
@@ -31,7 +39,8 @@ def protocol_of(preset: str | None) -> str | None:
 def choose_protocol(bundle: Bundle, preset: str | None, settings: Mapping[str, Any]) -> tuple[str, AnyProtocol]:
     """The user's preset and settings come first, then the file's own, then what its answers need."""
     table = tables()[bundle.protocol or ""]
-    answers = [judged.answer for judgment in bundle.judgments for judged in judgment.judged]
+    examples = [[judged.answer for judged in judgment.judged] for judgment in bundle.judgments]
+    answers = list(chain.from_iterable(map(examples.__getitem__, bundle.occasions.answered.tolist())))
     own = bundle.settings if preset in (None, bundle.preset) else {}
     preset = preset or bundle.preset or table.preset(answers)
     protocol = protocols.from_preset(preset, {**own, **settings})
@@ -65,22 +74,21 @@ class Judging:
         self.tasks: dict[frozenset[_ItemKey], tuple[int, dict[_ItemKey, int]]] = {}
         # By evaluator and task: the answers of earlier files, which this one may hold again.
         self.earlier: dict[tuple[int, int], list[dict[int, str]]] = defaultdict(list)
-        self.by_model = {(j.origin or origin) == MODEL_LABELLED for j in bundle.judgments}
+        self.by_model = {(own or origin) == MODEL_LABELLED for own in bundle.occasions.origins.distinct()}
         used = self._load(db) if campaign.id > 0 else self._create()
         if len(self.by_model) > 1:
             raise InvalidInput("A model's labels and people's judgments never share a campaign. Import them apart.")
         for id_ in dict.fromkeys(dataset.id for dataset in merge.datasets.values() if dataset.id not in used):
             self.staging.add("campaign_datasets", campaign.id, id_)
-        numbered, bundle.judgments = [(j.row or 0, j) for j in bundle.judgments], []
-        # Outputs are judged again and again, and ratings have few different answers.
-        self._screens: dict[object, tuple[int, list[int], list[Item]]] = {}
         self._answers: dict[str, tuple[BaseModel, str]] = {}
         self._originals: dict[object, int] = {}
-        for judgment in bundle.file.drain(numbered, "Scoring"):
-            for remembered in (self._screens, self._answers):
-                if len(remembered) > _REMEMBERED:
-                    remembered.clear()
-            self._add(judgment)
+        self._lay_out(bundle.occasions.shown)
+        occasions = self._new(bundle.occasions)
+        for start in range(0, len(occasions), _BATCH):
+            batch = occasions.take(np.arange(start, min(start + _BATCH, len(occasions))))
+            self._add(batch, start, len(occasions))
+        bundle.judgments = []
+        del bundle.occasions
         self._describe_evaluators(db)
 
     def _describe_evaluators(self, db: Session) -> None:
@@ -120,41 +128,100 @@ class Judging:
         self.by_model.update(db.column(query, MODEL_LABELLED, id_))
         return db.column("SELECT dataset_id FROM campaign_datasets WHERE campaign_id = ?", id_)
 
-    def _add(self, judgment: Judgment) -> None:
-        add, new_id, protocol = self.staging.add, self.staging.new_id, self.campaign.protocol
-        campaign_id, evaluator_id = self.campaign.id, self._evaluator(judgment.evaluator)
-        task_id, item_ids, items = self._shown(judgment)
-        answers = [self._checked(judged.answer) for judged in judgment.judged]
-        stored = {id_: text for id_, (_, text) in zip(item_ids, answers, strict=True)}
-        if self._is_known(judgment, self.earlier.get((evaluator_id, task_id)), stored):
-            return
-        assignment_id, origin = new_id(), judgment.origin or self.origin
-        position = self.positions[evaluator_id] = self.positions[evaluator_id] + 1
-        add("assignments", assignment_id, campaign_id, task_id, evaluator_id, position, item_ids, "done")
-        for side, (item_id, item, (answer, text)) in enumerate(zip(item_ids, items, answers, strict=True)):
-            id_ = new_id()
-            # A row that was edited, or that comes from another export, is no copy.
-            act = judgment.shared, evaluator_id, judgment.segment, judgment.submitted_at, side, text
-            original = self._originals.setdefault(act, id_) if judgment.shared else id_
-            add(
-                "answers", id_, campaign_id, assignment_id, item_id, evaluator_id, 1, True, origin,
-                text, judgment.seconds, judgment.submitted_at, None if original == id_ else original,
-            )  # fmt: skip
-            for part in protocol.score(item, answer):
-                add("measures", campaign_id, id_, *part[:-1], to_json(part.detail))
+    def _lay_out(self, shown: Places) -> None:
+        """Finds the task and the items of each example that gives a screen."""
+        examples, places = self.bundle.judgments, np.unique(shown).tolist()
+        self._task_ids, self._sides, item_ids = np.zeros(len(examples), np.int64), np.zeros(len(examples), np.int64), []
+        for place in self.bundle.file.walk([(examples[place].row or 0, place) for place in places], "Checking"):
+            self._task_ids[place], own = self._task(examples[place])
+            self._sides[place] = len(own)
+            item_ids += own
+        self._item_ids, self._first_items = np.array(item_ids, np.int64), starts_of(self._sides)
+        self.tasks.clear()
 
-    def _is_known(self, judgment: Judgment, earlier: list[dict[int, str]] | None, stored: dict[int, str]) -> bool:
-        if not earlier:
-            return False
+    def _new(self, occasions: Occasions) -> Occasions:
+        """Without those that an earlier file brought."""
+        if not self.earlier:
+            return occasions
+        is_new = np.ones(len(occasions), bool)
+        rows = zip(occasions.evaluators, occasions.shown.tolist(), occasions.answered.tolist(), strict=True)
+        for place, (evaluator, shown, answered) in enumerate(rows):
+            if earlier := self.earlier.get((self.evaluators.get(evaluator, 0), self._task_ids[shown])):
+                self.bundle.file.row = int(occasions.rows[place])
+                texts = [self._checked(judged.answer)[1] for judged in self.bundle.judgments[answered].judged]
+                item_ids = self._item_ids[self._first_items[shown] :][: len(texts)].tolist()
+                is_new[place] = not self._is_known(evaluator, earlier, dict(zip(item_ids, texts, strict=True)))
+        self.bundle.file.row = None
+        return occasions.take(np.flatnonzero(is_new))
+
+    def _is_known(self, evaluator: str, earlier: list[dict[int, str]], stored: dict[int, str]) -> bool:
         if stored in earlier:
             earlier.remove(stored)
             return True
         if not self.bundle.rates_twice:
             raise InvalidInput(
-                f"'{self.campaign.name}' already has a different answer from {judgment.evaluator} for this output. "
+                f"'{self.campaign.name}' already has a different answer from {evaluator} for this output. "
                 "If this file is a correction, undo the earlier import first. Otherwise choose another campaign."
             )
         return False
+
+    def _add(self, batch: Occasions, done: int, total: int) -> None:
+        """An assignment for each judgment, an answer for each of its items, and that answer's measures."""
+        staging, campaign_id, people = self.staging, self.campaign.id, batch.evaluators
+        known = np.array([self._evaluator(name) for name in people.distinct()])
+        positions = np.array([self.positions[id_] for id_ in known.tolist()])[people.codes]
+        evaluator_ids = known[people.codes]
+        positions += turns(groups(evaluator_ids)) + 1  # two names may be one evaluator's
+        self.positions.update(evaluator_ids.tolist())
+        sides = self._sides[batch.shown]
+        item_ids = self._item_ids[runs(self._first_items[batch.shown], sides)]
+        listed = pa.ListArray.from_arrays(np.r_[0, sides.cumsum()], item_ids)
+        assignment_ids, task_ids = staging.new_ids(len(batch)), self._task_ids[batch.shown]
+        staging.extend("assignments", assignment_ids, campaign_id, task_ids, evaluator_ids, positions, listed, "done")
+
+        kinds, examples = pd.factorize(batch.answered)
+        texts, counts, parts = self._scored(examples, done, total)
+        own = runs(starts_of(sides[firsts(kinds)])[kinds], sides)  # each answer's place among the different ones
+        of = np.arange(len(batch)).repeat(sides)
+        ids, answers = staging.new_ids(len(own)), texts.take(own)
+        origins = pa.array([origin or self.origin for origin in batch.origins.distinct()]).take(batch.origins.codes[of])
+        staging.extend(
+            "answers", ids, campaign_id, assignment_ids[of], item_ids, evaluator_ids[of], 1, True, origins, answers,
+            batch.seconds.take(of), batch.submitted_at.take(of), self._copied(batch, of, ids, answers),
+        )  # fmt: skip
+        if len(rows := runs(starts_of(counts)[own], counts[own])):
+            staging.extend("measures", campaign_id, ids.repeat(counts[own]), *(cells.take(rows) for cells in parts))
+
+    def _scored(self, examples: Places, done: int, total: int) -> tuple[pa.Array, NDArray[Any], list[pa.Array]]:
+        """These examples' answers as they are stored, how many parts each has, and the parts by column."""
+        file, score = self.bundle.file, self.campaign.protocol.score
+        texts, counts = [], []
+        parts: list[tuple[object, ...]] = []
+        for place, judgment in enumerate(map(self.bundle.judgments.__getitem__, examples.tolist())):
+            if not place % 10_000:
+                file.progress((done + place) / total, f"Scoring {file.name}")
+            file.row = judgment.row
+            for judged in judgment.judged:
+                answer, text = self._checked(judged.answer)
+                own = [(*part[:-1], to_json(part.detail)) for part in score(self._item(judgment, judged), answer)]
+                texts.append(text)
+                counts.append(len(own))
+                parts += own
+        file.row = None
+        return pa.array(texts), np.array(counts), [pa.array(cells) for cells in zip(*parts, strict=True)]
+
+    def _copied(self, batch: Occasions, of: Places, ids: Places, answers: pa.Array) -> pa.Array:
+        """For each answer, the earlier one that it only repeats. `of` gives each one's judgment."""
+        originals, rows = ids.copy(), np.flatnonzero(batch.shared.where(bool)[of])
+        own = batch.take(of[rows])
+        segments = (self.bundle.judgments[place].segment for place in own.shown.tolist())
+        evaluators, sides = map(self._evaluator, own.evaluators), turns(of)[rows].tolist()
+        # A row that was edited, or that comes from another export, is no copy.
+        acts = zip(
+            own.shared, evaluators, segments, own.submitted_at.tolist(), sides, answers.take(rows).tolist(), strict=True
+        )
+        originals[rows] = list(map(self._originals.setdefault, acts, ids[rows].tolist()))
+        return pa.array(originals, mask=originals == ids)
 
     def _evaluator(self, name: str) -> int:
         if name not in self.evaluators:
@@ -165,16 +232,10 @@ class Judging:
     def _checked(self, answer: Json) -> tuple[BaseModel, str]:
         """And as it is stored."""
         if not (found := self._answers.get(key := repr(answer))):
+            if len(self._answers) > _REMEMBERED:
+                self._answers.clear()
             checked = parse(self.campaign.protocol.answer_type, answer, "This answer cannot be used")
             found = self._answers[key] = checked, checked.model_dump_json()
-        return found
-
-    def _shown(self, j: Judgment) -> tuple[int, list[int], list[Item]]:
-        """The task, its items' ids and their texts."""
-        is_usual = j.texts is None and len(j.judged) == 1 and (j.judged[0].setup, j.judged[0].control) == (None, None)
-        key = (j.part, j.segment, j.purpose, j.control, j.judged[0].model) if is_usual else None
-        if not (found := key and self._screens.get(key)):
-            found = self._screens[key] = *self._task(j), [self._item(j, one) for one in j.judged]
         return found
 
     def _task(self, j: Judgment) -> tuple[int, list[int]]:

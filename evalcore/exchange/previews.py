@@ -1,7 +1,7 @@
 """What an import would understand and add. A preview runs all its checks, and stores nothing."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from evalcore import languages
@@ -18,10 +19,9 @@ from evalcore.exchange import judging, storing
 from evalcore.exchange.importing import read_dataset, read_judgments, stored_name
 from evalcore.exchange.scores import read_scores
 from evalcore.formats import dataset_roles, judgment_roles, readers
-from evalcore.formats.bundle import Bundle, Judgment, Segment
+from evalcore.formats.bundle import Bundle, Segment
 from evalcore.formats.columns import IGNORE
 from evalcore.formats.source import File, Reading, Source, Upload
-from evalcore.protocols.tables import Judged
 from evalcore.store.bulk import in_bulk
 from evalcore.store.database import Store
 from evalcore.store.operation import Progress, quietly
@@ -119,7 +119,7 @@ def preview_judgments(
         preview = _refused(error, file, reading, roles)
         preview.protocol = protocol
     else:
-        preview = _found(bundle, [_judgment_row(j, one) for j in bundle.judgments[:_SHOWN] for one in j.judged])
+        preview = _found(bundle, list(_judgment_rows(bundle)))
         target: dict[str, Any] = {"name": campaign, "dataset": dataset, "preset": preset, "origin": origin}
         _check(store, preview, bundle, partial(storing.prepare_judgments, settings=settings or {}, **target))
     preview.choices = [*judgment_roles.spellings(preview.protocol), IGNORE]
@@ -169,7 +169,7 @@ def _refused(
         finally:
             preview.sheets = main.sheets if main else []
         if main and preview.roles:
-            cells = [row[: len(preview.roles)] for _, row in main.table.rows[:_SHOWN]]
+            cells = list(main.table.take(slice(_SHOWN)).rows())
             preview.rows = pd.DataFrame(cells, columns=list(preview.roles)).fillna("").astype(str)
     return preview
 
@@ -180,9 +180,11 @@ def _found(bundle: Bundle, rows: Sequence[Mapping[str, object]]) -> Preview:
         "segment": len(segments),
         "reference": sum(len(segment.references) for segment in segments),
         "output": sum(text is not None for segment in segments for text in segment.outputs.values()),
-        "judgment": sum(len(judgment.judged) for judgment in bundle.judgments),
+        "judgment": int(
+            np.array([len(judgment.judged) for judgment in bundle.judgments])[bundle.occasions.shown].sum()
+        ),
         "screen": len(bundle.tasks),
-        "evaluator": len({judgment.evaluator for judgment in bundle.judgments}) + len(bundle.evaluators),
+        "evaluator": len(bundle.occasions.evaluators.values) + len(bundle.evaluators),
         "metric score": sum(score.value is not None for score in bundle.scores),
     }
     spoken = list(dict.fromkeys(part.language for part in bundle.parts()))
@@ -221,17 +223,20 @@ def _segment_row(segment: Segment) -> dict[str, str | None]:
     return row | {f"Output: {model}": text for model, text in segment.outputs.items()} | segment.attributes
 
 
-def _judgment_row(judgment: Judgment, judged: Judged) -> dict[str, str | None]:
-    segment = judgment.segment
-    return {
-        "Segment": segment.name if segment else None,
-        "Model": judged.model,
-        "Evaluator": judgment.evaluator,
-        "Answer": _in_short(judged.answer) or "No error",
-        "Not scored": None if judgment.purpose == "test" else judgment.purpose,
-        "Output": judged.output,
-        "Source": segment.source if segment else None,
-    }
+def _judgment_rows(bundle: Bundle) -> Iterator[dict[str, str | None]]:
+    first = bundle.occasions.take(np.arange(min(_SHOWN, len(bundle.occasions))))
+    for shown, answered, evaluator in zip(first.shown, first.answered, first.evaluators, strict=True):
+        judgment = bundle.judgments[shown]
+        for judged, given in zip(judgment.judged, bundle.judgments[answered].judged, strict=True):
+            yield {
+                "Segment": judgment.segment.name if judgment.segment else None,
+                "Model": judged.model,
+                "Evaluator": evaluator,
+                "Answer": _in_short(given.answer) or "No error",
+                "Not scored": None if judgment.purpose == "test" else judgment.purpose,
+                "Output": judged.output,
+                "Source": judgment.segment.source if judgment.segment else None,
+            }
 
 
 def _in_short(answer: object) -> str:

@@ -1,9 +1,13 @@
 """Rows made ready away from the writer, which also saves evaluators' work and must not be kept waiting."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from io import BytesIO
+from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from evalcore.campaigns.assignment import ledger
 from evalcore.protocols.base import Part
@@ -28,8 +32,17 @@ _COLUMNS = {
     "evaluator_attributes": "evaluator_id attribute value",
 }
 _UNSTAMPED = ("campaign_datasets", "measures")
-_CHUNK = 50_000
+_CHUNK = 20_000
 _PACKED = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
+
+
+class _Stream(NamedTuple):
+    """Rows for one statement. DuckDB writes those to disk as they come, where it would hold many statements' rows."""
+
+    table: str
+    schema: pa.Schema
+    packed: BytesIO
+    writer: pa.RecordBatchStreamWriter
 
 
 class Staging:
@@ -40,11 +53,15 @@ class Staging:
         self._ids = 0
         self._before = 0
         self._rows: dict[str, list[tuple[object, ...]]] = defaultdict(list)
-        self._chunks: list[tuple[str, bytes]] = []
+        self._streams: list[_Stream] = []
 
     def new_id(self) -> int:
         self._ids += 1
         return -self._ids
+
+    def new_ids(self, count: int) -> NDArray[np.int64]:
+        self._ids += count
+        return np.arange(count - self._ids - 1, -self._ids - 1, -1)
 
     def real(self, id_: int) -> int:
         """An id as it was inserted."""
@@ -56,25 +73,36 @@ class Staging:
         if len(rows) == _CHUNK:
             self._pack(table)
 
+    def extend(self, table: str, *columns: object) -> None:
+        """Rows by column. Whatever is no array stands in every row."""
+        size = next(len(cells) for cells in columns if isinstance(cells, np.ndarray))
+        full = [cells if isinstance(cells, np.ndarray | pa.Array) else pa.repeat(cells, size) for cells in columns]
+        self._store(table, full)
+
     def seal(self) -> None:
         for table in list(self._rows):
             self._pack(table)
+        for stream in self._streams:
+            stream.writer.close()
 
     def _pack(self, table: str) -> None:
-        rows = self._rows.pop(table)
-        self.counts[table] += len(rows)
-        chunk = pa.table(list(map(list, zip(*rows, strict=True))), names=_COLUMNS[table].split())
-        with pa.ipc.new_stream(packed := BytesIO(), chunk.schema, options=_PACKED) as stream:
-            stream.write(chunk)
-        self._chunks.append((table, packed.getvalue()))
+        self._store(table, list(map(list, zip(*self._rows.pop(table), strict=True))))
+
+    def _store(self, table: str, columns: Sequence[object]) -> None:
+        chunk = pa.table(columns, names=_COLUMNS[table].split())
+        self.counts[table] += len(chunk)
+        stream = next((stream for stream in reversed(self._streams) if stream.table == table), None)
+        if stream is None or stream.schema != chunk.schema:
+            writer = pa.ipc.new_stream(packed := BytesIO(), chunk.schema, options=_PACKED)
+            self._streams.append(stream := _Stream(table, chunk.schema, packed, writer))
+        stream.writer.write(chunk)
 
     def insert(self, db: Session, import_id: int) -> None:
         self._before = db.new_ids(self._ids).start - 1
-        for table, packed in self._chunks:
-            chunk = pa.ipc.open_stream(packed).read_all()
-            cells = [self._select(column) for column in chunk.column_names]
+        for table, schema, packed, _ in self._streams:
+            cells = [self._select(column) for column in schema.names]
             cells += [f"{import_id} AS import_id"] * (table not in _UNSTAMPED)
-            db.cursor.register("staged", chunk)
+            db.cursor.register("staged", pa.ipc.open_stream(packed.getvalue()).__arrow_c_stream__())
             query = f"SELECT {', '.join(cells)} FROM staged"
             if table == "assignments":
                 ledger.insert_imported(db, query)

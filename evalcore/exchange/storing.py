@@ -15,6 +15,7 @@ from evalcore.formats.bundle import Bundle, Segment, excerpt
 from evalcore.formats.columns import key
 from evalcore.formats.table import in_words
 from evalcore.people.enrolment import enrol_imported
+from evalcore.store.bulk import release_memory
 from evalcore.store.database import Store
 from evalcore.store.records import Campaign, load_campaign
 from evalcore.store.session import Session, now
@@ -71,6 +72,7 @@ class Prepared:
 
     def commit(self, store: Store) -> Imported:
         self.bundle.segments.clear()  # their texts lie all over the memory that reading took, which the database needs
+        release_memory()
         self.bundle.file.progress(1, "Saving")
         if self.result.added:
             self.result.id = store.write(self._write)
@@ -93,6 +95,7 @@ class Prepared:
 
 def store_bundle(store: Store, bundle: Bundle, prepare: Callable[[Session, Bundle], Prepared]) -> Imported:
     with bundle.file.blamed(), ONE_AT_A_TIME:
+        release_memory()
         with store.read() as db:
             prepared = prepare(db, bundle)
         return prepared.commit(store)

@@ -11,7 +11,7 @@ from evalcore.errors import InvalidInput
 from evalcore.formats import columns
 from evalcore.formats.bundle import Bundle, Part, as_name, as_text
 from evalcore.formats.source import Source
-from evalcore.formats.table import TOP, whole
+from evalcore.formats.table import whole
 from evalcore.protocols.settings import parse
 from evalcore.protocols.tables import NUMBER, is_blank, number
 
@@ -70,13 +70,13 @@ class Row(NamedTuple):
 def recognises(file: Source) -> bool:
     if {"annotator", "item_type", "task_type"} <= file.first_record.keys():
         return True
-    top = (cells for _, cells in file.grid[:TOP])
+    top = file.grid.top
     return any(_is_dump_header(cells) or (_is_row(cells) and NUMBER.fullmatch(cells[6].strip())) for cells in top)
 
 
 def read(bundle: Bundle) -> list[tuple[int, Row]]:
     file = bundle.file
-    is_dump = any(_is_dump_header(cells) for _, cells in file.grid[:TOP])
+    is_dump = any(_is_dump_header(cells) for cells in file.grid.top)
     rows = _json_lines(bundle) if file.container == "json" else _dump(bundle) if is_dump else _scores(bundle)
     return [(file.row or 0, row) for row in rows]
 

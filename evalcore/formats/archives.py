@@ -19,7 +19,7 @@ from typing import IO, Any
 
 from evalcore.errors import InvalidInput
 from evalcore.formats import limits
-from evalcore.store.files import refuse_live_database
+from evalcore.formats.content import Content
 
 _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"\x1f\x8b": gzip.open,
@@ -39,28 +39,18 @@ _UNPACKED = "bytes once unpacked"
 class Folder:
     """The files of a folder or an archive, by their paths in it. Each is read only when it is asked for."""
 
-    def __init__(self, files: Mapping[str, Callable[[], bytes]]) -> None:
+    def __init__(self, files: Mapping[str, Callable[[], bytes | Path]]) -> None:
         self._files = {name: files[name] for name in sorted(files) if not _HIDDEN.search(name)}
         self._size = 0
         self.hash = hashlib.sha256()  # of all that was read
         self.names = [name for name in self._files if not _PAPERWORK.fullmatch(PurePosixPath(name).name)]
 
     def read(self, name: str) -> bytes:
-        data = decompressed(self._files[name]())
+        data = decompressed(Content(self._files[name]())).whole()
         self._size += len(data)
         limits.check(self._size, limits.BYTES, _UNPACKED)
         self.hash.update(data)
         return data
-
-
-def read_file(path: Path) -> bytes:
-    refuse_live_database(path)
-    try:
-        limits.check(path.stat().st_size, limits.BYTES, "bytes")
-        with path.open("rb") as stream:
-            return stream.read(path.stat().st_size or limits.BYTES + 1)  # a pipe has no size
-    except OSError as error:
-        raise InvalidInput(f"{path} cannot be read: {error.strerror}.") from None
 
 
 def without_compression(name: str) -> str:
@@ -68,17 +58,17 @@ def without_compression(name: str) -> str:
     return re.sub(r"\.(gz|bz2|xz)$", "", name, flags=re.IGNORECASE)
 
 
-def decompressed(data: bytes) -> bytes:
-    limits.check(len(data), limits.BYTES, "bytes")
-    opener = next((opener for start, opener in _COMPRESSIONS.items() if re.match(start, data)), None)
+def decompressed(content: Content) -> Content:
+    limits.check(content.size, limits.BYTES, "bytes")
+    opener = next((opener for start, opener in _COMPRESSIONS.items() if re.match(start, content.start)), None)
     if opener is None:
-        return data
-    with _refusing_damage(), opener(BytesIO(data)) as stream:
+        return content
+    with content.opened() as packed, _refusing_damage(), opener(packed) as stream:
         # Measured first, so that a file that is refused never fills the memory.
         size = stream.seek(limits.BYTES + 1)
         limits.check(size, limits.BYTES, _UNPACKED)
         stream.seek(0)
-        return bytes(stream.read(size))
+        return Content(stream.read(size))
 
 
 def of_directory(path: Path) -> Folder:
@@ -89,15 +79,15 @@ def of_directory(path: Path) -> Folder:
 
     found = list(islice(paths(), limits.FILES + 1))
     limits.check(len(found), limits.FILES, "files in a folder")
-    return Folder({one.relative_to(path).as_posix(): partial(read_file, one) for one in found if one.is_file()})
+    return Folder({one.relative_to(path).as_posix(): partial(Path, one) for one in found if one.is_file()})
 
 
-def of_archive(data: bytes) -> Folder | None:
+def of_archive(content: Content) -> Folder | None:
     """None for anything else, and for a workbook, which is a zip file too."""
     with _refusing_damage():
-        if data[257:263] in (b"ustar\0", b"ustar "):
-            return _tar(data)
-        return _zip(data) if data.startswith((b"PK\x03\x04", b"PK\x05\x06")) else None
+        if content.start[257:263] in (b"ustar\0", b"ustar "):
+            return _tar(content.whole())
+        return _zip(content.whole()) if content.start.startswith((b"PK\x03\x04", b"PK\x05\x06")) else None
 
 
 def _tar(data: bytes) -> Folder:

@@ -1,12 +1,13 @@
 """Which of a table's other columns describe its segments or its evaluators, and the names that they are kept under."""
 
 import re
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from unicodedata import normalize
 
 from evalcore.errors import InvalidInput
 from evalcore.formats import column_contents as contents
 from evalcore.formats import columns, limits
+from evalcore.formats.coded import Codes, Column, how_many, is_determined
 from evalcore.formats.table import Cell, Table
 from evalcore.text import fold
 
@@ -53,12 +54,7 @@ def names(roles: Mapping[str, str], role: str) -> dict[str, str]:
 
 
 def guess(
-    table: Table,
-    free: Sequence[str],
-    segments: Sequence[Hashable],
-    evaluators: Sequence[Hashable] = (),
-    *,
-    is_own_export: bool = False,
+    table: Table, free: Sequence[str], segments: Codes, evaluators: Codes | None = None, *, is_own_export: bool = False
 ) -> dict[str, str]:
     """The role of each `free` column that has one value for each segment, or for each evaluator."""
     roles: dict[str, str] = {}
@@ -68,22 +64,22 @@ def guess(
         is_stated = is_own_export or name.startswith("segment.")
         if not is_stated and not _may_be_attribute(name, cells, is_of_evaluator=is_prefixed):
             continue
-        values = table.column(name)
-        if not all(cell is None or (isinstance(cell, str) and len(cell) <= limits.NAME) for cell in values):
+        values = table.columns[name]
+        if not all(cell is None or (isinstance(cell, str) and len(cell) <= limits.NAME) for cell in values.distinct()):
             continue
         is_id = "id" in words or (not words & _SEGMENT_WORDS and _counts_up(values))
-        if not is_stated and is_id and 2 * len(set(values)) > len(set(segments)):
+        if not is_stated and is_id and 2 * len(values.values) > how_many(segments):
             continue  # another id of the segment or the row, by which nothing can be grouped
         of_segment = _has_one_value(segments, values) and not is_prefixed
-        if evaluators and _has_one_value(evaluators, values):
+        if evaluators is not None and _has_one_value(evaluators, values):
             is_named = is_prefixed or (not is_stated and bool(words & _EVALUATOR_WORDS))
-            is_told = is_stated or bool(words & _SEGMENT_WORDS) or len(set(values)) == 1
-            if is_named or not of_segment or (not is_told and len(set(evaluators)) < len(set(segments))):
+            is_told = is_stated or bool(words & _SEGMENT_WORDS) or len(values.values) == 1
+            if is_named or not of_segment or (not is_told and how_many(evaluators) < how_many(segments)):
                 # With one row each, any column has one value for each evaluator.
-                is_shown = is_named or len(set(evaluators)) < len(evaluators)
+                is_shown = is_named or how_many(evaluators) < len(evaluators)
                 roles |= {name: OF_EVALUATOR} if is_shown and (is_prefixed or not words & _SEGMENT_WORDS) else {}
                 continue
-        if of_segment and (is_stated or not evaluators or words & _SEGMENT_WORDS or _is_shared(values)):
+        if of_segment and (is_stated or evaluators is None or words & _SEGMENT_WORDS or _is_shared(values)):
             roles[name] = OF_SEGMENT
     return roles
 
@@ -101,23 +97,23 @@ def _may_be_attribute(name: str, cells: Sequence[Cell], *, is_of_evaluator: bool
     return is_usual or contents.repeats(cells) or not contents.is_sentences(cells)
 
 
-def _counts_up(values: Sequence[Cell]) -> bool:
+def _counts_up(values: Column) -> bool:
     """Whether they number the rows, as under `No.`. A few such numbers may as well be levels."""
-    found = [value for value in dict.fromkeys(values) if value]
+    found = [value for value in values.distinct() if value]
     return len(found) >= _FEWEST_NUMBERED and any(
         all(value == str(number) for number, value in enumerate(found, first)) for first in (0, 1)
     )
 
 
-def _has_one_value(keys: Sequence[Hashable], values: Sequence[Cell]) -> bool:
-    folded = {value: fold(normalize("NFKC", value)) for value in set(values) if value and value.strip()}
-    pairs = {(key, folded[value]) for key, value in zip(keys, values, strict=True) if value in folded}
-    return bool(pairs) and len(pairs) == len({key for key, _ in pairs})
+def _has_one_value(keys: Codes, values: Column) -> bool:
+    given = values.where(lambda value: value and value.strip())
+    folded = values.map(lambda value: fold(normalize("NFKC", value or "")))
+    return bool(given.any()) and is_determined(folded.codes[given], keys[given])
 
 
-def _is_shared(values: Sequence[Cell]) -> bool:
-    filled = [value for value in values if value]
-    return 2 * len(set(filled)) <= len(filled)
+def _is_shared(values: Column) -> bool:
+    times = [times for value, times in values.counts() if value]
+    return 2 * len(times) <= sum(times)
 
 
 def add_of_evaluator(known: dict[str, str], evaluator: str, values: Mapping[str, str]) -> None:

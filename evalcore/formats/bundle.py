@@ -4,13 +4,17 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain
 from typing import NamedTuple
+
+import numpy as np
 
 from evalcore import languages
 from evalcore.errors import InvalidInput
 from evalcore.formats import language_names, limits
+from evalcore.formats.coded import Column
+from evalcore.formats.occasions import SECONDS, TIME, Occasions, packed
 from evalcore.formats.source import Source
 from evalcore.formats.table import Cell, trimmed
 from evalcore.protocols.base import Json
@@ -88,7 +92,6 @@ class Judgment:
     seconds: float | None = None
     submitted_at: datetime | None = None
     origin: str | None = None
-    shared: str | None = None  # equal in the copies of one judgment, which counts for several models
 
 
 class Task(NamedTuple):
@@ -125,7 +128,7 @@ class Bundle:
         self.has_ids = True  # False where the reader had to number the segments itself
         self.unnamed_model: str | None = None  # the stand-in name, where the file does not say whose its outputs are
         self.roles: dict[str, str] = {}  # of a table's columns
-        self.judgments: list[Judgment] = []
+        self.judgments: list[Judgment] = []  # all of them, or the examples that `occasions` refers to
         self.adjudications: list[tuple[int | None, Segment, str, str]] = []  # row, segment, model and the cell's JSON
         self.protocol: str | None = None
         self.preset: str | None = None  # where the format implies one
@@ -137,6 +140,21 @@ class Bundle:
         self.scores: list[Score] = []
         self.unread: list[str] = []  # what the file holds and the import leaves out, each as a noun phrase
         self.other_campaigns: dict[str, Bundle] = {}
+
+    @cached_property
+    def occasions(self) -> Occasions:
+        """A reader that sets this needs to list only one judgment for each different screen and answer."""
+        listed, places = self.judgments, np.arange(len(self.judgments))
+        return Occasions(
+            np.array([judgment.row or 0 for judgment in listed], np.int64),
+            places,
+            places,
+            Column.of(judgment.evaluator for judgment in listed),
+            packed((judgment.seconds for judgment in listed), SECONDS),
+            packed((judgment.submitted_at for judgment in listed), TIME),
+            Column.of(judgment.origin for judgment in listed),
+            Column.constant("", len(listed)),
+        )
 
     def other_campaign(self, label: str) -> "Bundle":
         """Holds judgments of the same segments by another method. They become the campaign `NAME/label`."""

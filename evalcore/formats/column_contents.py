@@ -36,8 +36,9 @@ class Evidence(IntEnum):
 
 def sample(table: Table, name: str) -> list[Cell]:
     """Cells from all over the column. Every column gives those of the same rows."""
-    index, step = table.header.index(name), max(1, len(table.rows) // _SAMPLE)
-    return [cells[index] for _, cells in table.rows[::step]]
+    column = table.columns[name]
+    cells: list[Cell] = column.values.take(column.codes[:: max(1, len(table) // _SAMPLE)]).tolist()
+    return cells
 
 
 def _filled(cells: Sequence[Cell]) -> list[str]:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from evalcore import languages
 from evalcore.errors import listing
 from evalcore.formats import attributes, columns, language_names, segment_names, side_by_side
@@ -55,7 +57,7 @@ def understand(file: Source) -> Understood:
     roles = columns.assign(table.header, SPELLINGS, chosen, SEVERAL, misnamed)
     is_chosen = {columns.find(table.header, name) for name in chosen}
     if _is_download(table):
-        keys = segment_names.segment_keys(table, roles, segment_names.Names(table.column("segment"), True))
+        keys = segment_names.segment_keys(table, roles, segment_names.Names(table.columns["segment"], True))
         roles |= attributes.guess(table, [name for name in table.header if name not in roles], keys, is_own_export=True)
     roles |= _sides(file, roles, [name for name in misnamed if "source" in misnamed[name]], notes)
     roles |= _vague(file, roles)
@@ -233,16 +235,17 @@ def _verdict(name: str, evidence: Evidence) -> str | None:
 
 def _drop_rows_without_texts(table: Table, roles: dict[str, str], notes: list[str]) -> None:
     """Such as a row of totals, or rows that were numbered in advance."""
-    places = [table.header.index(name) for name in roles if roles[name] in ("source", "reference", "output", "field")]
-
-    def is_bare(cells: list[Cell]) -> bool:
-        texts = [cells[place] for place in places if cells[place]]
-        return not texts or (cells is table.rows[-1][1] and len(texts) == 1 < len(places) and texts[0] in _TOTALS)
-
-    bare = {number for number, cells in table.rows if is_bare(cells)} if "source" in roles.values() else set()
-    if 0 < len(bare) < len(table.rows) and "model" not in roles.values():
-        table.rows = [row for row in table.rows if row[0] not in bare]
-        notes.append(f"Rows left out, as they hold no texts ({len(bare):,}): {listing(sorted(bare), 5)}.")
+    texts = table.only(name for name in roles if roles[name] in ("source", "reference", "output", "field"))
+    if "source" not in roles.values() or "model" in roles.values() or not len(table):
+        return
+    is_bare = ~np.any([column.where(bool) for column in texts.columns.values()], axis=0)
+    (last,) = texts.take(slice(-1, None)).rows()
+    if len(filled := [*filter(None, last.values())]) == 1 < len(last) and filled[0] in _TOTALS:
+        is_bare[-1] = True
+    if is_bare.any() and not is_bare.all():
+        bare, kept = table.numbers[is_bare].tolist(), table.take(~is_bare)
+        table.columns, table.numbers = kept.columns, kept.numbers
+        notes.append(f"Rows left out, as they hold no texts ({len(bare):,}): {listing(bare, 5)}.")
 
 
 def _name_segments(table: Table, roles: dict[str, str], is_chosen: set[str], notes: list[str]) -> segment_names.Names:

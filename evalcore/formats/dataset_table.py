@@ -20,34 +20,35 @@ _PRINTED_LIST = re.compile(r"""\[(['"].*['"])?\]""", re.DOTALL)
 def read(file: Source) -> Bundle:
     bundle, table = Bundle(file, "table"), file.table
     if file.head.startswith(_DOWNLOAD):
-        for _, cells in table.rows:
-            cells[:] = map(unguarded, cells)
+        table.columns = {name: column.map(unguarded) for name, column in table.columns.items()}
     understood = dataset_roles.understand(file)
     header, roles = table.header, understood.roles
     bundle.roles, bundle.has_ids = roles, understood.names.are_ids
     _check_columns(file, roles)
-    many = {role: [index for index, name in enumerate(header) if roles[name] == role] for role in SEVERAL}
-    single = {role: header.index(name) for name, role in roles.items() if role not in (*SEVERAL, columns.IGNORE)}
-    described = {header.index(c): name for c, name in attributes.names(roles, attributes.OF_SEGMENT).items()}
+    many = {role: [name for name in header if roles[name] == role] for role in SEVERAL}
+    single = {role: name for name, role in roles.items() if role not in (*SEVERAL, columns.IGNORE)}
+    fields = [name for name in header if roles[name] in ("field", "source")]
+    described = attributes.names(roles, attributes.OF_SEGMENT)
+    left_out = table.left_out(name for name, role in roles.items() if role == columns.IGNORE)
     models = {} if "model" in single else _model_names(bundle, many["output"])
     by_input = dataset_roles.repeats_its_inputs(roles)
-    for cells, name in zip(file.walk(table.rows), understood.names.by_row, strict=True):
-        row = {"language": understood.language} | {role: cells[index] for role, index in single.items()}
+    rows = file.named_rows({name: name for name, role in roles.items() if role != columns.IGNORE})
+    for cells, name in zip(rows, understood.names.by_row, strict=True):
+        row = {"language": understood.language} | {role: cells[column] for role, column in single.items()}
         layout = None
         if many["field"]:
-            fields = [*many["field"], *([single["source"]] if "source" in single else [])]
-            row["source"] = {header[index]: cells[index] for index in sorted(fields)}
+            row["source"] = {field: cells[field] for field in fields}
         if isinstance(row.get("source"), dict | list):
             row["source"], layout = layouts.record(row["source"])
-        references = [text for index in many["reference"] for text in _listed(cells[index])]
+        references = [text for column in many["reference"] for text in _listed(cells[column])]
         part = bundle.part_of(row)
         segment = bundle.segment(name, part)
         describe(segment, row)
-        segment.add_attributes({attribute: cells[index] for index, attribute in described.items()})
+        segment.add_attributes({attribute: cells[column] for column, attribute in described.items()})
         segment.layout = segment.layout or layout or (None if languages.is_pair(part.language) else _slots(segment))
-        outputs = [index for index in many["output"] if cells[index] is not None]
+        outputs = [column for column in many["output"] if cells[column] is not None]
         model = None
-        if "model" in row and (row["model"] or any(cells[index] for index in outputs)):
+        if "model" in row and (row["model"] or any(cells[column] for column in outputs)):
             model = as_name(row["model"], "model")
         elif "model" in row:  # a segment that has no outputs yet
             outputs = []
@@ -55,24 +56,24 @@ def read(file: Source) -> Bundle:
             segment.references += [text for text in references if text and as_text(text).strip()]
         else:
             _add_references(segment, references, again=not model or model in segment.outputs)
-        for index in outputs:
-            segment.add_output(model or models[index], cells[index])
-    bundle.notes += understood.notes + table.left_out(name for name, role in roles.items() if role == columns.IGNORE)
+        for column in outputs:
+            segment.add_output(model or models[column], cells[column])
+    bundle.notes += understood.notes + left_out
     return bundle
 
 
-def _model_names(bundle: Bundle, outputs: list[int]) -> dict[int, str]:
+def _model_names(bundle: Bundle, outputs: list[str]) -> dict[str, str]:
     """Each model is named after its column, unless there is one, under a heading that names no model."""
     file = bundle.file
-    names = {index: as_name(file.table.header[index], "model") for index in outputs}
+    names = {column: as_name(column, "model") for column in outputs}
     if len(names) != 1:
         return names
-    ((index, name),) = names.items()
+    ((column, name),) = names.items()
     if columns.usual_role(name) == "output" or columns.bare_key(name) in columns.VAGUE or file.reading.model_name:
         # E2E's files are all headed `MR, output`, and named after their models.
         is_named_file = [*map(columns.key, file.table.header)] == ["mr", "output"] and "." in file.name
         bundle.unnamed_model = as_name(file.reading.model_name or (file.stem if is_named_file else name), "model")
-    return {index: bundle.unnamed_model or name}
+    return {column: bundle.unnamed_model or name}
 
 
 def _check_columns(file: Source, roles: Mapping[str, str]) -> None:
@@ -91,7 +92,7 @@ def _check_columns(file: Source, roles: Mapping[str, str]) -> None:
                 f"With a model column, only one column can be the output, not all of: {listing(outputs)}."
             )
     for name in (name for name in header if roles[name] == "reference"):
-        if all(isinstance(cell, str) and _PRINTED_LIST.fullmatch(cell) for cell in file.table.column(name)):
+        if all(isinstance(cell, str) and _PRINTED_LIST.fullmatch(cell) for cell in file.table.columns[name].distinct()):
             raise InvalidInput(
                 f"Each cell of '{name}' is a list of references written as one text. "
                 "Give each reference a column of its own, or save the table as JSON Lines or Parquet."

@@ -11,7 +11,8 @@ from evalcore.formats.bundle import as_time
 from evalcore.protocols.tables import is_blank
 
 _DAY_AND_MONTH = re.compile(r"(?<![\d:/.-])(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?![\d:])")
-_EPOCH = re.compile(r"(\d{9,10})(\d{3}|\.\d*)?")
+# Since 1970, or as a spreadsheet counts days.
+_COUNTED = re.compile(r"(?=\d{5})(?:\d{9,10}(?:(?P<milliseconds>\d{3})|\.\d*)?|(?P<days>[3-6]\d{4}(?:[.,]\d+)?))")
 # Mechanical Turk writes Pacific time. Most other abbreviations stand for several zones.
 _HOURS = {"UTC": 0, "GMT": 0, "Z": 0, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2}
 _DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))
@@ -30,9 +31,9 @@ class Dates:
         if cell is None or is_blank(cell):
             return None
         typed = cell.strip()
-        if epoch := _EPOCH.fullmatch(typed):
-            return as_time(float(typed) / (1000 if (epoch[2] or "").isdecimal() else 1))
-        if re.fullmatch(r"[3-6]\d{4}([.,]\d+)?", typed):  # a spreadsheet's count of days
+        if counted := _COUNTED.fullmatch(typed):
+            if not counted["days"]:
+                return as_time(float(typed) / (1000 if counted["milliseconds"] else 1))
             return datetime(1899, 12, 30) + timedelta(seconds=round(86_400 * float(typed.replace(",", "."))))
         try:
             moment = self._parse(typed)

@@ -1,10 +1,10 @@
 """A text file as UTF-8 bytes. One string of a large file would take up to four times its size."""
 
 import re
-from io import BytesIO
 from itertools import islice
 
 from evalcore.errors import InvalidInput
+from evalcore.formats.content import Content
 
 UTF8 = "utf-8"
 _CODE_PAGES = {
@@ -14,14 +14,14 @@ _CODE_PAGES = {
 }  # fmt: skip
 
 
-def encoding_of(data: bytes, language: str) -> str:
+def encoding_of(content: Content, language: str) -> str:
     """Among all encodings a short file is easily misjudged, so only Unicode and its languages' code pages compete."""
-    if _is_mostly_utf8(data):
+    if _is_mostly_utf8(content):
         return UTF8
     from charset_normalizer import from_bytes
     from charset_normalizer.utils import any_specified_encoding
 
-    spoken = set(re.split(r"[\W_]", language))
+    data, spoken = content.whole(), set(re.split(r"[\W_]", language))
     pages = [page for page, tags in _CODE_PAGES.items() if spoken & set(tags.split())] or ["cp1252"]
     declared = data.startswith(b"<?xml") and any_specified_encoding(data, 100)
     choices = [declared] if declared else ["utf_16", "utf_32", *pages]
@@ -31,18 +31,19 @@ def encoding_of(data: bytes, language: str) -> str:
     return match.encoding
 
 
-def _is_mostly_utf8(data: bytes) -> bool:
+def _is_mostly_utf8(content: Content) -> bool:
     """For one letter cut in half, the library would choose a code page, and that garbles all the other letters."""
-    sample = b"".join(islice((line for line in BytesIO(data) if not line.isascii()), 10_000))
+    with content.opened() as lines:
+        sample = b"".join(islice((line for line in lines if not line.isascii()), 10_000))
     sound = sample.decode(errors="ignore")
     return len(sample) - len(sound.encode()) <= len(sound) - len(sound.encode("ascii", "ignore"))
 
 
-def as_utf8(data: bytes, encoding: str) -> bytes:
-    data = data if encoding == UTF8 else decoded(data, encoding).encode(errors="replace")
-    if b"\0" in data[:4]:
+def as_utf8(content: Content, encoding: str) -> Content:
+    content = content if encoding == UTF8 else Content(decoded(content.whole(), encoding).encode(errors="replace"))
+    if b"\0" in content.start[:4]:
         raise InvalidInput("This is not text, or it is UTF-16 without its mark. Name its encoding (--encoding).")
-    return data
+    return content
 
 
 def decoded(data: bytes, encoding: str = UTF8) -> str:

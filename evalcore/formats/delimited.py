@@ -7,19 +7,23 @@ import csv
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import count, islice
+from operator import itemgetter
+
+import numpy as np
 
 from evalcore.errors import InvalidInput
 from evalcore.formats import columns, limits
+from evalcore.formats.grid import TOP, Grid
 from evalcore.formats.lines import Lines
-from evalcore.formats.table import TOP, Grid, Repeats, header_row
+from evalcore.formats.table import header_row
 
 csv.field_size_limit(limits.BYTES)
 
 
 def read(lines: Lines, separator: str | None = None, quoted: bool | None = None) -> Grid:
     separator = separator or _separator(list(islice(lines, TOP)))
-    if quoted is False or not (any('"' in line for line in lines) or _is_spaced(lines, separator)):
+    if quoted is False or not (lines.has_quotes or _is_spaced(lines, separator)):
         return _literal(lines, separator)
     try:
         grid = _quoted(lines, separator)
@@ -37,30 +41,28 @@ def _separator(top: list[str]) -> str:
         rows: list[list[str]] = []
         with suppress(csv.Error):
             rows += csv.reader((line[:10_000] for line in top), delimiter=separator)
-        width, count = next(iter(Counter(len(row) for row in rows if len(row) > 1).most_common()), (0, 0))
+        width, times = next(iter(Counter(len(row) for row in rows if len(row) > 1).most_common()), (0, 0))
         # What another separator finds inside a cell of many lines, such as a Markdown table, is only text.
         holds_lines = 0 < len(rows) < len(top) and len(rows[0]) > 1
-        return holds_lines, max((columns.known(row) for row in rows if len(row) > 1), default=0), count, width
+        return holds_lines, max((columns.known(row) for row in rows if len(row) > 1), default=0), times, width
 
     return max("\t,;|", key=fit)
 
 
 def _literal(lines: Iterable[str], separator: str) -> Grid:
-    return list(enumerate(map(Repeats().texts, (line.rstrip("\r").split(separator) for line in lines)), 1))
+    return Grid(line.rstrip("\r").split(separator) for line in lines)
 
 
 def _quoted(lines: Lines, separator: str) -> Grid:
-    spaced = _is_spaced(lines, separator)
-    reader = csv.reader((line + "\n" for line in lines), delimiter=separator, strict=True, skipinitialspace=spaced)
-    grid: Grid = []
+    spaced, numbers = _is_spaced(lines, separator), count(1)
+    reader = csv.reader(lines.with_ends(), delimiter=separator, strict=True, skipinitialspace=spaced)
     try:
-        grid.extend(enumerate(map(Repeats().texts, reader), 1))
+        return Grid(map(itemgetter(0), zip(reader, numbers, strict=False)))
     except csv.Error:
         raise InvalidInput(
-            f"Row {len(grid) + 1} has a quote that is not closed where its cell ends, or a stray line break. "
+            f"Row {next(numbers)} has a quote that is not closed where its cell ends, or a stray line break. "
             'Put quotes around the whole cell, and double those inside it ("").'
         ) from None
-    return grid
 
 
 def _is_spaced(lines: Lines, separator: str) -> bool:
@@ -82,27 +84,30 @@ def _is_regular(lines: Lines, separator: str) -> bool:
 
 
 def _means_its_quotes(lines: Lines, grid: Grid, separator: str) -> bool:
-    if len(grid) < sum(1 for _ in lines):
+    if len(grid) < len(lines):
         # A line break inside quotes, unless two stray quotes have swallowed the whole rows between them.
-        filled = [cells for _, cells in grid if any(map(str.strip, cells))]
-        header, *body = filled[header_row(filled[:TOP]) :] or [[]]
-        width = sum(not name.startswith("# ") for name in header)
         if not _is_regular(lines, separator):
             return True
-        if any(len(cells) != width for cells in body):
+        filled = np.flatnonzero(grid.filled)
+        top = list(grid.rows(filled[:TOP])) or [[]]
+        start = header_row(top)
+        width = sum(not name.startswith("# ") for name in top[start])
+        if (grid.lengths[filled[start + 1 :]] != width).any():
             return False
         body_lines = islice(_from_header(lines, separator), 1, None)
         return separator != "\t" or any(line.count("\t") + 1 != width for line in body_lines if line.strip())
-    if separator != "\t":
+    if separator != "\t" or not _is_regular(lines, separator):
         return True
-    plain = [cells for _, cells in _literal(_from_header(lines, separator), separator) if len(cells) > 1]
-    wrapped = [cell[1:-1] for cells in plain for cell in cells if cell.startswith('"')]
-    bare = [cell for cells in plain for cell in cells if not cell.startswith('"')]
-    if not wrapped or not _is_regular(lines, separator):
+    plain = _literal(_from_header(lines, separator), separator)
+    rows = np.flatnonzero(plain.lengths > 1)
+    cells = [cell for column in plain.columns for cell in column.take(rows).distinct()]
+    wrapped = [cell[1:-1] for cell in cells if cell.startswith('"')]
+    bare = [cell for cell in cells if not cell.startswith('"')]
+    if not wrapped:
         return True
     if any('"' in cell for cell in bare):
         return False
-    whole_column = len(plain) > 2 and any(all(cell.startswith('"') for cell in c) for c in zip(*plain[1:], strict=True))
+    whole_column = len(rows) > 2 and any(plain.starting(n, '"')[rows[1:]].all() for n in range(len(plain.columns)))
     # Excel also quotes every cell that has a comma.
     like_excel = all("," in cell for cell in wrapped) and not any("," in cell for cell in bare)
     return whole_column or like_excel or any('""' in cell for cell in wrapped)

@@ -148,7 +148,7 @@ def _config(file: Source, given: File | None) -> _Config:
     if not found:
         return _Config()
     with found[0].blamed():
-        limits.check(len(found[0].data), limits.CONFIGURATION, "bytes in a configuration")
+        limits.check(found[0].content.size, limits.CONFIGURATION, "bytes in a configuration")
         try:
             whole = found[0].first_object or yaml.load(found[0].text, yaml.BaseLoader)  # builds only text and lists
         except (yaml.YAMLError, RecursionError, ValueError, OverflowError):

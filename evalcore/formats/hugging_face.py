@@ -9,6 +9,7 @@ from evalcore import languages
 from evalcore.errors import InvalidInput, listing
 from evalcore.formats import columns, dataset_table, limits, locales
 from evalcore.formats.bundle import Bundle, excerpt
+from evalcore.formats.coded import Column
 from evalcore.formats.source import Source
 from evalcore.formats.table import Cell, header_of
 
@@ -21,7 +22,7 @@ def _column(file: Source) -> str | None:
 
 def recognises(file: Source) -> bool:
     name = _column(file)
-    texts = _texts(file.table.rows[0][1][file.table.header.index(name)]) if name else None
+    texts = _texts(next(file.table.columns[name].distinct())) if name else None
     return bool(texts and all(map(locales.standard, texts)))
 
 
@@ -31,15 +32,16 @@ def read(file: Source) -> Bundle:
     if name is None:
         raise InvalidInput(f"There is no column '{_COLUMN}'. The columns are: {listing(table.header, 20)}.")
     place, cells = table.header.index(name), []
-    for row in file.walk(table.rows):
-        if (texts := _texts(row[place])) is None:
-            raise InvalidInput(f"Its translation is not an object of texts by language: {excerpt(str(row[place]))}.")
+    for row in file.walk(table.only([name])):
+        if (texts := _texts(row[name])) is None:
+            raise InvalidInput(f"Its translation is not an object of texts by language: {excerpt(str(row[name]))}.")
         cells.append(texts)
     spoken = sorted({tag for texts in cells for tag in texts})
     source, target = _direction(file, spoken)
-    table.header = header_of([*table.header[:place], "source", "reference", *table.header[place + 1 :]])
-    for (_, row), texts in zip(table.rows, cells, strict=True):
-        row[place : place + 1] = texts.get(source), texts.get(target)
+    header, own = table.header, list(table.columns.values())
+    header[place : place + 1] = "source", "reference"
+    own[place : place + 1] = (Column.of(texts.get(side) for texts in cells) for side in (source, target))
+    table.columns = dict(zip(header_of(header), own, strict=True))
     bundle = dataset_table.read(file)
     bundle.format, bundle.roles = "hugging-face", {}
     if others := [tag for tag in spoken if tag not in (source, target)]:

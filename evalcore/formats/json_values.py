@@ -8,15 +8,17 @@ from typing import Any
 
 from evalcore.errors import InvalidInput, listing
 from evalcore.formats import limits
-from evalcore.formats.table import Repeats
 
 _SPACE = re.compile(r"\s*")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
-def _unique(repeats: Repeats, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    cells = repeats.shared(chain.from_iterable(pairs))
-    found = dict(zip(cells[::2], cells[1::2], strict=True))
+def _unique(seen: dict[str, str], pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Keeps one copy of each name and text, which a long file gives again in row after row."""
+    if len(seen) > 100_000:  # more no longer fit the processor's cache
+        seen.clear()
+    first = seen.setdefault
+    found = {first(name, name): first(cell, cell) if type(cell) is str else cell for name, cell in pairs}
     if len(found) < len(pairs):
         names = [name for name, _ in pairs]
         twice = next(name for name, kept in zip(names, [*found, None], strict=False) if name != kept)
@@ -26,7 +28,7 @@ def _unique(repeats: Repeats, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def read(text: str) -> list[tuple[int, Any]]:
     """Each top-level value, with the line that it starts on."""
-    unique = partial(_unique, Repeats())
+    unique = partial(_unique, {})
     decoder = json.JSONDecoder(
         parse_float=str, parse_int=str, parse_constant=lambda _: None, object_pairs_hook=unique, strict=False
     )

@@ -99,7 +99,7 @@ def _answer_columns(
 ) -> tuple[dict[str, NDArray[Any]], NDArray[Any]]:
     """The cells that the protocol writes, with `...` where a row has none; and each screen's number of rows."""
     alike = np.arange(len(starts))
-    if table.writes_answer_alone:
+    if table.answer_stands_alone:
         _, examples, alike = np.unique(records["answer"].cat.codes, return_index=True, return_inverse=True)
         records, starts = records.iloc[examples], np.arange(len(examples))
     columns: dict[str, list[object]] = {}

@@ -7,8 +7,9 @@ from evalcore.errors import InvalidInput, listing
 from evalcore.formats import attributes, columns, segment_names, side_by_side
 from evalcore.formats import column_contents as contents
 from evalcore.formats.bundle import Bundle, Part, Segment, as_name, comparable, excerpt
+from evalcore.formats.coded import Codes, Column, firsts, groups, how_many, is_determined
 from evalcore.formats.source import Source
-from evalcore.formats.table import Cell, Table
+from evalcore.formats.table import Table
 from evalcore.protocols.tables import tables
 
 # Only these say something that importing must not hide.
@@ -104,9 +105,9 @@ def complete(bundle: Bundle, stored: Stored) -> dict[str, str]:
     names = names or segment_names.by_output(table, roles)
     bundle.has_ids = names.are_ids
     if free := [name for name in header if name not in roles]:
-        people = next((table.column(name) for name in roles if roles[name] == "evaluator"), [""] * len(table.rows))
+        people = table.only(name for name in roles if roles[name] == "evaluator").alike()
         segments = segment_names.segment_keys(table, roles, names)
-        found = attributes.guess(table, free, segments, [*map(str, people)], is_own_export=bool(bundle.preset))
+        found = attributes.guess(table, free, segments, people, is_own_export=bool(bundle.preset))
         bundle.notes += [] if bundle.preset else table.tidy(found)
         roles |= found
     bundle.roles = {name: roles.get(name, columns.IGNORE) for name in header}
@@ -114,25 +115,20 @@ def complete(bundle: Bundle, stored: Stored) -> dict[str, str]:
     return {name: role for name, role in roles.items() if role != columns.IGNORE}
 
 
-def _add_column(table: Table, roles: dict[str, str], role: str, values: list[Cell]) -> None:
+def _add_column(table: Table, roles: dict[str, str], role: str, values: Column) -> None:
     """Or replaces the column that has this role."""
-    name = next((name for name in roles if roles[name] == role), None)
-    place = table.header.index(name) if name else len(table.header)
-    if name is None:
-        table.header.append(f" {role}")  # no heading starts with a space
-        roles[table.header[-1]] = role
-    for (_, cells), value in zip(table.rows, values, strict=True):
-        cells[place : place + 1] = [value]
+    name = next((name for name in roles if roles[name] == role), f" {role}")  # no heading starts with a space
+    table.columns[name], roles[name] = values, role
 
 
-def _models(bundle: Bundle, stored: Stored) -> list[Cell]:
+def _models(bundle: Bundle, stored: Stored) -> Column:
     """Each row's model: the one that the user named, or that has its output in the dataset, or else a stand-in."""
     file, table, roles = bundle.file, bundle.file.table, bundle.roles
     output = next((name for name in roles if roles[name] == "output"), None)
     name = file.reading.model_name
     if not name:
         segments = [segment for part in _parts(bundle) for segment in stored(part).values()]
-        if output and (found := _by_output(table.column(output), segments)):
+        if output and (found := _by_output(table.columns[output], segments)):
             bundle.notes.append("No column names the model, so each output was looked up in the dataset.")
             return found
         known = {model for segment in segments for model in segment.outputs}
@@ -141,7 +137,7 @@ def _models(bundle: Bundle, stored: Stored) -> list[Cell]:
                 f"No column holds the model. The columns are: {listing(table.header, 20)}. Say which it is "
                 "(--column NAME=model), or name the one model that was judged (--model-name NAME)."
             )
-        _check_no_column_names_models(table, roles, ())
+        _check_no_column_names_models(table, roles, None)
         name = output or known.pop()
         bundle.notes.append(
             f"No column names the model, so all judgments are of one model, called '{name}'. "
@@ -149,40 +145,42 @@ def _models(bundle: Bundle, stored: Stored) -> list[Cell]:
         )
     bundle.unnamed_model = as_name(name, "model")
     is_optional = output and tables()[bundle.protocol or ""].model_optional
-    outputs = table.column(output) if output and is_optional else [True] * len(table.rows)
-    return [bundle.unnamed_model if text else "" for text in outputs]
+    if output and is_optional:
+        return table.columns[output].map(lambda text: bundle.unnamed_model if text else "")
+    return Column.constant(bundle.unnamed_model, len(table))
 
 
 def _parts(bundle: Bundle) -> set[Part]:
-    table = bundle.file.table
-    own = {role: table.column(name) for name, role in bundle.roles.items() if role in segment_names.PART}
-    rows = {tuple(cell if isinstance(cell, str) else None for cell in row) for row in zip(*own.values(), strict=True)}
-    return {bundle.part_of(dict(zip(own, row, strict=True))) for row in rows or [()]}
+    roles = bundle.roles
+    own = bundle.file.table.only(name for name, role in roles.items() if role in segment_names.PART)
+    rows = map(dict.items, own.take(firsts(own.alike())).rows())
+    return {bundle.part_of({roles[name]: cell for name, cell in row if isinstance(cell, str)}) for row in rows}
 
 
-def _by_output(outputs: list[Cell], segments: Collection[Segment]) -> list[Cell]:
-    """Empty unless the dataset has every one of the outputs."""
+def _by_output(column: Column, segments: Collection[Segment]) -> Column | None:
+    """None unless the dataset has every one of the outputs."""
     owners: dict[str, set[str]] = defaultdict(set)
     for segment in segments:
         for model, text in segment.outputs.items():
             if text is not None:
                 owners[comparable(text)].add(model)
+    outputs = list(column.distinct())
     found = [owners.get(comparable(text)) if isinstance(text, str) else None for text in outputs]
     candidates = [models for models in found if models]
-    if len(candidates) < len(outputs):
-        return []
+    if len(candidates) < len(outputs) or not outputs:
+        return None
     if len(common := set.intersection(*candidates)) == 1:
-        return [*common] * len(outputs)
+        return Column.constant(common.pop(), len(column))
     for text, models in zip(outputs, candidates, strict=True):
         if len(models) > 1:
             raise InvalidInput(
                 f"No column names the model, and {excerpt(text)} is the output of several: {listing(sorted(models))}. "
                 "Add a column 'model', or name the one model that was judged (--model-name NAME)."
             )
-    return [next(iter(models)) for models in candidates]
+    return column.replaced(next(iter(models)) for models in candidates)
 
 
-def _check_no_column_names_models(table: Table, roles: Mapping[str, str], inputs: Collection[object]) -> None:
+def _check_no_column_names_models(table: Table, roles: Mapping[str, str], inputs: Codes | None) -> None:
     """Pooling several models as one would be a wrong result. `inputs` has each row's, if some have several outputs."""
     output = next((name for name in roles if roles[name] == "output"), None)
     for name in (name for name in table.header if name not in roles):
@@ -190,13 +188,10 @@ def _check_no_column_names_models(table: Table, roles: Mapping[str, str], inputs
         if not contents.is_text(cells) or contents.is_sentences(cells) or len(set(cells)) < 2:
             continue
         tells_apart = False
-        if inputs and output:
-            values, texts = ([*map(str, table.column(own))] for own in (name, output))
-            outputs = len(set(zip(inputs, texts, strict=True)))
-            tells_apart = len(set(zip(inputs, values, texts, strict=True))) == len(
-                set(zip(inputs, values, strict=True))
-            )
-            tells_apart &= len(set(values)) <= outputs
+        if inputs is not None and output:
+            values, texts = (table.columns[own].map(str).codes for own in (name, output))
+            tells_apart = is_determined(texts, groups(inputs, values))
+            tells_apart &= how_many(values) <= how_many(groups(inputs, texts))
         if tells_apart or _NAMES_A_MODEL.intersection(columns.words(name)):
             raise InvalidInput(
                 f"No column is called 'model', but '{name}' may name the models. "

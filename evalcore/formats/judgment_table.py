@@ -2,33 +2,36 @@
 
 import json
 import re
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
 
 from evalcore import protocols
 from evalcore.errors import InvalidInput, listing
-from evalcore.formats import attributes, columns, judgment_roles, limits, matching
+from evalcore.formats import attributes, columns, judgment_roles, judgment_rows, matching
 from evalcore.formats.bundle import Bundle, Judgment, Part, Segment, as_name, as_text
+from evalcore.formats.coded import Column, Places, firsts, groups
 from evalcore.formats.dataset_table import describe
 from evalcore.formats.dates import Dates
 from evalcore.formats.judgment_roles import KEPT_ORIGINS
 from evalcore.formats.judgment_roles import Stored as Stored
+from evalcore.formats.judgment_rows import Screens
+from evalcore.formats.occasions import SECONDS, TIME, Occasions, packed
 from evalcore.formats.source import Source
 from evalcore.formats.table import trimmed
-from evalcore.formats.table_writers import unguarded
 from evalcore.protocols.base import Json
-from evalcore.protocols.mqm.table import CLEAN, NO_ERROR
 from evalcore.protocols.tables import JudgmentTable, Row, amount, tables
-from evalcore.text import fold
+from evalcore.store.bulk import release_memory
 
 PURPOSES = ("test", "practice", "calibration", "control", "qualification")
 CONTROLS = ("repeat", "damaged", "reference", "companion", "intact")
-_ATTRIBUTES = (attributes.OF_SEGMENT, attributes.OF_EVALUATOR)
-_OUTPUT = ("dataset", "language", "source_language", "target_language", "segment", "model")
-_IDENTITY = (*_OUTPUT, "evaluator")
-# Every role that `_Screens._subject` reads.
-_SUBJECT = (*_OUTPUT, "purpose", "control", "document", "translator", "source", "reference", "output")
-_REMEMBERED = 100_000
+# The roles that say what a screen shows, beside the segment's attributes.
+_SUBJECT = (
+    *judgment_rows.OUTPUT, "purpose", "control", "document", "translator", "source", "reference", "output",
+    "adjudication",
+)  # fmt: skip
 
 
 def read(file: Source, protocol: str | None, evaluator: str | None, stored: Stored) -> Bundle:
@@ -39,25 +42,16 @@ def read(file: Source, protocol: str | None, evaluator: str | None, stored: Stor
     table = _checked(bundle, evaluator)
     roles = judgment_roles.complete(bundle, stored)
     bundle.notes += file.table.left_out(name for name, role in bundle.roles.items() if role == columns.IGNORE)
-    reader = _Screens(bundle, table, roles, evaluator)
-    screens = _screens(bundle, table, roles)
-    if table.row_per_error:
-        bundle.notes += _unmarked(file, table, screens)
-    known = _stored_segments(bundle, screens, stored)
-    has_adjudications = "adjudication" in roles.values()
-    for rows in file.drain(screens, "Checking"):
-        if known and ("output" not in rows[0] or "source" not in rows[0]):
-            segment = known.get((bundle.part_of(rows[0]), trimmed(rows[0].get("segment", ""))))
-            rows = [_with_texts(row, segment) for row in rows]
-        bundle.judge(judgment := reader.judgment(rows))
-        if (
-            has_adjudications
-            and judgment.purpose == "test"
-            and judgment.segment
-            and (model := judgment.judged[0].model)
-        ):
-            cells = filter(None, (row.get("adjudication", "").strip() for row in rows))
-            bundle.adjudications += [(judgment.row, judgment.segment, model, cell) for cell in cells]
+    screens = judgment_rows.screens(bundle, table, roles)
+    names, numbers, examples = screens.first("evaluator"), screens.numbers, _Examples(bundle, table, roles)
+    evaluators = names.replaced(as_name(name or evaluator, "evaluator") for name in file.distinct(names, numbers))
+    _describe_evaluators(bundle, screens, evaluators, attributes.names(roles, attributes.OF_EVALUATOR))
+    origins = screens.first("origin").map(lambda origin: origin if origin in KEPT_ORIGINS else None)
+    times, shared = _times(file, screens), screens.first("shared_judgment")
+    screens = screens.only((*examples.about, *table.columns))  # the times, which never repeat, took most of the memory
+    release_memory()
+    shown, answered = examples.read(screens, evaluators, stored)
+    bundle.occasions = Occasions(numbers, shown, answered, evaluators, *times, origins, shared)
     bundle.sort_numbered()
     return bundle
 
@@ -84,7 +78,9 @@ def _checked(bundle: Bundle, evaluator: str | None) -> JudgmentTable:
 
 
 def _check_separators(file: Source, roles: Mapping[str, str]) -> None:
-    cells = [cell for name in roles if roles[name] in ("score", "seconds") for cell in file.table.column(name)]
+    cells = [
+        cell for name in roles if roles[name] in ("score", "seconds") for cell in file.table.columns[name].distinct()
+    ]
     typed = [cell.strip() for cell in cells if isinstance(cell, str)]
     grouped = next((cell for cell in typed if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", cell)), None)
     if grouped and any("," in cell for cell in typed):
@@ -93,13 +89,12 @@ def _check_separators(file: Source, roles: Mapping[str, str]) -> None:
         )
 
 
-def _stored_segments(
-    bundle: Bundle, screens: list[tuple[int, list[Row]]], stored: Stored
-) -> dict[tuple[Part, str], Segment]:
+def _stored_segments(bundle: Bundle, screens: Screens, stored: Stored) -> dict[tuple[Part, str], Segment]:
     """A file may leave the texts to a dataset that is already there. Spans and post-edits need them."""
-    parts = {
-        bundle.part_of(rows[0]) for rows in bundle.file.walk(screens) if not {"source", "output"} <= rows[0].keys()
-    }
+    texts = screens.table.columns
+    if all(role in texts and None not in texts[role].distinct() for role in ("source", "output")):
+        return {}
+    parts = {bundle.part_of(row) for row, *_ in bundle.file.walk(screens) if not {"source", "output"} <= row.keys()}
     if not any(map(stored, parts)):
         return {}
     for row, *_ in bundle.file.walk(screens):
@@ -128,110 +123,34 @@ def _read_preset(bundle: Bundle) -> None:
     """Evalcore's own exports say how they were scored."""
     table = bundle.file.table
     if "preset" in table.header:
-        presets = {as_text(cell).strip() for cell in table.column("preset") if cell}
+        presets = {as_text(cell).strip() for cell in table.columns["preset"].distinct() if cell}
         if len(presets) > 1:
             raise InvalidInput(f"The rows have different presets: {listing(sorted(presets))}. Import each by itself.")
         bundle.preset = presets.pop() if presets else None
     if bundle.preset and "settings" in table.header:
         try:
-            bundle.settings = dict(json.loads(next(filter(None, table.column("settings")), "{}")))
+            bundle.settings = dict(json.loads(next(filter(None, table.columns["settings"].distinct()), "{}")))
         except (ValueError, TypeError, RecursionError):
             raise InvalidInput("The column 'settings' was changed. Export the file again, or remove it.") from None
 
 
-def _rows(bundle: Bundle, table: JudgmentTable, roles: dict[str, str]) -> Iterator[Row]:
-    file = bundle.file
-    spread = [name for name, role in roles.items() if role == table.spread]
-    if len(spread) == 1 and (table.row_key in roles.values() or columns.key(spread[0]) not in table.spread_names):
-        spread = []
-    several = (*spread, *(name for name, role in roles.items() if role in _ATTRIBUTES))
-    roles = roles | {name: f"={name}" for name in several}
-    guarded = bundle.preset is not None and file.container not in ("xlsx", "json", "parquet")
-    lacking = {role: "" for role in table.required if role not in roles.values()}
-    for row in file.named_rows(roles):
-        if not _is_plain(row, guarded):
-            row = {role: _text(cell, role, guarded) for role, cell in row.items() if cell is not None}
-            row |= {role: "" for role in table.required if role not in row}
-        row |= lacking
-        if spread:
-            each = [row | {str(table.row_key): name, str(table.spread): row.get(f"={name}", "")} for name in spread]
-            yield from [one for one in each if not table.is_blank(one)] or [row]
-        else:
-            yield row
+def _describe_evaluators(bundle: Bundle, screens: Screens, evaluators: Column, names: Mapping[str, str]) -> None:
+    own = screens.only(f"={column}" for column in names)
+    chosen = firsts(groups(evaluators.codes, own.alike()))
+    for rows, evaluator in zip(bundle.file.walk(own.take(chosen)), evaluators.take(chosen), strict=True):
+        for row in rows:
+            values = {name: trimmed(row.get(f"={column}", "")) for column, name in names.items()}
+            attributes.add_of_evaluator(bundle.evaluator_attributes.setdefault(evaluator, {}), evaluator, values)
 
 
-def _is_plain(row: Row, guarded: bool) -> bool:
-    """Whether `_text` would leave every cell as it is, which is far quicker to tell of a whole row."""
-    try:
-        cells = "\0".join(("", *row.values()))
-    except TypeError:
-        return False
-    return len(cells) <= limits.TEXT and not (guarded and "\0'" in cells)
-
-
-def _text(cell: object, role: str, guarded: bool) -> str:
-    if role == "reference" and isinstance(cell, list):
-        cell = cell[0] if cell else ""
-    return unguarded(as_text(cell)) if guarded else as_text(cell)
-
-
-def _screens(bundle: Bundle, table: JudgmentTable, roles: dict[str, str]) -> list[tuple[int, list[Row]]]:
-    """The rows of each answer, wherever they stand, with the number of the first."""
-    varying = ("model", "control") if table.row_per_output else ()
-    identity = (*_IDENTITY, "judgment", "purpose", "control", *["opponent"] * table.compares)
-    named = [role for role in identity if role in roles.values() and role not in varying]
-    main = _main_criterion(bundle, roles)
-    screens: list[tuple[int, list[Row]]] = []
-    latest: dict[tuple[str, ...], list[Row]] = {}
-    blank, again = [], []
-    for row in _rows(bundle, table, roles):
-        if table.is_blank(row):
-            blank.append(bundle.file.row)
-            continue
-        if table.compares:
-            criterion = row.get("criterion", "").strip()
-            row = {**row, "criterion": "" if criterion == main else criterion}
-        key = tuple([row.get(role, "").strip() for role in named])
-        rows = latest.get(key)
-        if rows and not table.continues(rows, row):
-            again += [bundle.file.row] * (table.row_per_output or not table.compares)
-            rows = None
-        if rows is None:
-            rows = latest[key] = []
-            screens.append((bundle.file.row or 0, rows))
-        rows.append(row)
-        limits.check(len(rows), limits.ANSWER_ROWS, "rows for one answer")
-    if blank:
-        bundle.notes.append(f"Rows left out, as they hold no answer ({len(blank):,}): {listing(blank, 5)}.")
-    if again:
-        bundle.notes.append(
-            f"Rows in which an evaluator answers again for the same output ({len(again):,}): {listing(again, 5)}. "
-            "Each answer counts."
-        )
-    return screens
-
-
-def _main_criterion(bundle: Bundle, roles: Mapping[str, str]) -> str:
-    """The one with no name, or else "overall", or else the first."""
-    cells = (cell for name in roles if roles[name] == "criterion" for cell in bundle.file.table.column(name))
-    names = list(dict.fromkeys(as_text(cell).strip() if cell else "" for cell in cells))
-    main = min(names, key=lambda name: (name != "", fold(name) != "overall"), default="")
-    if main and len(names) > 1:
-        bundle.notes.append(f"The criterion '{main}' is taken as the main question, which decides the verdict.")
-    return main
-
-
-def _unmarked(file: Source, table: JudgmentTable, screens: list[tuple[int, list[Row]]]) -> list[str]:
-    """An empty row is a clean output, unless the sheet has a word for those: then it may be one not yet judged."""
-    empty = [n for n, rows in screens if not any(row[role].strip() for row in rows for role in table.required)]
-    marks = {row[role] for _, rows in screens for row in rows for role in table.required}
-    if empty and any(fold(mark) in CLEAN for mark in marks):
-        file.row = empty[0]
-        raise InvalidInput(
-            f"It names no error, but neither does it say {NO_ERROR} as other rows do. "
-            f"Write {NO_ERROR}, or remove the row if the output was not judged."
-        )
-    return [f"Rows that name no error, and count as faultless ({len(empty):,}): {listing(empty, 5)}."] if empty else []
+def _times(file: Source, screens: Screens) -> tuple[pa.Array, pa.Array]:
+    """How long each judgment took, and when it was made."""
+    numbers, seconds, times = screens.numbers, screens.first("seconds"), screens.first("submitted_at")
+    dates = Dates(screens.table.columns.get("submitted_at", times).distinct())
+    return (
+        packed((amount(cell, "time") for cell in file.distinct(seconds, numbers)), SECONDS).take(seconds.codes),
+        packed(map(dates.read, file.distinct(times, numbers)), TIME).take(times.codes),
+    )
 
 
 class _Subject(NamedTuple):
@@ -246,42 +165,43 @@ class _Subject(NamedTuple):
     output: str | None
 
 
-class _Screens:
-    """Makes a judgment of each screen's rows."""
+class _Examples:
+    """Reads the first judgment of each different screen, and the first with each different answer."""
 
-    def __init__(self, bundle: Bundle, table: JudgmentTable, roles: dict[str, str], evaluator: str | None) -> None:
-        self.bundle, self.table, self.evaluator = bundle, table, evaluator
+    def __init__(self, bundle: Bundle, table: JudgmentTable, roles: dict[str, str]) -> None:
+        self.bundle, self.table = bundle, table
         self.baseline = protocols.from_preset(table.preset([])).baseline
-        self.of_segment, self.of_evaluator = (attributes.names(roles, role) for role in _ATTRIBUTES)
-        times = (name for name, role in roles.items() if role == "submitted_at")
-        self.dates = Dates(cell for name in times for cell in bundle.file.table.column(name))
-        self._about = [role for role in _SUBJECT if role in (*roles.values(), "source", "output")]
-        self._subjects: dict[Hashable, _Subject] = {}
+        self.known: dict[tuple[Part, str], Segment] = {}
+        self.attributes = {f"={c}": name for c, name in attributes.names(roles, attributes.OF_SEGMENT).items()}
+        self.about = (*_SUBJECT, *self.attributes)
 
-    def judgment(self, rows: list[Row]) -> Judgment:
-        bundle, table, row = self.bundle, self.table, rows[0]
-        if len(self._subjects) > _REMEMBERED:
-            self._subjects.clear()
-        key = tuple([tuple(map(each.get, self._about)) for each in rows])
-        subject = self._subjects.get(key) or self._subjects.setdefault(key, self._subject(rows))
-        part, segment, purpose, control, texts, model, output = subject
-        evaluator = as_name(row.get("evaluator") or self.evaluator, "evaluator")
-        if self.of_segment or self.of_evaluator:
-            self._describe(rows, segment, evaluator)
-        return Judgment(
-            bundle.file.row,
-            part,
-            segment,
-            evaluator,
-            table.read(rows, model, output),
-            purpose,
-            control,
-            texts,
-            amount(row.get("seconds"), "time"),
-            self.dates.read(row.get("submitted_at")),
-            row["origin"] if row.get("origin") in KEPT_ORIGINS else None,
-            row.get("shared_judgment"),
-        )
+    def read(self, screens: Screens, evaluators: Column, stored: Stored) -> tuple[Places, Places]:
+        """For each screen, the example that shows the same, and the one that answers the same."""
+        bundle, table, about = self.bundle, self.table, self.about
+        subjects, answers = screens.only(about).alike(), screens.only(table.columns).alike()
+        self.known = _stored_segments(bundle, screens.only(about).take(firsts(subjects)), stored)
+        kinds = (subjects, answers) if table.answer_stands_alone else (groups(subjects, answers),) * 2
+        chosen = np.union1d(*map(firsts, kinds))
+        examples = bundle.file.walk(screens.take(chosen), "Checking")
+        seen: list[_Subject] = []
+        for rows, place, evaluator in zip(examples, subjects[chosen].tolist(), evaluators.take(chosen), strict=True):
+            rows = self._with_texts(rows) if self.known else rows
+            if place == len(seen):
+                seen.append(self._subject(rows))
+            part, segment, purpose, control, texts, model, output = seen[place]
+            judged = table.read(rows, model, output)
+            bundle.judge(Judgment(bundle.file.row, part, segment, evaluator, judged, purpose, control, texts))
+            if purpose == "test" and segment and (model := judged[0].model):
+                cells = filter(None, (row.get("adjudication", "").strip() for row in rows))
+                bundle.adjudications += [(bundle.file.row, segment, model, cell) for cell in cells]
+        shown, answered = (np.searchsorted(chosen, firsts(codes)).astype(np.int32)[codes] for codes in kinds)
+        return shown, answered
+
+    def _with_texts(self, rows: list[Row]) -> list[Row]:
+        if "output" in rows[0] and "source" in rows[0]:
+            return rows
+        segment = self.known.get((self.bundle.part_of(rows[0]), trimmed(rows[0].get("segment", ""))))
+        return [_with_texts(row, segment) for row in rows]
 
     def _subject(self, rows: list[Row]) -> _Subject:
         bundle, table, row = self.bundle, self.table, rows[0]
@@ -293,6 +213,7 @@ class _Screens:
             segment = bundle.segment(row.get("segment"), part)
             for each in rows:
                 describe(segment, each)
+                segment.add_attributes({name: each.get(column) for column, name in self.attributes.items()})
             segment.add_references([row.get("reference")])
         else:
             texts = {role: row[role] for role in ("source", "reference", "output") if row.get(role)}
@@ -308,14 +229,6 @@ class _Screens:
             for each in rows[1:]:
                 segment.add_output(model, each.get("output") or None)
         return _Subject(part, segment, purpose, control, texts, model, output)
-
-    def _describe(self, rows: list[Row], segment: Segment | None, evaluator: str) -> None:
-        known = self.bundle.evaluator_attributes.setdefault(evaluator, {})
-        for row in rows:
-            if segment:
-                segment.add_attributes({name: row.get(f"={column}") for column, name in self.of_segment.items()})
-            values = {name: trimmed(row.get(f"={column}", "")) for column, name in self.of_evaluator.items()}
-            attributes.add_of_evaluator(known, evaluator, values)
 
 
 def _choice(row: Mapping[str, str], role: str, choices: tuple[str, ...]) -> str | None:

@@ -37,8 +37,8 @@ def texts(file: Source, what: str, bundle: Bundle) -> list[tuple[Segment, str]]:
         roles[free[0]] = what
     columns.require(header, roles, what)
     file.notes += [f"{file.name}: {note}" for note in file.table.left_out(n for n in header if n not in roles)]
-    if len(header) == 1 and len(file.table.rows) == len(segments):
-        return list(zip(segments, (as_text(cell or "") for cell in file.table.column(header[0])), strict=True))
+    if len(header) == 1 and len(file.table) == len(segments):
+        return list(zip(segments, (as_text(cell or "") for cell in file.table.columns[header[0]]), strict=True))
     if "segment" not in roles.values():
         columns.require(header, roles, "source")
     rows = Bundle(file, "table")

@@ -41,7 +41,7 @@ def read(bundle: Bundle, metric: str | None, model: str | None) -> list[Score]:
 
 def _has_header(bundle: Bundle) -> bool:
     return any(
-        columns.known(cells) for _, cells in bundle.file.grid[:5] if len(cells) > 1 and not NUMBER.fullmatch(cells[-1])
+        columns.known(cells) for cells in bundle.file.grid.top[:5] if len(cells) > 1 and not NUMBER.fullmatch(cells[-1])
     )
 
 
@@ -150,6 +150,5 @@ def _table(bundle: Bundle, metric: str | None, model: str | None) -> Iterator[Sc
 def _holds_numbers(name: str, bundle: Bundle) -> bool:
     if name.startswith(("(column ", "Unnamed", "__index")):
         return False
-    return any(
-        isinstance(cell, str) and NUMBER.fullmatch(cell.strip()) for cell in bundle.file.table.column(name)[:100]
-    )
+    cells = bundle.file.table.columns[name].take(slice(100))
+    return any(isinstance(cell, str) and NUMBER.fullmatch(cell.strip()) for cell in cells)

@@ -4,9 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 
+import numpy as np
+
 from evalcore.errors import listing
 from evalcore.formats import column_contents as contents
 from evalcore.formats import columns, limits
+from evalcore.formats.coded import Column
 from evalcore.formats.source import Source
 from evalcore.formats.table import Table, header_of
 
@@ -110,19 +113,18 @@ def _stack(
     """Rebuilds the table, and returns each stem's column. Without a column of models, each is named after its own."""
     table = file.table
     stacked = {name for names in families.values() for name in names.values()}
-    shared = [index for index, name in enumerate(table.header) if name not in stacked]
-    header = [table.header[index] for index in shared]
-    names = {stem: stem if stem not in header else f"{stem} (of each output)" for stem in families}
-    limits.check(len(table.rows) * len(labels) * (len(header) + len(names)), limits.CELLS, "cells")
-    places = {label: [table.header.index(family[label]) for family in families.values()] for label in labels}
-    models = {label: [label if len(label) > 2 else name] for label, name in (named_after or {}).items()}
-    table.rows = [
-        (number, [cells[index] for index in (*shared, *own)] + models.get(label, []))
-        for number, cells in table.rows
-        for label, own in places.items()
-        if any(cells[index] for index in own)
-    ]
-    table.header = header_of([*header, *names.values(), *["model"] * bool(models)])
+    shared = [name for name in table.header if name not in stacked]
+    names = {stem: stem if stem not in shared else f"{stem} (of each output)" for stem in families}
+    limits.check(len(table) * len(labels) * (len(shared) + len(names)), limits.CELLS, "cells")
+    own = [Column.interleaved([table.columns[family[label]] for label in labels]) for family in families.values()]
+    is_filled = np.any([column.where(bool) for column in own], axis=0)
+    if named_after:
+        models = (label if len(label) > 2 else named_after[label] for label in labels)
+        own.append(Column.interleaved([Column.constant(model, len(table)) for model in models]))
+    rows = table.only(shared).take(np.arange(len(table)).repeat(len(labels))[is_filled])
+    header = header_of([*shared, *names.values(), *["model"] * bool(named_after)])
+    cells = [*rows.columns.values(), *(column.take(is_filled) for column in own)]
+    table.columns, table.numbers = dict(zip(header, cells, strict=True)), rows.numbers
     groups = [listing(family[label] for family in families.values()) for label in labels]
     file.notes.append(f"Each row holds several outputs, which were read one by one: {'; '.join(groups)}.")
     return names

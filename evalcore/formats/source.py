@@ -4,25 +4,24 @@ import glob
 import hashlib
 import posixpath
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
-from io import BytesIO
-from operator import itemgetter
 from pathlib import Path, PurePosixPath
-from typing import Any, TypeVar
-
-import pyarrow as pa
+from typing import Any, Protocol, TypeVar
 
 from evalcore.errors import InvalidInput, listing
-from evalcore.formats import archives, decoding, delimited, json_values, language_names, limits, table
+from evalcore.formats import archives, decoding, delimited, json_values, language_names, table
+from evalcore.formats.coded import Column, Places, firsts
+from evalcore.formats.content import Content
+from evalcore.formats.grid import Grid
 from evalcore.formats.lines import Lines, tidied
-from evalcore.formats.table import Cell, Grid, Table
+from evalcore.formats.table import Cell, Table
 from evalcore.store.operation import Progress, quietly
 
-T = TypeVar("T")
+T = TypeVar("T", covariant=True)
 CONTAINERS = ("csv", "tsv", "tsv-quoted", "tsv-unquoted", "xlsx", "json", "jsonl", "parquet")
 
 
@@ -54,6 +53,12 @@ class Reading:
         self.language = language_names.normalise(self.language) if self.language else None
 
 
+class Numbered(Protocol[T]):
+    def __len__(self) -> int: ...
+
+    def __iter__(self) -> Iterator[tuple[int, T]]: ...
+
+
 class Located(InvalidInput):
     """Its message already names the file."""
 
@@ -76,15 +81,17 @@ class Source:
         progress(0, f"Opening {self.name}")
         with self.blamed():
             self._open(file if isinstance(file, Upload) else Path(file))
-        self._digest = hashlib.sha256(self.data).hexdigest()
+            self._hash = hashlib.sha256()
+            for block in self.content.blocks():
+                self._hash.update(block)
 
     def _open(self, file: Upload | Path) -> None:
-        self.data = b""
+        self.content = Content()
         if isinstance(file, Path) and file.is_dir():
             folder: archives.Folder | None = archives.of_directory(file)
         else:
-            self.data = archives.decompressed(file.data if isinstance(file, Upload) else archives.read_file(file))
-            folder = archives.of_archive(self.data)
+            self.content = archives.decompressed(Content(file.data if isinstance(file, Upload) else file))
+            folder = archives.of_archive(self.content)
         if folder is None:
             self.name, self._home = file.name, file.parent if isinstance(file, Path) else None
             return
@@ -92,16 +99,16 @@ class Source:
             raise InvalidInput("It holds no files.")
         wanted = [name for name in folder.names if self.reading.sheet in (name, PurePosixPath(name).name)]
         if len(chosen := wanted or folder.names) > 1:
-            self.folder, self._home, self.data, self.sheets = folder, (folder, ""), b"", folder.names
+            self.folder, self._home, self.content, self.sheets = folder, (folder, ""), Content(), folder.names
             return
-        self.name, self.data = PurePosixPath(chosen[0]).name, folder.read(chosen[0])
+        self.name, self.content = PurePosixPath(chosen[0]).name, Content(folder.read(chosen[0]))
         self._home = folder, posixpath.dirname(chosen[0])
         if wanted:
             self.reading, self.sheets = replace(self.reading, sheet=None), list(dict.fromkeys(wanted + folder.names))
 
     @property
     def digest(self) -> str:
-        return self.folder.hash.hexdigest() if self.folder else self._digest
+        return (self.folder.hash if self.folder else self._hash).hexdigest()
 
     def member(self, name: str) -> "Source":
         """One file of this folder, by its path in it."""
@@ -140,14 +147,14 @@ class Source:
         except InvalidInput as error:
             raise Located(f"{self.name}{f', row {self.row}' if self.row else ''}: {error}") from None
 
-    def walk(self, rows: Collection[tuple[int, T]], doing: str = "Reading") -> Iterator[T]:
+    def walk(self, rows: Numbered[T], doing: str = "Reading") -> Iterator[T]:
+        """Each value, while its number is the row to blame."""
         return self._visit(rows, len(rows), doing)
 
-    def drain(self, rows: list[tuple[int, T]], doing: str = "Reading") -> Iterator[T]:
-        """As `walk`, but empties the list on the way, so that a large file is in memory in one form at a time."""
-        total = len(rows)
-        rows.reverse()
-        return self._visit((rows.pop() for _ in range(total)), total, doing)
+    def distinct(self, column: Column, numbers: Places) -> Iterator[Cell]:
+        """Each different cell, while the first row that has it is to blame."""
+        rows = numbers[firsts(column.codes)]
+        return self._visit(zip(rows.data, column.distinct(), strict=True), len(rows), "Checking")
 
     def _visit(self, rows: Iterable[tuple[int, T]], total: int, doing: str) -> Iterator[T]:
         for done, (self.row, value) in enumerate(rows):
@@ -156,11 +163,14 @@ class Source:
             yield value
         self.row = None
 
+    def by_role(self, roles: Mapping[str, str]) -> Table:
+        """Hands the table over, with its columns named by their roles. Only its header stays here."""
+        found = Table({role: self.table.columns[name] for name, role in roles.items()}, self.table.numbers)
+        self.table = self.table.take(slice(0))
+        return found
+
     def named_rows(self, roles: Mapping[str, str]) -> Iterator[dict[str, Cell]]:
-        """The table's rows, by role. They can be read only once."""
-        places = {role: self.table.header.index(name) for name, role in roles.items()}
-        names, chosen = tuple(places), itemgetter(*places.values(), 0, 0)  # it gives a tuple only for two or more
-        return (dict(zip(names, chosen(cells), strict=False)) for cells in self.drain(self.table.rows))
+        return self.walk(self.by_role(roles))
 
     @property
     def stem(self) -> str:
@@ -176,9 +186,9 @@ class Source:
             return "folder"
         if self.reading.format in CONTAINERS:
             return self.reading.format.replace("jsonl", "json")
-        if self.data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        if self.content.start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             return "xlsx"
-        if self.data.startswith(b"PAR1"):
+        if self.content.start.startswith(b"PAR1"):
             return "parquet"
         return "json" if self.is_named_json or re.match(r'\{\s*["}]|\[\s*[\[\]{]', self._start) else "text"
 
@@ -189,7 +199,7 @@ class Source:
 
     @cached_property
     def _start(self) -> str:
-        return self._utf8[:20_000].decode("utf-8-sig", "replace").lstrip()
+        return self._utf8.start.decode("utf-8-sig", "replace").lstrip()
 
     def _refuse_folder(self) -> None:
         if self.folder:
@@ -199,16 +209,16 @@ class Source:
             )
 
     @cached_property
-    def _utf8(self) -> bytes:
+    def _utf8(self) -> Content:
         self._refuse_folder()
-        encoding = self.reading.encoding or decoding.encoding_of(self.data, self.reading.language or "")
+        encoding = self.reading.encoding or decoding.encoding_of(self.content, self.reading.language or "")
         if not self.reading.encoding and not encoding.startswith("utf"):
             self.notes.append(f"{self.name} is not UTF-8 and was read as {encoding}. Check its accented letters.")
-        return tidied(decoding.as_utf8(self.data, encoding))
+        return tidied(decoding.as_utf8(self.content, encoding))
 
     @property
     def text(self) -> str:
-        return decoding.decoded(self._utf8)
+        return decoding.decoded(self._utf8.whole())
 
     @cached_property
     def lines(self) -> list[str]:
@@ -238,14 +248,15 @@ class Source:
     def grid(self) -> Grid:
         """The rows of a workbook or a delimited file, before any is taken for the header."""
         if self.container in ("json", "parquet", "folder"):
-            return []
+            return Grid()
         if self.container != "xlsx":
             quoted = {"csv": True, "tsv-quoted": True, "tsv-unquoted": False}.get(self.container)
             separator = "\t" if self.container.startswith("tsv") else None
-            return delimited.read(Lines(self._utf8), separator, quoted)
+            lines = Lines(self._utf8, lambda share: self.progress(share, f"Opening {self.name}"))
+            return delimited.read(lines, separator, quoted)
         from evalcore.formats import workbook
 
-        grid, self.sheets = workbook.read(self.data, self.reading.sheet)
+        grid, self.sheets = workbook.read(self.content.whole(), self.reading.sheet)
         if len(self.sheets) > 1 and not self.reading.sheet:
             self.notes.append(f"Of the {len(self.sheets)} sheets, only '{self.sheets[0]}' was read.")
         return grid
@@ -255,35 +266,17 @@ class Source:
         """Once a file is taken for a table, its `head` is the only other form that is kept."""
         self._refuse_folder()
         if self.container == "parquet":
-            found = _parquet(self.data)
+            from evalcore.formats import parquet
+
+            found = parquet.read(self.content)
         elif self.container == "json":
             found = table.from_records(json_values.records(self.values))
         else:
             found = table.from_grid(self.grid)
-        if not found.rows:
+        if not len(found):
             raise InvalidInput("There are no rows under the header. A table needs a header row, then its rows.")
         self.notes += found.notes
         self._start = self.head
-        for name in ("data", "_utf8", "lines", "values", "grid"):
+        for name in ("content", "_utf8", "lines", "values", "grid"):
             vars(self).pop(name, None)
         return found
-
-
-def _parquet(data: bytes) -> Table:
-    import pyarrow.parquet as pq
-
-    try:
-        file = pq.ParquetFile(BytesIO(data))
-        limits.check(file.metadata.num_rows, limits.ROWS, "rows")
-        limits.check(file.metadata.num_rows * file.metadata.num_columns, limits.CELLS, "cells")
-        limits.check(file.metadata.num_columns, limits.COLUMNS, "columns")
-        rows: list[list[Cell]] = []
-        size, repeats = 0, table.Repeats()
-        for batch in file.iter_batches(1000):
-            size += batch.nbytes
-            limits.check(size, limits.BYTES, "bytes once unpacked")
-            cells = (repeats.shared(map(table.as_cell, column.to_pylist())) for column in batch.columns)
-            rows += map(list, zip(*cells, strict=True))
-    except (pa.ArrowException, OSError):
-        raise InvalidInput("The Parquet file is damaged or cut short. Copy it again.") from None
-    return Table(table.header_of(file.schema_arrow.names), list(enumerate(rows, 1)))

@@ -3,31 +3,54 @@
 import datetime as dt
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import repeat
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from evalcore.errors import InvalidInput, listing
 from evalcore.formats import columns, limits
+from evalcore.formats.coded import Cell as Cell
+from evalcore.formats.coded import Codes, Column, Places, groups
+from evalcore.formats.grid import TOP, Grid
 from evalcore.text import fold
 
-# Text; None where the file has no such cell; or a list or object from JSON or Parquet.
-Cell = Any
-Grid = list[tuple[int, list[Cell]]]  # each row with its number in the file
-TOP = 50  # the header is within this many rows
 _NAMES = ("segment", "document", "model", "evaluator", "question", "attribute", "evaluator_attribute")
 
 
 @dataclass
 class Table:
-    header: list[str]
-    rows: Grid
+    columns: dict[str, Column]
+    numbers: NDArray[Any]  # of each row in the file
     notes: list[str] = field(default_factory=list)
 
-    def column(self, name: str) -> list[Cell]:
-        index = self.header.index(name)
-        return [cells[index] for _, cells in self.rows]
+    @property
+    def header(self) -> list[str]:
+        return list(self.columns)
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __iter__(self) -> Iterator[tuple[int, dict[str, Cell]]]:
+        return zip(self.numbers.data, self.rows(), strict=True)
+
+    def rows(self) -> Iterator[dict[str, Cell]]:
+        cells = zip(*self.columns.values(), repeat(None, len(self)), strict=True)
+        return map(dict, map(zip, repeat(self.header), cells))
+
+    def take(self, rows: Places | slice) -> "Table":
+        return Table({name: column.take(rows) for name, column in self.columns.items()}, self.numbers[rows])
+
+    def only(self, names: Iterable[str]) -> "Table":
+        """Those of these columns that it has."""
+        return Table({name: self.columns[name] for name in names if name in self.columns}, self.numbers)
+
+    def alike(self) -> Codes:
+        """Equal for rows whose cells are all equal."""
+        return groups(np.zeros(len(self), np.int8), *(column.codes for column in self.columns.values()))
 
     def tidy(self, roles: Mapping[str, str]) -> list[str]:
         """Mends what typing and spreadsheets do to names, never to texts. Returns notes that say so."""
@@ -35,43 +58,20 @@ class Table:
         for name, role in roles.items():
             if role not in _NAMES:
                 continue
-            seen = Counter(cell for cell in self.column(name) if isinstance(cell, str))
+            column = self.columns[name]
+            seen = Counter({cell: times for cell, times in column.counts() if isinstance(cell, str)})
             mended = _whole_ids(seen) if role in ("segment", "evaluator") else {}
             mended = mended or ({} if role == "segment" else _commonest_spellings(seen))
             if mended:
-                index = self.header.index(name)
-                for _, cells in self.rows:
-                    cells[index] = (
-                        mended.get(cells[index], cells[index]) if isinstance(cells[index], str) else cells[index]
-                    )
+                cells = (mended.get(cell, cell) if isinstance(cell, str) else cell for cell in column.distinct())
+                self.columns[name] = column.replaced(cells)
             if visible := [f"{old!r} as {new!r}" for old, new in mended.items() if trimmed(old) != trimmed(new)]:
                 notes.append(f"In the column {name}, read {listing(visible, 3)}.")
         return notes
 
     def left_out(self, names: Iterable[str]) -> list[str]:
-        filled = [name for name in names if any(self.column(name))]
+        filled = [name for name in names if any(self.columns[name].distinct())]
         return [f"Columns left out: {listing(filled)}."] if filled else []
-
-
-class Repeats:
-    """Keeps one copy of each name and text, which a long table gives again in row after row."""
-
-    def __init__(self) -> None:
-        self._seen: dict[str, str] = {}
-
-    def shared(self, cells: Iterable[Cell]) -> list[Cell]:
-        first = self._first()
-        return [first(cell, cell) if type(cell) is str else cell for cell in cells]
-
-    def texts(self, cells: list[str]) -> list[Cell]:
-        """The same in place, where every cell is text."""
-        cells[:] = map(self._first(), cells, cells)
-        return cells
-
-    def _first(self) -> Callable[[str, str], str]:
-        if len(self._seen) > 100_000:  # a larger table no longer fits the processor's cache
-            self._seen.clear()
-        return self._seen.setdefault
 
 
 def trimmed(name: str) -> str:
@@ -120,51 +120,46 @@ def from_records(records: Sequence[tuple[int, Any]]) -> Table:
         if not isinstance(record, Mapping):
             raise InvalidInput(f'Row {number} is not an object such as {{"source": "…", "output": "…"}}.')
         names.update(dict.fromkeys(record))
-    _check_size(len(records), len(names))
-    rows = [(number, [as_cell(record.get(name)) for name in names]) for number, record in records]
-    return Table(header_of(names), rows)
+    check_size(len(records), len(names))
+    cells = (Column.of([as_cell(record.get(name)) for _, record in records]) for name in names)
+    return Table(dict(zip(header_of(names), cells, strict=True)), np.array([number for number, _ in records]))
 
 
 def from_grid(grid: Grid) -> Table:
     """Finds the header under any title, and leaves out empty rows, repeated headers and remarks."""
-    grid = [row for row in grid if any(map(str.strip, row[1]))]
-    if not grid:
+    filled = np.flatnonzero(grid.filled)
+    if not len(filled):
         raise InvalidInput("The file is empty.")
-    start = header_row([cells for _, cells in grid[:TOP]])
-    names = list(grid[start][1])
+    top = list(grid.rows(filled[:TOP]))
+    names, body = top[start := header_row(top)], filled[start + 1 :]
     while len(names) > 1 and (not names[-1].strip() or names[-1].startswith("# ")):
         names.pop()
-    _check_size(len(grid), len(names))
-    table = Table(header_of(names), [])
-    width, remarks = len(names), _remarks(grid, start, len(names))
-    _check_unbroken([row for row in grid[start + 1 :] if row[0] not in remarks])
-    for row in grid[start + 1 :]:
-        number, cells = row
-        if number in remarks or cells[:width] == names:
-            continue
-        if len(cells) != width:
-            if any(map(str.strip, cells[width:])):
-                raise InvalidInput(
-                    f"Row {number} has {len(cells)} cells, but the header names {width} columns. "
-                    "Name every column, and put quotes around a text that holds the separator."
-                )
-            cells[width:] = [""] * (width - len(cells))
-        table.rows.append(row)
-    if remarks:
-        table.notes.append(f"Rows left out as remarks, having only one cell: {listing(sorted(remarks), 5)}.")
+    check_size(len(filled), width := len(names))
+    header, is_remark = header_of(names), _remarks(grid, body, width)
+    remarks, body = body[is_remark] + grid.first, body[~is_remark]
+    _check_unbroken(grid.lengths[body], body + grid.first)
+    body = body[~grid.beginning_with(names)[body]]
+    for row in body[grid.filled_from(width)[body] > 0][:1]:
+        raise InvalidInput(
+            f"Row {row + grid.first} has {grid.lengths[row]} cells, but the header names {width} columns. "
+            "Name every column, and put quotes around a text that holds the separator."
+        )
+    table = Table(dict(zip(header, grid.columns, strict=False)), np.arange(len(grid), dtype=np.int32) + grid.first)
+    table = table.take(body)
+    if len(remarks):
+        table.notes.append(f"Rows left out as remarks, having only one cell: {listing(remarks.tolist(), 5)}.")
     return table
 
 
-def _check_unbroken(rows: Grid) -> None:
+def _check_unbroken(lengths: NDArray[Any], numbers: NDArray[Any]) -> None:
     """A line break in a text that has no quotes around it would make two segments of one."""
-    lengths = Counter(len(cells) for _, cells in rows)
-    usual = max(lengths, key=lambda length: (lengths[length], length), default=0)
-    for (_, before), (number, cells) in pairwise(rows):
-        if len(cells) < usual == len(before) + len(cells) - 1:
-            raise InvalidInput(
-                f"Row {number} looks like the rest of the row before it. Put quotes around a text that holds a line "
-                f"break, or give the row all its {usual} cells."
-            )
+    found, times = np.unique(lengths, return_counts=True)
+    _, usual = max(zip(times, found, strict=True), default=(0, 0))
+    for number in numbers[1:][(lengths[1:] < usual) & (lengths[:-1] + lengths[1:] - 1 == usual)][:1]:
+        raise InvalidInput(
+            f"Row {number} looks like the rest of the row before it. Put quotes around a text that holds a line "
+            f"break, or give the row all its {usual} cells."
+        )
 
 
 def header_row(top: Sequence[Sequence[str]]) -> int:
@@ -173,19 +168,14 @@ def header_row(top: Sequence[Sequence[str]]) -> int:
     return next(named, next((index for index, count in enumerate(filled) if 2 * count > max(filled)), 0))
 
 
-def _remarks(grid: Grid, start: int, width: int) -> set[int]:
+def _remarks(grid: Grid, body: Places, width: int) -> NDArray[np.bool_]:
     """Lone cells that are comments, a dash in place of units, or that stand apart under the table."""
-
-    def alone(cells: list[str]) -> bool:
-        return width > 1 and sum(bool(cell.strip()) for cell in cells) == 1
-
-    found = {number for number, cells in grid[start + 1 :] if cells[0].startswith("#") and alone(cells)}
-    found |= {number for number, cells in grid[start + 1 : start + 2] if cells[0] == "-" and alone(cells)}
-    end = len(grid)
-    while end - 1 > start and alone(grid[end - 1][1]):
-        end -= 1
-    if start + 1 < end < len(grid) and grid[end][0] > grid[end - 1][0] + 1:
-        found.update(number for number, _ in grid[end:])
+    alone = (grid.filled[body] == 1) & (width > 1)
+    found: NDArray[np.bool_] = alone & grid.starting(0, "#")[body]
+    found[:1] |= alone[:1] & grid.beginning_with(["-"])[body[:1]]
+    end = np.flatnonzero(~alone).max(initial=-1) + 1
+    if 0 < end < len(body) and body[end] > body[end - 1] + 1:
+        found[end:] = True
     return found
 
 
@@ -197,7 +187,7 @@ def header_of(cells: Iterable[object]) -> list[str]:
     return names
 
 
-def _check_size(rows: int, width: int) -> None:
+def check_size(rows: int, width: int) -> None:
     limits.check(rows, limits.ROWS, "rows")
     limits.check(width, limits.COLUMNS, "columns")
     limits.check(rows * width, limits.CELLS, "cells")

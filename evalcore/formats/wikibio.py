@@ -6,6 +6,7 @@ from collections import defaultdict
 from evalcore.errors import InvalidInput
 from evalcore.formats import layouts
 from evalcore.formats.bundle import Bundle, excerpt
+from evalcore.formats.content import Content
 from evalcore.formats.lines import Lines
 from evalcore.formats.source import Source
 
@@ -19,7 +20,7 @@ def recognises(file: Source) -> bool:
 
 def read(file: Source) -> Bundle:
     bundle = Bundle(file, "wikibio")
-    for line in file.walk(list(enumerate(Lines(file.text.rstrip().encode()), 1))):
+    for line in file.walk(list(enumerate(Lines(Content(file.text.rstrip().encode())), 1))):
         fields = defaultdict(list)
         for token in filter(None, line.strip().split("\t")):
             if not (found := _TOKEN.fullmatch(token)):

@@ -5,8 +5,8 @@ import re
 from evalcore.errors import InvalidInput, listing
 from evalcore.formats import columns
 from evalcore.formats.bundle import Bundle, Judgment, as_name, as_text
+from evalcore.formats.grid import Grid
 from evalcore.formats.source import Source
-from evalcore.formats.table import TOP
 from evalcore.protocols.da.table import ONLY
 from evalcore.protocols.tables import Judged, number
 
@@ -34,14 +34,14 @@ def _is_spaced(file: Source) -> bool:
 
 
 def recognises(file: Source) -> bool:
-    return _is_spaced(file) or any(_is_header(cells) for _, cells in file.grid[:TOP])
+    return _is_spaced(file) or any(_is_header(cells) for cells in file.grid.top)
 
 
 def read(file: Source) -> Bundle:
     bundle = Bundle(file, "wmt-da")
     bundle.protocol, bundle.preset, bundle.rates_twice = "da", "da-wmt", True
     if _is_spaced(file):
-        file.grid = [(row, _cells(line)) for row, line in enumerate(file.lines, 1)]
+        file.grid = Grid(map(_cells, file.lines))
     roles = columns.assign(file.table.header, _SPELLINGS, file.reading.columns)
     columns.require(file.table.header, roles, "evaluator", "model", "type", "segment", "score")
     bundle.notes += file.table.tidy(roles) + file.table.left_out(n for n in file.table.header if n not in roles)

@@ -12,6 +12,7 @@ from evalcore import languages
 from evalcore.errors import InvalidInput
 from evalcore.formats import annotations, columns, weights
 from evalcore.formats.bundle import Bundle, Judgment, Part, Segment, as_name, as_text, as_time, common_start
+from evalcore.formats.grid import Grid
 from evalcore.formats.matching import within_document
 from evalcore.formats.source import Source
 from evalcore.formats.table_writers import unguarded
@@ -68,7 +69,7 @@ def _lacks_header(file: Source) -> bool:
 def read(file: Source) -> Bundle:
     bundle = Bundle(file, "wmt-mqm")
     if _lacks_header(file):
-        file.grid.insert(0, (0, list(HEADER)))
+        file.grid = Grid([list(HEADER), *(cells for _, cells in file.grid)], first=0)
     header = file.table.header
     roles = columns.assign(header, _SPELLINGS, file.reading.columns)
     columns.require(header, roles, *_NEEDED)

@@ -6,7 +6,6 @@ from itertools import combinations
 from evalcore.formats import annotations, columns, limits
 from evalcore.formats.bundle import Bundle, Judgment, as_name, as_text
 from evalcore.formats.source import Source
-from evalcore.formats.table import TOP
 from evalcore.protocols.tables import Judged, is_blank, number
 
 _SPELLINGS = {
@@ -19,7 +18,7 @@ _MOST_SYSTEMS = 40  # in one ranking, counting those that share an output
 
 def recognises(file: Source) -> bool:
     needed = {"system1id", "system1rank", "system2id", "system2rank"}
-    headers = [list(file.first_record), *(cells for _, cells in file.grid[:TOP])]
+    headers = [list(file.first_record), *file.grid.top]
     return any(needed <= set(map(columns.key, cells)) for cells in headers)
 
 

@@ -10,7 +10,8 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from evalcore.errors import InvalidInput, listing
 from evalcore.formats import columns, limits
-from evalcore.formats.table import TOP, Grid, as_cell
+from evalcore.formats.grid import Grid
+from evalcore.formats.table import as_cell
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]+)(\d+)"[^<>]*(?<!/)>')
 
@@ -31,22 +32,22 @@ def read(data: bytes, wanted: str | None) -> tuple[Grid, list[str]]:
         raise InvalidInput("This is not a workbook that can be opened. Save it as .xlsx, with no password.") from None
     best = max(grids, key=lambda name: _promise(grids[name]), default="")
     filled = [name for name in names if name == best or grids.get(name, True)]
-    return grids.get(best, []), sorted(filled, key=lambda name: name != best)
+    return grids.get(best, Grid()), sorted(filled, key=lambda name: name != best)
 
 
 def _promise(grid: Grid) -> tuple[bool, int]:
-    return any(columns.known(cells) >= 2 for _, cells in grid[:TOP]), len(grid)
+    return any(columns.known(cells) >= 2 for cells in grid.top), len(grid)
 
 
 def _cells(sheet: CalamineSheet) -> Grid:
     if sheet.start is None:
-        return []
+        return Grid()
     rows = [[as_cell(value) for value in row] for row in sheet.to_python(skip_empty_area=False)]
     # A cell merged downwards stands for each of its rows.
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
-    return list(enumerate(rows, 1))
+    return Grid(rows)
 
 
 def _check_size(archive: zipfile.ZipFile) -> None:

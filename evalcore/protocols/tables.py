@@ -36,6 +36,7 @@ class JudgmentTable(ABC):
     """The columns that follow `segment, model, evaluator`, and how their rows become answers and back."""
 
     # Each column with the other names that it goes by, and the columns by which this table is recognised.
+    # Beyond these, the rows that the methods are given hold no more than what the screen showed.
     columns: ClassVar[Mapping[str, str]]
     required: ClassVar[Sequence[str]]
     # The column that tells an answer's rows apart. When a value comes again, another answer has begun.
@@ -51,8 +52,8 @@ class JudgmentTable(ABC):
     row_per_output: ClassVar[bool] = False
     # Its columns often stand beside another protocol's answers, and are then no answers.
     last_resort: ClassVar[bool] = False
-    # Whether `write` reads nothing but the one answer, so that equal answers need it only once.
-    writes_answer_alone: ClassVar[bool] = False
+    # Whether an answer is read, written and scored alike for every output, so that equal answers need it only once.
+    answer_stands_alone: ClassVar[bool] = False
     # Whether an item can show no model's output.
     model_optional: ClassVar[bool] = False
 

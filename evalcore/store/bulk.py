@@ -4,6 +4,8 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import pyarrow as pa
+
 
 @contextmanager
 def in_bulk() -> Iterator[None]:
@@ -15,3 +17,9 @@ def in_bulk() -> Iterator[None]:
     finally:
         if was_on:
             gc.enable()
+
+
+def release_memory() -> None:
+    """Arrow's allocator and the system's each keep what was freed for themselves, where no other can use it."""
+    for pool in (pa.default_memory_pool(), pa.system_memory_pool()):
+        pool.release_unused()

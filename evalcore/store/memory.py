@@ -39,4 +39,6 @@ def database_bytes() -> int:
 def duckdb_settings() -> dict[str, str]:
     """Left to itself, DuckDB starts a thread for each core, however little memory they have to share."""
     memory, cores = _as_duckdb_sees(_limit())
-    return {"memory_limit": _limit(), "threads": str(max(1, min(memory // _BYTES_A_THREAD, cores)))}
+    threads = max(1, min(memory // _BYTES_A_THREAD, cores))
+    # It would also hold five row groups of a large insertion before it wrote any.
+    return {"memory_limit": _limit(), "threads": str(threads), "write_buffer_row_group_count": "1"}

@@ -8,7 +8,9 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from evalcore import protocols
+from evalcore.exchange import exporting, judging, staging
 from evalcore.protocols.tables import tables
+from tests.adaptive.rounds import add_texts
 from tests.exchange.files import RATINGS, file, scores
 from tests.support import add_dataset, finish, rows
 
@@ -59,6 +61,23 @@ def test_every_protocol_in_every_format(project, preset, edges):
     for format in ("csv", "xlsx", "jsonl", "parquet"):
         result = project.import_judgments(project.export(name, format), f"{name} {format}")
         assert (result.preset, stored(project, result.campaign)) == (preset, original), format
+
+
+@pytest.mark.parametrize("preset", ["da", "mqm-wmt21", "pairwise"])
+def test_the_size_of_the_batches_changes_nothing(project, monkeypatch, preset):
+    add_texts(project, 5, ["alpha", "beta", "gamma"], shared=0.4)
+    project.create_campaign("c", ["news"], preset, 2, {"segments": None, "judgments_per_item": 2})
+    finish(project, "c")
+    whole = project.export("c")
+    for module, name in ((exporting, "_PIECE"), (judging, "_BATCH"), (staging, "_CHUNK")):
+        monkeypatch.setattr(module, name, 3)
+    assert project.export("c") == whole
+    project.import_judgments(whole, "copy")
+    assert stored(project, "copy") == stored(project, "c")
+    query = "SELECT count(*) FROM judgment_facts WHERE own GROUP BY campaign_id"
+    assert len({*rows(project, query)}) == 1
+    query = "SELECT list(position ORDER BY id) FROM assignments WHERE import_id IS NOT NULL GROUP BY evaluator_id"
+    assert all(own == list(range(1, len(own) + 1)) for (own,) in rows(project, query))
 
 
 def test_every_protocol_has_a_table():

@@ -19,7 +19,7 @@ class DaTable(JudgmentTable):
     }
     required = ("score",)
     row_key = "question"
-    writes_answer_alone = True
+    answer_stands_alone = True
     spread = "score"
     spread_names = ("adequacy", "fluency")
 

@@ -9,7 +9,11 @@ from evalcore.protocols.tables import Judged, JudgmentTable, Row, amount, is_bla
 
 
 class PeTable(JudgmentTable):
-    columns: ClassVar = {"post_edit": "post_edit pe post_edited post_edition edited", "keystrokes": "keystrokes"}
+    columns: ClassVar = {
+        "post_edit": "post_edit pe post_edited post_edition edited",
+        "keystrokes": "keystrokes",
+        "seconds": "",
+    }
     required = ("post_edit",)
     model_optional = True
 

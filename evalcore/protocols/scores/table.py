@@ -12,6 +12,7 @@ class ScoresTable(JudgmentTable):
     columns: ClassVar = {"score_name": "score_name", "score": "score"}
     required = ("score_name", "score")
     row_key = "score_name"
+    answer_stands_alone = True
 
     def is_blank(self, row: Row) -> bool:
         return is_blank(row["score"])
