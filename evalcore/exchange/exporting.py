@@ -1,12 +1,13 @@
 """A campaign's judgments, as the files that other tools read."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
+from pandas.api.types import union_categoricals
 
 from evalcore import protocols
 from evalcore.errors import InvalidInput, listing
@@ -17,19 +18,21 @@ from evalcore.formats.source import Upload
 from evalcore.protocols.base import Item, Json
 from evalcore.protocols.settings import Settings
 from evalcore.protocols.tables import tables
-from evalcore.store.bulk import in_bulk
+from evalcore.store.bulk import in_bulk, release_memory
 from evalcore.store.database import Store
 from evalcore.store.files import refuse_database
 from evalcore.store.operation import Progress, quietly
 from evalcore.store.records import Campaign, load_campaign, load_items
-from evalcore.store.session import Session, from_json
+from evalcore.store.session import Session, among, from_json
 
 # By name: the protocol that it is for, and a label.
 NATIVE = {"wmt-mqm": ("mqm", "WMT MQM, for Marot"), "gourmet-da": ("da", "GoURMET"), "gourmet-gf": ("gf", "GoURMET")}
 _SYNONYMS = {"marot": "wmt-mqm", "mqm": "wmt-mqm", "mqm-tsv": "wmt-mqm", "md": "markdown", "tex": "latex"}
 # Apart, because sorting the judgments with their items' names takes twice the memory.
 _ITEMS = """
-SELECT item_id, dataset, document, segment, segment_id, place, model, purpose, control FROM item_facts
+SELECT item_id, dataset, document, segment, segment_id, place, model, purpose, control,
+       dense_rank() OVER (ORDER BY dataset_id, segment_id) AS turn
+FROM item_facts
 LEFT JOIN (SELECT id AS segment_id, row_number() OVER (PARTITION BY dataset_id, document ORDER BY id) AS place
            FROM segments WHERE dataset_id IN (SELECT dataset_id FROM campaign_datasets WHERE campaign_id = $id))
      USING (segment_id)
@@ -38,12 +41,14 @@ _RECORDS = """
 SELECT hash(j.assignment_id, j.task_id) AS assignment, item_id, evaluator, origin, seconds, submitted_at, answer,
        original_id
 FROM judgment_facts j
-WHERE j.campaign_id = $id AND NOT j.tester AND NOT j.excluded AND j.chosen IS NOT FALSE
+WHERE j.campaign_id = $id AND {items} AND NOT j.tester AND NOT j.excluded AND j.chosen IS NOT FALSE
   AND (j.counted OR NOT $counted_only)
 {whole_screens}
 ORDER BY j.dataset_id, j.segment_id, j.evaluator_id, j.assignment_id, j.unasked IS NOT NULL, j.task_id, j.answer_id,
          j.item_id"""
 _BOTH_SIDES = "QUALIFY count(*) OVER (PARTITION BY j.assignment_id, j.task_id) > 1"  # half of a comparison says nothing
+# DuckDB takes ten times a judgment's memory to sort it, and more for an item's texts. Each piece scans all answers.
+_PIECE, _MOST_PIECES = 100_000, 12
 
 
 class _Wishes(NamedTuple):
@@ -183,15 +188,35 @@ def _records(
     db: Session, campaign: Campaign, name: Callable[[str], str], counted_only: bool, progress: Progress
 ) -> tuple[pd.DataFrame, dict[int, Item]]:
     """A column for each field of a `Record` but its item, with one copy of whatever comes again; and the items."""
-    progress(0, "Gathering the judgments")
-    query = _RECORDS.format(whole_screens=_BOTH_SIDES if tables()[campaign.protocol.name].compares else "")
-    records = db.compact(query, id=campaign.id, counted_only=counted_only)
     items = db.compact(_ITEMS, id=campaign.id).set_index("item_id")
+    answers, turns = db.value("SELECT count(*) FROM answers WHERE campaign_id = ?", campaign.id), items.pop("turn")
+    count = min(_MOST_PIECES, (answers + 5 * len(items)) // _PIECE + 1)
+    whole_screens = _BOTH_SIDES if tables()[campaign.protocol.name].compares else ""
+    pieces = []
+    texts: dict[int, Item] = {}
+    for piece in range(count):
+        progress(0.2 * piece / count, "Gathering the judgments")
+        ids = among("j.item_id", items.index[(turns - 1) * count // turns.max() == piece].tolist())
+        query = _RECORDS.format(items=ids, whole_screens=whole_screens)
+        # A copy, as each column of numbers would keep all that DuckDB sent with it.
+        pieces.append(db.compact(query, id=campaign.id, counted_only=counted_only).copy())
+        texts |= load_items(db, pieces[-1]["item_id"].unique().tolist())
+        release_memory()
+    records = _stacked([piece for piece in pieces if len(piece)] or pieces[:1])
     rows = items.index.get_indexer(pd.Index(records["item_id"]))
     records = records.assign(**{column: items[column].array.take(rows) for column in items.columns})
     records["evaluator"] = records["evaluator"].cat.rename_categories(name)
-    progress(0.2, "Gathering the judgments")
-    return records, load_items(db, records["item_id"].unique().tolist())
+    release_memory()
+    return records, texts
+
+
+def _stacked(pieces: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """Takes the columns out of the pieces one by one. Categorical ones stay so."""
+    columns: dict[str, object] = {}
+    for name in list(pieces[0].columns):
+        own = [piece.pop(name) for piece in pieces]
+        columns[name] = union_categoricals(own) if own[0].dtype == "category" else pd.concat(own, ignore_index=True)
+    return pd.DataFrame(columns, copy=False)
 
 
 def _feedback(db: Session, campaign: Campaign) -> list[tuple[str, str]]:

@@ -69,9 +69,9 @@ def frame(
 
 def _shared(originals: NDArray[Any]) -> NDArray[np.object_] | None:
     """For each screen whose answer counts for several models, the number of the first that has it."""
-    _, first, act, times = np.unique(originals, return_index=True, return_inverse=True, return_counts=True)
-    if len(first) == len(originals):
+    if np.diff(np.sort(originals)).all():
         return None
+    _, first, act, times = np.unique(originals, return_index=True, return_inverse=True, return_counts=True)
     numbers: NDArray[np.object_] = (first[act] + 1).astype(object)
     numbers[times[act] == 1] = None
     return numbers
@@ -91,7 +91,7 @@ def _repeated(values: list[str | None], places: NDArray[Any]) -> pd.Categorical:
     # Python tells the texts apart, as pandas takes one that holds U+0000 to end there.
     codes: dict[str | None, int] = {None: -1}
     own = np.array([codes.setdefault(value, len(codes) - 1) for value in values], np.int32)
-    return pd.Categorical.from_codes(own[places], pd.Index(list(codes)[1:], dtype="str"))
+    return pd.Categorical.from_codes(own[places], pd.Index(list(codes)[1:], dtype=object))
 
 
 def _answer_columns(
