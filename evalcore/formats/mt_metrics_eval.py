@@ -108,6 +108,7 @@ def _read_texts(bundle: Bundle, files: _Files, pair: str) -> list[Segment]:
                     raise InvalidInput("Each line needs just a domain and then a document's name, without quotes.")
                 segment.describe(document=cells[1].strip())
                 segment.add_attributes({"domain": cells[0]})
+            _check_order({(segment.attributes["domain"], segment.document) for segment in segments})
     for _, file in files.take(f"references/{pair}.", ".txt"):
         with file.blamed():
             for segment, line in _beside(segments, file):
@@ -117,6 +118,15 @@ def _read_texts(bundle: Bundle, files: _Files, pair: str) -> list[Segment]:
             for segment, line in _beside(segments, file):
                 segment.add_output(as_name(model, "system"), line)
     return segments
+
+
+def _check_order(pairs: set[tuple[str, str | None]]) -> None:
+    """A domain has many documents, and never the other way round. Swapped, they would change every interval."""
+    if len({domain for domain, _ in pairs}) == len(pairs) > len({document for _, document in pairs}):
+        raise InvalidInput(
+            "Its columns seem to be swapped, as it names more domains than documents. "
+            "Put the domain first on each line, and then the document's name."
+        )
 
 
 def _beside(segments: list[Segment], file: Source) -> Iterator[tuple[Segment, str]]:

@@ -56,6 +56,13 @@ def test_a_list_of_documents_that_a_spreadsheet_has_changed_is_refused(line):
         bundle(zipped(TEST_SET | {"toy/documents/de-en.docs": line * 2}))
 
 
+def test_a_list_of_documents_with_its_columns_swapped_is_refused():
+    with pytest.raises(InvalidInput, match=r"de-en\.docs: Its columns seem to be swapped"):
+        bundle(zipped(TEST_SET | {"toy/documents/de-en.docs": "weather\tnews\nsport\tnews\n"}))
+    found = bundle(zipped(TEST_SET | {"toy/documents/de-en.docs": "news\tweather\nnews\tsport\n"}))
+    assert [segment.document for segment in found.segments.values()][:2] == ["weather", "sport"]
+
+
 def test_wmt_xml_matches_segments_by_id_and_leaves_out_test_suites():
     found = bundle(WMT_XML)
     assert texts(found) == [
