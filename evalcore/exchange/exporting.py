@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -13,11 +14,13 @@ from evalcore import protocols
 from evalcore.errors import InvalidInput, listing
 from evalcore.exchange import adjudications, attribute_columns
 from evalcore.formats import gourmet_export, judgment_export, judgment_roles, marot, table_writers
-from evalcore.formats.record import Record
+from evalcore.formats.record import Record, Scoring
 from evalcore.formats.source import Upload
 from evalcore.protocols.base import Item, Json
 from evalcore.protocols.settings import Settings
 from evalcore.protocols.tables import tables
+from evalcore.reports.loading import round_status
+from evalcore.stats.units import by_document
 from evalcore.store.bulk import in_bulk, release_memory
 from evalcore.store.database import Store
 from evalcore.store.files import refuse_database
@@ -30,10 +33,11 @@ NATIVE = {"wmt-mqm": ("mqm", "WMT MQM, for Marot"), "gourmet-da": ("da", "GoURME
 _SYNONYMS = {"marot": "wmt-mqm", "mqm": "wmt-mqm", "mqm-tsv": "wmt-mqm", "md": "markdown", "tex": "latex"}
 # Apart, because sorting the judgments with their items' names takes twice the memory.
 _ITEMS = """
-SELECT item_id, dataset, document, segment, segment_id, place, model, purpose, control,
+SELECT item_id, dataset, document, segment, number, place, model, purpose, control,
        dense_rank() OVER (ORDER BY dataset_id, segment_id) AS turn
 FROM item_facts
-LEFT JOIN (SELECT id AS segment_id, row_number() OVER (PARTITION BY dataset_id, document ORDER BY id) AS place
+LEFT JOIN (SELECT id AS segment_id, row_number() OVER (ORDER BY id) AS number,
+                  row_number() OVER (PARTITION BY dataset_id, document ORDER BY id) AS place
            FROM segments WHERE dataset_id IN (SELECT dataset_id FROM campaign_datasets WHERE campaign_id = $id))
      USING (segment_id)
 WHERE campaign_id = $id"""
@@ -46,6 +50,11 @@ WHERE j.campaign_id = $id AND {items} AND NOT j.tester AND NOT j.excluded AND j.
 {whole_screens}
 ORDER BY j.dataset_id, j.segment_id, j.evaluator_id, j.assignment_id, j.unasked IS NOT NULL, j.task_id, j.answer_id,
          j.item_id"""
+_DOCUMENTS = """
+SELECT count(DISTINCT (dataset_id, document)),
+       count(DISTINCT (dataset_id, document)) FILTER (purpose = 'test' AND judged_item_id IN (
+           SELECT item_id FROM answers WHERE campaign_id = $1))
+FROM item_facts WHERE campaign_id = $1 AND document IS NOT NULL"""
 _BOTH_SIDES = "QUALIFY count(*) OVER (PARTITION BY j.assignment_id, j.task_id) > 1"  # half of a comparison says nothing
 # DuckDB takes ten times a judgment's memory to sort it, and more for an item's texts. Each piece scans all answers.
 _PIECE, _MOST_PIECES = 100_000, 12
@@ -80,10 +89,10 @@ def judgment_table(
 def _table(store: Store, campaign: str, wishes: _Wishes, progress: Progress) -> pd.DataFrame:
     with store.read() as db:
         found = load_campaign(db, campaign)
-        name = _namer(found, wishes.pseudonyms)
+        scoring, name = _scoring(store, db, found), _namer(found, wishes.pseudonyms)
         records, items = _records(db, found, name, wishes.counted_only, progress)
         layout = tables()[found.protocol.name]
-        table = judgment_export.frame(records, items, layout, found.preset, _own_settings(found), progress)
+        table = judgment_export.frame(records, items, layout, scoring, progress)
         if table.empty:
             return table
         if not wishes.originals:
@@ -152,6 +161,7 @@ def _file(store: Store, campaign: str, format: str, wishes: _Wishes, progress: P
 def _native(store: Store, found: Campaign, format: str, wishes: _Wishes, progress: Progress) -> Upload:
     campaign, settings, name = found.name, found.protocol.settings, _namer(found, wishes.pseudonyms)
     with store.read() as db:
+        scoring = _scoring(store, db, found)
         table, items = _records(db, found, name, wishes.counted_only, progress)
         if table.empty:
             raise _nothing(campaign)
@@ -162,7 +172,7 @@ def _native(store: Store, found: Campaign, format: str, wishes: _Wishes, progres
         feedback = [(name(evaluator), note) for evaluator, note in _feedback(db, found)]
     if format == "wmt-mqm":  # it has no way to mark anything else
         tests = [record for record in records if record.purpose == "test"]
-        return Upload(f"{campaign}.tsv", marot.write(tests, found.preset, _own_settings(found)))
+        return Upload(f"{campaign}.tsv", marot.write(tests, scoring))
     if format == "gourmet-gf":
         return gourmet_export.zipped(campaign, gourmet_export.gap_answers(records, settings.reviewed))
     return gourmet_export.zipped(
@@ -200,14 +210,20 @@ def _records(
         query = _RECORDS.format(items=ids, whole_screens=whole_screens)
         # A copy, as each column of numbers would keep all that DuckDB sent with it.
         pieces.append(db.compact(query, id=campaign.id, counted_only=counted_only).copy())
-        texts |= load_items(db, pieces[-1]["item_id"].unique().tolist())
+        texts |= _texts(db, pieces[-1]["item_id"].unique().tolist())
         release_memory()
     records = _stacked([piece for piece in pieces if len(piece)] or pieces[:1])
     rows = items.index.get_indexer(pd.Index(records["item_id"]))
-    records = records.assign(**{column: items[column].array.take(rows) for column in items.columns})
+    records = records.assign(**{column: items[column].astype("category").array.take(rows) for column in items.columns})
     records["evaluator"] = records["evaluator"].cat.rename_categories(name)
     release_memory()
     return records, texts
+
+
+def _texts(db: Session, item_ids: list[int]) -> dict[int, Item]:
+    """With one copy of a segment's source and references for all its outputs."""
+    inputs = cache(lambda source, *references: {"source": source, "references": references})
+    return {id_: replace(one, **inputs(one.source, *one.references)) for id_, one in load_items(db, item_ids).items()}
 
 
 def _stacked(pieces: Sequence[pd.DataFrame]) -> pd.DataFrame:
@@ -227,6 +243,15 @@ def _feedback(db: Session, campaign: Campaign) -> list[tuple[str, str]]:
            WHERE s.campaign_id = ? AND s.note <> '' ORDER BY e.id, s.submitted_at""",
         campaign.id,
     )
+
+
+def _scoring(store: Store, db: Session, campaign: Campaign) -> Scoring:
+    status, settings = round_status(store, campaign), _own_settings(campaign)
+    if status:  # the plan decides the unit of its tests, and the export holds only what was judged
+        [(planned, judged)] = db.rows(_DOCUMENTS, campaign.id)
+        if by_document(resample := campaign.protocol.settings.resample, planned) != by_document(resample, judged):
+            settings["resample"] = "document"
+    return Scoring(campaign.preset, settings, status)
 
 
 def _own_settings(campaign: Campaign) -> Json:

@@ -156,4 +156,5 @@ def _delete(db: Session, import_id: int, campaign_ids: list[int]) -> None:
            WHERE (campaign_id, dataset_id) NOT IN (SELECT DISTINCT (campaign_id, dataset_id) FROM items)
              AND campaign_id IN (SELECT id FROM campaigns WHERE import_id IS NOT NULL)"""
     )
+    db.run("UPDATE campaigns SET completed_by = NULL WHERE completed_by = ?", import_id)
     db.run("DELETE FROM imports WHERE id = ?", import_id)

@@ -133,6 +133,7 @@ class Bundle:
         self.protocol: str | None = None
         self.preset: str | None = None  # where the format implies one
         self.settings: Json = {}
+        self.round_status: str | None = None  # as an export of Evalcore gives it
         self.rates_twice = False  # whether the format lets one evaluator answer twice for one output
         self.tasks: list[Task] = []
         self.evaluators: list[str] = []

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from evalcore.formats.record import Scoring
 from evalcore.protocols.base import Item, Json
 from evalcore.protocols.tables import Judged, JudgmentTable
 from evalcore.store.operation import Progress
@@ -23,6 +24,7 @@ _TRAILING = (
     "submitted_at",
     "origin",
     "shared_judgment",
+    "round_status",
     "preset",
     "settings",
 )
@@ -37,12 +39,11 @@ _BATCH = 10_000
 
 
 def frame(
-    records: pd.DataFrame, items: Mapping[int, Item], table: JudgmentTable, preset: str, settings: Json,
-    progress: Progress,
+    records: pd.DataFrame, items: Mapping[int, Item], table: JudgmentTable, scoring: Scoring, progress: Progress,
 ) -> pd.DataFrame:  # fmt: skip
     """From a column for each field of a `Record` but its item. Names and texts, which repeat, are categorical.
 
-    `settings` are those that differ from the preset's. They stand once, in the first row.
+    The settings stand once, in the first row.
     """
     screen = records["assignment"].to_numpy() if table.compares else np.arange(len(records))
     starts = np.flatnonzero(np.concatenate([[len(screen)], screen[1:] != screen[:-1]]))
@@ -55,8 +56,11 @@ def frame(
     cells["judgment"] = np.repeat(np.arange(1, len(starts) + 1), sizes)
     if (shared := _shared(records["original_id"].to_numpy()[starts])) is not None:
         cells["shared_judgment"] = shared.repeat(sizes)
-    cells["preset"] = _repeated([preset], np.zeros(len(first), np.int8))
-    cells["settings"] = _repeated([None, to_json(settings or None)], (np.arange(len(first)) == 0).astype(np.int8))
+    for name, value in (("preset", scoring.preset), ("round_status", scoring.round_status)):
+        cells[name] = _repeated([value], np.zeros(len(first), np.int8))
+    cells["settings"] = _repeated(
+        [None, to_json(scoring.settings or None)], (np.arange(len(first)) == 0).astype(np.int8)
+    )
     columns = {name: pd.Series(values, copy=False) for name, values in cells.items()}
     for name, values in written.items():
         if (absent := np.equal(values, np.array(...))).any():

@@ -21,7 +21,7 @@ _SHARED = {
     "output": columns.USUAL["output"] + " translation target target_text tgt",
     "seconds": "seconds time_seconds duration_seconds work_time_in_seconds",
     **{role: role for role in ("judgment", "purpose", "control", "origin", "submitted_at", "preset", "settings")},
-    **{role: role for role in ("adjudication", "shared_judgment")},
+    **{role: role for role in ("adjudication", "shared_judgment", "round_status")},
     attributes.OF_SEGMENT: "",
     attributes.OF_EVALUATOR: "",
 }

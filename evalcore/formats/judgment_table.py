@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from evalcore import protocols
 from evalcore.errors import InvalidInput, listing
-from evalcore.formats import attributes, columns, judgment_roles, judgment_rows, matching
+from evalcore.formats import attributes, columns, judgment_roles, judgment_rows, label_studio, matching
 from evalcore.formats.bundle import Bundle, Judgment, Part, Segment, as_name, as_text
 from evalcore.formats.coded import Column, Places, firsts, groups
 from evalcore.formats.dataset_table import describe
@@ -19,6 +19,7 @@ from evalcore.formats.judgment_roles import KEPT_ORIGINS
 from evalcore.formats.judgment_roles import Stored as Stored
 from evalcore.formats.judgment_rows import Screens
 from evalcore.formats.occasions import SECONDS, TIME, Occasions, packed
+from evalcore.formats.record import strictest
 from evalcore.formats.source import Source
 from evalcore.formats.table import trimmed
 from evalcore.protocols.base import Json
@@ -46,6 +47,7 @@ def read(file: Source, protocol: str | None, evaluator: str | None, stored: Stor
     names, numbers, examples = screens.first("evaluator"), screens.numbers, _Examples(bundle, table, roles)
     evaluators = names.replaced(as_name(name or evaluator, "evaluator") for name in file.distinct(names, numbers))
     _describe_evaluators(bundle, screens, evaluators, attributes.names(roles, attributes.OF_EVALUATOR))
+    bundle.round_status = strictest(screens.first("round_status").distinct())
     origins = screens.first("origin").map(lambda origin: origin if origin in KEPT_ORIGINS else None)
     times, shared = _times(file, screens), screens.first("shared_judgment")
     screens = screens.only((*examples.about, *table.columns))  # the times, which never repeat, took most of the memory
@@ -58,6 +60,7 @@ def read(file: Source, protocol: str | None, evaluator: str | None, stored: Stor
 
 def _checked(bundle: Bundle, evaluator: str | None) -> JudgmentTable:
     file, roles = bundle.file, bundle.roles
+    label_studio.refuse_flattened(file.table, bundle.protocol)
     if bundle.protocol is None:
         wanted = "; or ".join(", ".join(table.required) for table in tables().values())
         raise InvalidInput(

@@ -17,7 +17,7 @@ from evalcore.formats import annotations, columns, offsets, weights
 from evalcore.formats.annotations import Annotation, Numbering
 from evalcore.formats.bundle import Bundle, Judgment, Segment, as_name, as_text, as_time, excerpt
 from evalcore.formats.source import Source
-from evalcore.formats.table import whole
+from evalcore.formats.table import Table, whole
 from evalcore.protocols.base import Json
 from evalcore.protocols.settings import parse
 from evalcore.protocols.tables import Judged
@@ -27,6 +27,7 @@ _SPELLINGS = {role: names for role, names in columns.USUAL.items() if role != "e
     "output": columns.USUAL["output"] + " translation target tgt target_text translated_text response summary text"
 }
 _SCALE_POINT = re.compile(r"\s*(\d{1,3}(?:\.\d+)?)(?:\s*$|\s*[-–:.=)(]\s*\D)")  # "4", or "4 - Good"
+_RESULTS = re.compile(r"""\[?\{.*["'](rating|number|choices|\w*labels|taxonomy|selected)["']:""")
 _POST_EDIT = re.compile(r"postedit|correct|edited|^pe$")
 
 
@@ -77,6 +78,18 @@ class _Task(BaseModel):
 def recognises(file: Source) -> bool:
     task = file.first_record
     return isinstance(task.get("data"), dict) and isinstance(task.get("annotations", task.get("completions")), list)
+
+
+def refuse_flattened(table: Table, protocol: str | None) -> None:
+    """JSON-MIN and CSV put the answers among a task's own fields, where a metric's score could pass for a rating."""
+    if not {"annotator", "annotation_id", "lead_time"} <= {*table.header}:
+        return
+    cells = (cell for column in table.columns.values() for cell in column.distinct())
+    if protocol is None or any(_RESULTS.match(str(cell)) for cell in cells):
+        raise InvalidInput(
+            "This is Label Studio's JSON-MIN or CSV export, which does not say which fields are answers or which text "
+            "each is about. Export the project again in the format called JSON."
+        )
 
 
 def read(file: Source, protocol: str | None = None, evaluator: str | None = None) -> Bundle:

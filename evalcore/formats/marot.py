@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC
 
 from evalcore import languages
-from evalcore.formats.record import Record
+from evalcore.formats.record import Record, Scoring
 from evalcore.formats.table_writers import unguarded
 from evalcore.formats.wmt_mqm import HEADER
 from evalcore.protocols.base import Json
@@ -13,19 +13,17 @@ from evalcore.protocols.mqm.table import NO_ERROR
 from evalcore.store.session import to_json
 
 
-def write(records: Sequence[Record], preset: str, settings: Json) -> bytes:
-    segments = {r.segment_id: str(r.segment) for r in records}
+def write(records: Sequence[Record], scoring: Scoring) -> bytes:
+    segments = {r.number: str(r.segment) for r in records}
     numbered = all(name.isascii() and name.isdecimal() for name in segments.values())
-    if not numbered or len(set(segments.values())) < len(segments):  # Marot wants one run of numbers
-        segments = {id_: str(number) for number, id_ in enumerate(segments, 1)}
+    if not numbered or len(set(segments.values())) < len(segments):  # Marot wants a number for each
+        segments = {number: str(number) for number in segments}
     several = len({(r.dataset, r.item.language) for r in records}) > len({r.item.language for r in records})
     lines = ["\t".join(HEADER)]
     for r in records:
-        place = [r.model or "", _document(r, several), str(r.place), segments[r.segment_id], r.evaluator]
+        place = [r.model or "", _document(r, several), str(r.place), segments[r.number], r.evaluator]
         for error in r.answer["errors"] or [None]:
-            extra: Json = (
-                {"evalcore": {"preset": preset, "settings": settings, "guarded": True}} if len(lines) == 1 else {}
-            )
+            extra: Json = {"evalcore": scoring._asdict() | {"guarded": True}} if len(lines) == 1 else {}
             if r.submitted_at:
                 extra["timestamp"] = round(r.submitted_at.replace(tzinfo=UTC).timestamp() * 1000)
             if error and error["reason"]:

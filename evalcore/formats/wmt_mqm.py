@@ -14,6 +14,7 @@ from evalcore.formats import annotations, columns, weights
 from evalcore.formats.bundle import Bundle, Judgment, Part, Segment, as_name, as_text, as_time, common_start
 from evalcore.formats.grid import Grid
 from evalcore.formats.matching import within_document
+from evalcore.formats.record import strictest
 from evalcore.formats.source import Source
 from evalcore.formats.table_writers import unguarded
 from evalcore.protocols.base import Json
@@ -122,6 +123,7 @@ def _divide(bundle: Bundle, judgments: list[Judgment], own: Json) -> None:
         target.protocol, target.preset, target.judgments = "mqm", preset, found
         errors = (error for judgment in found for error in judgment.judged[0].answer["errors"])
         if own:
+            target.round_status = strictest([own.get("round_status")])
             target.settings = dict(own["settings"]) if isinstance(own.get("settings"), dict) else {}
         else:
             target.settings = weights.scheme(preset, errors)

@@ -105,15 +105,27 @@ def _fetch(
     return judgments, errors, complete, lost * complete
 
 
+def round_status(store: Store, campaign: Campaign) -> str | None:
+    """Why its sample is not complete, which an export has to say."""
+    with store.read() as db:
+        is_owed = db.value("SELECT EXISTS (FROM coverage WHERE campaign_id = ? AND done < total)", campaign.id)
+    if not is_owed and not _followed_results(store, campaign):
+        return None
+    return campaign.round_status or ("adaptive" if campaign.protocol.settings.is_adaptive else "unfinished")
+
+
 def _followed_results(store: Store, campaign: Campaign) -> bool:
-    """Whether the results so far decided how much was judged, or a budget left work that ties stand ahead of."""
+    """Whether the results so far decided how much was judged, or a budget left work that ties stand ahead of.
+
+    An imported campaign goes by what its export said.
+    """
     settings = campaign.protocol.settings
     query = """SELECT EXISTS (FROM items WHERE campaign_id = $1 AND NOT chosen)
                       OR ($2 AND settled OR EXISTS (FROM unasked_answers WHERE campaign_id = $1))
                          AND EXISTS (FROM coverage WHERE campaign_id = $1 AND total = 0)
                FROM campaigns WHERE id = $1"""
     if not settings.is_adaptive:
-        return False
+        return campaign.round_status is not None
     with store.read() as db:
         return bool(db.value(query, campaign.id, settings.stop_when_settled))
 

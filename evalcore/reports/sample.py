@@ -91,7 +91,8 @@ class Sample:
     @property
     def is_steered(self) -> bool:
         """Whether the results so far decide how much is judged, so that even a score's interval must allow for it."""
-        return not self.complete and any(campaign.protocol.settings.is_adaptive for campaign in self.scope.campaigns)
+        adaptive = (one.protocol.settings.is_adaptive or one.round_status == "adaptive" for one in self.scope.campaigns)
+        return not self.complete and any(adaptive)
 
     @property
     def is_relative(self) -> bool:

@@ -22,6 +22,7 @@ class Campaign:
     protocol: AnyProtocol
     created_at: datetime
     follows: int | None = None  # the id of the earlier round that it was made like
+    round_status: str | None = None  # "unfinished" or "adaptive", if it was imported from the export of such a round
 
 
 @lru_cache(maxsize=256)
@@ -35,7 +36,9 @@ def load_campaign(db: Session, key: str | int) -> Campaign:
         raise InvalidInput("This takes the name of one campaign, and not a list of them.")
     column = "name" if isinstance(key, str) else "id"
     found = db.rows(
-        f"SELECT id, name, preset, state, protocol, settings, created_at, follows FROM campaigns WHERE {column} = ?",
+        f"""SELECT id, name, preset, state, protocol, settings, created_at, follows,
+                   if(completed_by IS NULL, round_status, NULL)
+            FROM campaigns WHERE {column} = ?""",
         key,
     )
     if not found:

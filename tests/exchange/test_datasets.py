@@ -9,9 +9,8 @@ from tests.support import add_dataset, finish, rows
 
 
 def everything(project):
-    tables = rows(
-        project, "SELECT table_name FROM duckdb_tables() WHERE table_name NOT IN ('audit', 'migrations', 'log_in_use')"
-    )
+    own = "('audit', 'migrations', 'log_in_use', 'ticket_key')"
+    tables = rows(project, f"SELECT table_name FROM duckdb_tables() WHERE table_name NOT IN {own}")
     return {table: rows(project, f"FROM {table} ORDER BY ALL") for (table,) in tables}
 
 

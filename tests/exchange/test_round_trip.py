@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from evalcore import protocols
 from evalcore.exchange import exporting, judging, staging
 from evalcore.protocols.tables import tables
-from tests.adaptive.rounds import add_texts
+from tests.adaptive.rounds import add_texts, work
 from tests.exchange.files import RATINGS, file, scores
 from tests.support import add_dataset, finish, rows
 
@@ -78,6 +78,37 @@ def test_the_size_of_the_batches_changes_nothing(project, monkeypatch, preset):
     assert len({*rows(project, query)}) == 1
     query = "SELECT list(position ORDER BY id) FROM assignments WHERE import_id IS NOT NULL GROUP BY evaluator_id"
     assert all(own == list(range(1, len(own) + 1)) for (own,) in rows(project, query))
+
+
+def verdicts(project, campaign):
+    return project.ranking(campaign).select_dtypes("number").round(6).to_csv()
+
+
+@pytest.mark.parametrize(("preset", "format"), [("da", "csv"), ("mqm-wmt21", "wmt-mqm")])
+def test_an_unfinished_round_is_tested_as_strictly_until_its_rest_is_imported(project, preset, format):
+    add_texts(project, 24, ["alpha", "gamma"])
+    project.create_campaign("c", ["news"], preset, 1, {"segments": None, "judgments_per_item": 1, "together": True})
+    work(project, "c", turns=1, screens=8)
+    early = verdicts(project, "c")
+    assert "unfinished round" in " ".join(project.import_judgments(project.export("c", format), "copy").notes)
+    project.import_judgments(project.export("copy"), "again")
+    assert verdicts(project, "copy") == verdicts(project, "again") == early
+    work(project, "c")
+    rest = project.import_judgments(project.export("c", format), "copy")
+    assert len(stored(project, "copy")) == len(stored(project, "c"))
+    assert "round_status" not in project.judgment_table("copy")
+    project.undo_import(rest.id)
+    assert verdicts(project, "copy") == early
+
+
+def test_an_adaptive_round_stays_one_when_other_judgments_join_its_copy(project):
+    add_texts(project, 30)
+    project.create_campaign("c", ["news"], "da", 1, {"goal": "best", "stop_when_settled": False, "budget": 70})
+    work(project, "c")
+    project.import_judgments(project.export("c", "parquet"), "copy")
+    assert verdicts(project, "copy") == verdicts(project, "c")
+    project.import_judgments(file("segment,model,evaluator,question,score\nmore,alpha,x,fluency,50\n"), "copy")
+    assert set(project.judgment_table("copy")["round_status"]) == {"adaptive"}
 
 
 def test_every_protocol_has_a_table():

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -291,3 +292,13 @@ def test_score_files_may_end_in_blank_lines_or_name_their_dataset(project):
     for dataset in ("news", "newstest2021"):
         table = f"dataset,segment,model,{dataset} score\n{dataset},1,a,0.5\n{dataset},2,a,0.7\n"
         assert project.import_scores(file(table), "news").added == {"score": 2}
+
+
+@pytest.mark.parametrize("answer", [{"quality": [{"rating": 4}], "score": 0.81}, {"verdict": "Good"}])
+@pytest.mark.parametrize("format", ["json", "csv"])
+def test_label_studio_s_flat_exports_are_named(project, answer, format):
+    task = {"source": "Ja", "translation": "Yes", "model": "a", "id": 1, "annotator": 1, "annotation_id": 7}
+    table = pd.DataFrame([task | answer | {"lead_time": 3.2}])
+    text = table.to_json(orient="records") if format == "json" else table.to_csv(index=False)
+    with pytest.raises(InvalidInput, match=r"JSON-MIN or CSV export.*format called JSON"):
+        project.import_judgments(file(text, f"project-1.{format}"), "c")
