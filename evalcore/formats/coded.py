@@ -75,7 +75,7 @@ class Column:
     def of(cls, cells: Iterable[Cell]) -> "Column":
         """No two lists or objects count as the same."""
         own, known = np.fromiter(cells, object), defaultdict[object, int](count().__next__)
-        codes = np.array([known[id(cell) if isinstance(cell, list | dict) else cell] for cell in own], np.int32)
+        codes = np.array([known[id(cell) if isinstance(cell, (list, dict)) else cell] for cell in own], np.int32)
         return cls(codes, own[firsts(codes)])
 
     @classmethod

@@ -32,5 +32,5 @@ def _column(values: pa.Array) -> Column:
     if values.type in (pa.string(), TEXT):
         return Column.of_texts(values.cast(TEXT))
     cells = list(map(table.as_cell, values.to_pylist()))
-    is_nested = any(isinstance(cell, list | dict) for cell in cells)
+    is_nested = not {list, dict}.isdisjoint(map(type, cells))
     return Column.of(cells) if is_nested else Column.of_texts(pa.array(cells, TEXT))

@@ -105,7 +105,7 @@ def in_words(counts: Mapping[str, int]) -> str:
 
 def as_cell(value: object) -> Cell:
     """A typed value as its spreadsheet shows it."""
-    if value is None or isinstance(value, str | list | dict):
+    if value is None or isinstance(value, (str, list, dict)):
         return value
     if isinstance(value, float):
         return None if value != value else repr(value).removesuffix(".0")
@@ -115,11 +115,11 @@ def as_cell(value: object) -> Cell:
 
 
 def from_records(records: Sequence[tuple[int, Any]]) -> Table:
-    names: dict[str, None] = {}
+    names: dict[str, object] = {}
     for number, record in records:
-        if not isinstance(record, Mapping):
+        if not isinstance(record, dict):
             raise InvalidInput(f'Row {number} is not an object such as {{"source": "…", "output": "…"}}.')
-        names.update(dict.fromkeys(record))
+        names.update(record)
     check_size(len(records), len(names))
     cells = (Column.of([as_cell(record.get(name)) for _, record in records]) for name in names)
     return Table(dict(zip(header_of(names), cells, strict=True)), np.array([number for number, _ in records]))

@@ -5,15 +5,18 @@ import zipfile
 import zlib
 from functools import partial
 from io import BytesIO
+from operator import itemgetter
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from evalcore.errors import InvalidInput, listing
 from evalcore.formats import columns, limits
 from evalcore.formats.grid import Grid
-from evalcore.formats.table import as_cell
+from evalcore.formats.table import Cell, as_cell
 
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]+)(\d+)"[^<>]*(?<!/)>')
+# The place of a cell that has content. A pattern that starts with plain text is found several times faster.
+_FILLED_CELL = re.compile(rb'r="(?<=\sr=")([A-Z]{1,4})[A-Z]*+(\d{1,12})\d*+"[^<>]*+(?<!/)>')
+_BLOCK = 1 << 20
 
 
 def read(data: bytes, wanted: str | None) -> tuple[Grid, list[str]]:
@@ -42,7 +45,9 @@ def _promise(grid: Grid) -> tuple[bool, int]:
 def _cells(sheet: CalamineSheet) -> Grid:
     if sheet.start is None:
         return Grid()
-    rows = [[as_cell(value) for value in row] for row in sheet.to_python(skip_empty_area=False)]
+    rows: list[list[Cell]] = sheet.to_python(skip_empty_area=False)
+    for row in rows:
+        row[:] = map(as_cell, row)
     # A cell merged downwards stands for each of its rows.
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
         for row in rows[top + 1 : bottom + 1]:
@@ -55,8 +60,14 @@ def _check_size(archive: zipfile.ZipFile) -> None:
     # The reader fills the whole rectangle, so one far-off cell in a tiny file could take all memory.
     for name in archive.namelist():
         if "worksheets/" in name:
-            height, last = 0, b""
-            for cell in _FILLED_CELL.finditer(archive.read(name)):
-                height, last = max(height, int(cell[2][:12])), max(last, cell[1][:4].rjust(4))
-            width = sum((letter - 64) * 26**power for power, letter in enumerate(reversed(last.strip())))
-            limits.check(height * width, limits.CELLS, "cells in a sheet, counting empty ones")
+            limits.check(_area(archive.read(name)), limits.CELLS, "cells in a sheet, counting empty ones")
+
+
+def _area(xml: bytes) -> int:
+    height, names, start = 0, {b""}, 0
+    while start < len(xml):
+        end = max(xml.find(b"<", start + _BLOCK), 0) or len(xml)
+        places = _FILLED_CELL.findall(xml, start, end)
+        names.update(map(itemgetter(0), places))
+        height, start = max([height, *map(int, set(map(itemgetter(1), places)))]), end
+    return height * max(sum((letter - 64) * 26**power for power, letter in enumerate(name[::-1])) for name in names)
