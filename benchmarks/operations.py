@@ -57,18 +57,12 @@ def _reads(project, scratch, url):
 def _writes(project, scratch, shape):
     """A release as it unfolds, so the order matters."""
     datasets, rng = project.campaign_datasets(CAMPAIGN), Random(0)
-    texts = {name: project.dataset_rows(name) for name in datasets}
+    outputs = {name: project.dataset_rows(name)[["segment", "model"]] for name in datasets}
 
     def add_scores():
-        for name, rows in texts.items():
-            scores = rows[["segment", "model"]].assign(score=[rng.random() for _ in rows.index])
+        for name, rows in outputs.items():
+            scores = rows.assign(score=[rng.random() for _ in rows.index])
             project.import_scores(Upload("scores.csv", scores.to_csv(index=False).encode()), name, metric="simulated")
-
-    def add_candidate():
-        for name, rows in texts.items():
-            before, other = (rows[rows["model"] == model] for model in reversed(_PAIR))
-            changed = [new if rng.random() < 0.3 else old for old, new in zip(before.output, other.output, strict=True)]
-            project.import_frame(before.assign(model="candidate", output=changed), name)
 
     def launch(name, **settings):
         return project.create_campaign(name, datasets, shape.preset, shape.evaluators, rounds.design(shape) | settings)
@@ -80,7 +74,7 @@ def _writes(project, scratch, shape):
     return {
         "import a metric's scores": add_scores,
         "ranking with that metric": lambda: project.ranking(CAMPAIGN),
-        "import a candidate": add_candidate,
+        "import a candidate": partial(rounds.add_version, project, "candidate", "model-0", 0),
         "next round": lambda: project.create_next_round("next", CAMPAIGN, ["candidate"], "model-0"),
         "first tasks of the next round": partial(first_tasks, "next"),
         "gate of the next round": lambda: project.gate("next"),

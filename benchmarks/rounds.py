@@ -28,6 +28,7 @@ class Shape(NamedTuple):
     datasets: int = 1
     document: int = 20  # segments
     context: int = 0
+    releases: int = 0  # further rounds, each with a new model
 
 
 USUAL = Shape("usual")
@@ -42,6 +43,7 @@ SHAPES = [
     Shape("post-editing", "pe", models=3, evaluators=12, overlap=3),
     Shape("pairwise", "pairwise", models=8, evaluators=30, overlap=2),
     Shape("ranking", "ranking", models=6, evaluators=20, overlap=2),
+    Shape("40 releases", models=2, evaluators=6, overlap=2, datasets=3, releases=40),
 ]
 
 
@@ -81,7 +83,9 @@ def built(options, shape, judgments, *, answered=True):
     if not path.exists():
         draft = options.scratch / f"{uuid4()}.duckdb"
         with Project(draft) as project:
-            _fill(project, shape, judgments, answered)
+            _fill(project, shape, judgments // (1 + shape.releases), answered)
+            for number in range(1, shape.releases + 1):
+                _release(project, shape, number)
         shutil.move(draft, path)
     with Project(path) as project:  # one that was kept is upgraded once, and not in each copy
         project.datasets()
@@ -102,6 +106,25 @@ def _fill(project, shape, judgments, answered):
     for name, screens in plan.shares[["evaluator", "screens"]].to_numpy() if answered else ():
         before, dealt = dealt, dealt + screens * share
         simulate(project.store, CAMPAIGN, name, _opinion(name, shape), screens=round(dealt) - round(before))
+
+
+def add_version(project, name, earlier, seed):
+    """A model that gives another text than `earlier` for three segments in ten."""
+    rng = Random(seed)
+    for dataset in project.campaign_datasets(CAMPAIGN):
+        rows = project.dataset_rows(dataset)
+        rows = rows[rows["model"] == earlier]
+        changed = [f"{text[:-1]} {seed}." if rng.random() < 0.3 else text for text in rows["output"]]
+        project.import_frame(rows.assign(model=name, output=changed), dataset)
+
+
+def _release(project, shape, number):
+    name, like = f"release-{number}", f"release-{number - 1}" if number > 1 else CAMPAIGN
+    add_version(project, name, like if number > 1 else "model-0", number)
+    project.create_next_round(name, like, [name], like if number > 1 else "model-0")
+    for evaluator in project.links(name)["evaluator"]:
+        simulate(project.store, name, evaluator)
+    project.set_state(like, "closed")
 
 
 def _rate(db, judgments, models):

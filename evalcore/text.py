@@ -6,14 +6,18 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
-from icu4py.breakers import CharacterBreaker, WordBreaker
-
 from evalcore import languages
 
 Span = tuple[int, int]
 
 # Letters and marks with no shape: the grapheme joiner, Hangul fillers and variation selectors.
 _INVISIBLE = frozenset("\u034f\u115f\u1160\u3164\uffa0") | frozenset(map(chr, range(0xFE00, 0xFE10)))
+
+
+def _pieces(text: str, *, by_word: bool) -> Iterable[str]:
+    from icu4py.breakers import CharacterBreaker, WordBreaker  # which a round of ratings never needs
+
+    return (WordBreaker if by_word else CharacterBreaker)(text, "und")
 
 
 def _spans(pieces: Iterable[str]) -> Iterator[Span]:
@@ -35,7 +39,7 @@ def is_blank(text: str) -> bool:
 
 def tokens(text: str) -> list[Span]:
     """What an evaluator can select: words, punctuation and emoji, but nothing that is blank."""
-    return [(start, end) for start, end in _spans(WordBreaker(text, "und")) if not is_blank(text[start:end])]
+    return [(start, end) for start, end in _spans(_pieces(text, by_word=True)) if not is_blank(text[start:end])]
 
 
 def _is_word(piece: str) -> bool:
@@ -52,7 +56,7 @@ _kept_words = lru_cache(maxsize=4)(words)
 
 @lru_cache(maxsize=1024)  # each judgment of a text asks again
 def word_count(text: str) -> int:
-    return sum(map(_is_word, WordBreaker(text, "und")))
+    return sum(map(_is_word, _pieces(text, by_word=True)))
 
 
 def words_touched(text: str, start: int, end: int) -> int:
@@ -61,7 +65,7 @@ def words_touched(text: str, start: int, end: int) -> int:
 
 
 def graphemes(text: str) -> list[Span]:
-    return list(_spans(CharacterBreaker(text, "und")))
+    return list(_spans(_pieces(text, by_word=False)))
 
 
 @lru_cache(maxsize=4)

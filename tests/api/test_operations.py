@@ -167,7 +167,8 @@ from evalcore.web import server, state
 project = state.served()
 project.join, project.sign_in
 project.next_tasks(project.identify({world.cookies["evaluator"]!r}).evaluator_id)
-heavy = ("scipy", "sacrebleu", "st_aggrid", "evalcore.reports.estimators", "evalcore.metrics", "evalcore.exchange")
+heavy = ("scipy", "sacrebleu", "st_aggrid", "jinja2", "icu4py")
+heavy += ("evalcore.reports.estimators", "evalcore.metrics", "evalcore.exchange")
 assert not [name for name in heavy if name in sys.modules], [name for name in heavy if name in sys.modules]
 assert len(project.report("pilot")) == 2
 """
