@@ -91,7 +91,7 @@ def keep_judge_replies(store: Store, run: int, replies: Sequence[Reply]) -> bool
         campaign_id, signature, *_, is_latest = _judge_of(db, run)
     whose = {"campaign_id": campaign_id, "signature": signature, "received_at": now()}
     # Grouped, because replies are no edit that should unsettle the campaigns in progress.
-    store.write_grouped(_insert, [asdict(reply) | whose for reply in replies]).result()
+    store.write_grouped(_insert, [asdict(reply) | whose for reply in replies], None).result()
     return is_latest
 
 

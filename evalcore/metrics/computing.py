@@ -92,7 +92,7 @@ def _keep(store: Store, finished: list[pa.Table]) -> None:
         rows = pa.concat_tables(finished)
         finished.clear()
         # Grouped, because derived rows are no edit that should unsettle the campaigns in progress.
-        store.write_grouped(_insert, rows).result()
+        store.write_grouped(_insert, rows, None).result()
 
 
 def _insert(db: Session, tables: Sequence[pa.Table]) -> list[None]:

@@ -18,7 +18,7 @@ from evalcore.store.database import Store
 
 P = ParamSpec("P")
 R = TypeVar("R")
-_KEPT = 16
+_KEPT, _KEPT_BY_ROUND = 16, 512
 
 _since: ContextVar[float] = ContextVar("since", default=float("inf"))
 _used: ContextVar[list["_Entry"]] = ContextVar("used")
@@ -28,10 +28,18 @@ class _Entry(NamedTuple):
     version: int
     edition: int
     begun: float
-    result: Any
+    result: Any = None
+    campaign_id: int | None = None  # the only one whose answers and assignments it rests on
+
+    @classmethod
+    def of_now(cls, store: Store) -> "_Entry":
+        return cls(store.version, store.edition, time.monotonic())
+
+    def is_current(self, store: Store) -> bool:
+        return store.is_unchanged(self.campaign_id, self.version) if self.campaign_id else self.version == store.version
 
     def holds(self, store: Store) -> bool:
-        return self.version == store.version or (self.edition == store.edition and self.begun >= _since.get())
+        return self.is_current(store) or (self.edition == store.edition and self.begun >= _since.get())
 
 
 @contextmanager
@@ -55,7 +63,7 @@ def lingering(seconds: float) -> AbstractContextManager[None]:
 
 def _computed(store: Store, compute: Callable[[], Any]) -> _Entry:
     """A result is as old as the oldest one that it was built on."""
-    used = [_Entry(store.version, store.edition, time.monotonic(), None)]
+    used = [_Entry.of_now(store)]
     token = _used.set(used)
     try:
         result = compute()
@@ -84,6 +92,20 @@ class _Slot:
 
 def cached(function: Callable[Concatenate[Store, P], R]) -> Callable[Concatenate[Store, P], R]:
     """A frame comes back as a copy; other results must not be changed."""
+    return _remembering(function, _KEPT, by_round=False)
+
+
+def cached_by_round(function: Callable[Concatenate[Store, str, P], R]) -> Callable[Concatenate[Store, str, P], R]:
+    """For a small result about the campaign that the first argument names. Work on other campaigns leaves it standing.
+
+    A team gathers many rounds, and pages that list them all are refreshed while only the latest is being judged.
+    """
+    return _remembering(function, _KEPT_BY_ROUND, by_round=True)
+
+
+def _remembering(
+    function: Callable[Concatenate[Store, P], R], most: int, *, by_round: bool
+) -> Callable[Concatenate[Store, P], R]:
     by_store: WeakKeyDictionary[Store, OrderedDict[Hashable, _Slot]] = WeakKeyDictionary()
     finding = Lock()
 
@@ -95,13 +117,15 @@ def cached(function: Callable[Concatenate[Store, P], R]) -> Callable[Concatenate
             for stale in [name for name, slot in slots.items() if slot.entry and not slot.entry.holds(store)]:
                 del slots[stale]
             slot = slots.setdefault(key, _Slot())
-            if len(slots) > _KEPT:
+            if len(slots) > most:
                 slots.popitem(last=False)
         with slot.lock:
             entry = slot.entry
             if entry is None or not entry.holds(store):
-                entry = slot.entry = _computed(store, lambda: function(store, *args, **kwargs))
-        _used.get([]).append(entry)
+                entry = _computed(store, lambda: function(store, *args, **kwargs))
+                entry = slot.entry = entry._replace(campaign_id=_campaign_ids(store).get(args[0]) if by_round else None)
+        now = _Entry.of_now(store)
+        _used.get([]).append(now if entry.is_current(store) else entry)
         result: R = entry.result
         return result.copy(deep=False) if isinstance(result, pd.DataFrame) else result
 
@@ -131,3 +155,9 @@ def lasting(function: Callable[Concatenate[Store, P], R]) -> Callable[Concatenat
         return result
 
     return remember
+
+
+@lasting
+def _campaign_ids(store: Store) -> dict[object, int]:
+    with store.read() as db:
+        return dict(db.rows("SELECT name, id FROM campaigns"))

@@ -1,7 +1,7 @@
 """The life of the file: opened when first used, created when first written, and reopened after a fatal error."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import count
@@ -39,6 +39,7 @@ class Connection:
         self.path = path
         self.version = self.opened = next(_versions)
         self.layout: float = self.version
+        self.answered: dict[int, int] = {}  # by campaign, the version of its last commit of answers or of work
         self.health = Health(path)
         self._log = Log(path)
         self._file: duckdb.DuckDBPyConnection | None = None
@@ -98,7 +99,7 @@ class Connection:
                 self._change.notify_all()
 
     @contextmanager
-    def transaction(self) -> Iterator[Session]:
+    def transaction(self, campaign_ids: Iterable[int]) -> Iterator[Session]:
         """For the writer thread alone. Closing a cursor rolls back what it has not committed."""
         with self._writing, self.health.watching():
             with self._change:
@@ -112,7 +113,9 @@ class Connection:
             finally:
                 if math.isnan(self.layout):
                     self.layout = next(_versions)
-            self.version = next(_versions)
+            version = next(_versions)
+            self.answered.update(dict.fromkeys(campaign_ids, version))  # first, or an old result could pass for new
+            self.version = version
 
     @contextmanager
     def _committed(self, db: Session) -> Iterator[None]:

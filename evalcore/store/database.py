@@ -66,6 +66,10 @@ class Store:
         """Moves with `edition`, and with any grouped write that does more than store answers or hand out work."""
         return self.connection.layout
 
+    def is_unchanged(self, campaign_id: int, since: int) -> bool:
+        """Whether the commits after a version have only stored other campaigns' answers, or handed out their work."""
+        return since >= self.layout and since >= self.connection.answered.get(campaign_id, 0)
+
     @contextmanager
     def read(self) -> Iterator[Session]:
         """A consistent view of the data, for this thread alone."""
@@ -84,7 +88,7 @@ class Store:
                 note(db)
             return [(change(db), writing.changes_layout)]
 
-        result, is_edit = self._writer.submit(noted, None).result()
+        result, is_edit = self._writer.submit(noted, None, None).result()
         notes.clear()
         self._written = self.version
         if is_edit:
@@ -92,8 +96,11 @@ class Store:
         self._revocations.update()
         return result
 
-    def write_grouped(self, handler: Callable[[Session, Sequence[T]], Sequence[R]], payload: T) -> Future[R]:
-        return self._writer.submit(handler, payload)
+    def write_grouped(
+        self, handler: Callable[[Session, Sequence[T]], Sequence[R]], payload: T, campaign_id: int | None
+    ) -> Future[R]:
+        """`campaign_id` names the campaign whose answers or assignments it changes, if it changes any."""
+        return self._writer.submit(handler, payload, campaign_id)
 
     @contextmanager
     def noting(self, note: Callable[[Session], object]) -> Iterator[None]:

@@ -20,6 +20,7 @@ _LARGEST_GROUP = 500
 class _Job(NamedTuple):
     handler: Callable[[Session, Sequence[Any]], Sequence[Any]]
     payload: Any
+    campaign_id: int | None
     future: Future[Any]
 
 
@@ -31,7 +32,9 @@ class Writer:
         self._thread = Thread(target=self._serve, name="evalcore-writer", daemon=True)
         self._thread.start()
 
-    def submit(self, handler: Callable[[Session, Sequence[T]], Sequence[R]], payload: T) -> Future[R]:
+    def submit(
+        self, handler: Callable[[Session, Sequence[T]], Sequence[R]], payload: T, campaign_id: int | None
+    ) -> Future[R]:
         """Payloads that wait for the same handler share one call and one commit."""
         future: Future[R] = Future()
         # A caller that gives up must not cancel a write that is about to happen.
@@ -39,7 +42,7 @@ class Writer:
         with self._closing:
             if self._closed:
                 raise StorageFailure("The database has been closed.")
-            self._queue.put(_Job(handler, payload, future))
+            self._queue.put(_Job(handler, payload, campaign_id, future))
         return future
 
     def close(self) -> None:
@@ -69,7 +72,7 @@ class Writer:
 
     def _commit(self, jobs: list[_Job]) -> None:
         try:
-            with self._connection.transaction() as db:
+            with self._connection.transaction(job.campaign_id for job in jobs if job.campaign_id) as db:
                 results = jobs[0].handler(db, [job.payload for job in jobs])
         # Streamlit stops a page by raising a BaseException from its progress bar, which must not end this thread.
         except BaseException as error:

@@ -203,7 +203,9 @@ class Round(RuleBasedStateMachine):
         return self.query("SELECT coalesce(sum(total - done), 0) FROM coverage WHERE campaign_id = $1")[0][0]
 
     def stored(self):
-        self.project.store.write_grouped(lambda db, jobs: jobs, None).result()  # waits for the notes of what was sent
+        self.project.store.write_grouped(
+            lambda db, jobs: jobs, None, None
+        ).result()  # waits for the notes of what was sent
         tables = ("assignments", "tasks", "items", "evaluators", "exclusions", "changes", "unasked_answers")
         return self.query(" UNION ALL ".join(f"SELECT sum(hash(t)) FROM {t} t WHERE campaign_id = $1" for t in tables))
 

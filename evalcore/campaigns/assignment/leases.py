@@ -57,7 +57,7 @@ def top_up(store: Store, campaign: Campaign, evaluator_id: int) -> None:
     if not stocked:
         # On the one writer, so two people are never handed the same place. Grouped, because a lease is no edit
         # that should empty the caches of sign-ins and live results.
-        store.write_grouped(_lease_all, (campaign.id, evaluator_id, steering_of(store, campaign))).result()
+        store.write_grouped(_lease_all, (campaign.id, evaluator_id, steering_of(store, campaign)), campaign.id).result()
 
 
 def _lease_all(db: Session, asking: Sequence[tuple[int, int, Steering | None]]) -> list[None]:

@@ -92,7 +92,7 @@ def record_sent(store: Store, campaign: Campaign, assignment_ids: Collection[int
     Nobody waits for the note. The writer takes its jobs in order, so it is stored before any such change.
     """
     if assignment_ids and (campaign.protocol.once_per_segment or campaign.protocol.settings.together):
-        store.write_grouped(_mark_sent, assignment_ids)
+        store.write_grouped(_mark_sent, assignment_ids, campaign.id)
 
 
 def _mark_sent(db: Session, batches: Sequence[Collection[int]]) -> list[None]:

@@ -14,7 +14,7 @@ from evalcore.campaigns.monitoring.effort import Effort, effort
 from evalcore.campaigns.monitoring.progress import progress
 from evalcore.campaigns.monitoring.shortfall import shortfall
 from evalcore.campaigns.monitoring.verdicts import Verdict, verdict
-from evalcore.store.cache import cached, lingering
+from evalcore.store.cache import cached_by_round, lingering
 from evalcore.store.database import Store
 from evalcore.store.operation import current_caller
 from evalcore.store.records import Campaign, load_campaign
@@ -49,14 +49,16 @@ def overview(store: Store, campaign: str | None = None) -> list[Round]:
     """
     caller = current_caller.get()
     with store.read() as db:
-        running = "SELECT id FROM campaigns WHERE state IN ('open', 'paused') ORDER BY deadline NULLS LAST, id DESC"
-        ids = db.column(running) if campaign is None else [load_campaign(db, campaign).id]
+        running = (
+            "SELECT id, name FROM campaigns WHERE state IN ('open', 'paused') ORDER BY deadline NULLS LAST, id DESC"
+        )
+        named = db.rows(running) if campaign is None else [(load_campaign(db, campaign).id, campaign)]
     visible = None if caller.campaign_ids is None else sorted(caller.campaign_ids)
-    ids = [id_ for id_ in ids if visible is None or id_ in visible]
+    names = [name for id_, name in named if visible is None or id_ in visible]
     with lingering(_COUNT_SECONDS):  # by the minute, since people stall while nothing is written
-        rounds = _counted(store, ids, visible, now().replace(second=0, microsecond=0))
+        rounds = [_counted(store, name, visible, now().replace(second=0, microsecond=0)) for name in names]
     with lingering(_VERDICT_SECONDS):
-        findings = _findings(store, ids)
+        findings = [_findings(store, name) for name in names]
     rounds = [
         replace(one, concerns=_together(one.concerns, waiting), verdict=found)
         for one, (waiting, found) in zip(rounds, findings, strict=True)
@@ -70,19 +72,15 @@ def _together(of_the_work: tuple[Concern, ...], waiting: tuple[Concern, ...]) ->
     return (*(one for one in of_the_work if all(one.kind != other.kind for other in waiting)), *waiting)
 
 
-@cached
-def _counted(store: Store, ids: list[int], visible: list[int] | None, minute: datetime) -> list[Round]:
-    return [_round(store, id_, visible) for id_ in ids]
-
-
-def _round(store: Store, id_: int, visible: list[int] | None) -> Round:
+@cached_by_round
+def _counted(store: Store, campaign: str, visible: list[int] | None, minute: datetime) -> Round:
     with store.read() as db:
-        found = load_campaign(db, id_)
+        found = load_campaign(db, campaign)
     counts = progress(store, found.name)
     done, total = int(counts["done"].sum()), int(counts["total"].sum())
     last, finish = (None if pd.isna(at := counts[key].max()) else at for key in ("last_activity", "expected_finish"))
     with store.read() as db:
-        deadline = db.value("SELECT deadline FROM campaigns WHERE id = ?", id_)
+        deadline = db.value("SELECT deadline FROM campaigns WHERE id = ?", found.id)
         about = found.name, found.protocol.label, found.state, not has_plan(db, found)
         one = Round(*about, done, total, deadline, last, finish, effort(db, found, visible), ())
         stalls = _stalls(db, found, one)
@@ -111,11 +109,11 @@ def _stalls(db: Session, campaign: Campaign, one: Round) -> list[Concern]:
     return list(concerns.idleness(db, campaign, now(), deadlines.end_of(one.deadline) if one.deadline else None))
 
 
-@cached
-def _findings(store: Store, ids: list[int]) -> list[tuple[tuple[Concern, ...], Verdict]]:
+@cached_by_round
+def _findings(store: Store, campaign: str) -> tuple[tuple[Concern, ...], Verdict]:
     with store.read() as db:
-        campaigns = [load_campaign(db, id_) for id_ in ids]
-    return [(tuple(concerns.to_review(store, one)), verdict(store, one.name)) for one in campaigns]
+        found = load_campaign(db, campaign)
+    return tuple(concerns.to_review(store, found)), verdict(store, campaign)
 
 
 def as_table(rounds: list[Round]) -> pd.DataFrame:

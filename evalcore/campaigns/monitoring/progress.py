@@ -7,7 +7,7 @@ import pandas as pd
 
 from evalcore.campaigns.outcomes import outcomes
 from evalcore.errors import InvalidInput
-from evalcore.store.cache import cached
+from evalcore.store.cache import cached_by_round
 from evalcore.store.database import Store
 from evalcore.store.records import Campaign, load_campaign
 from evalcore.store.session import Session, now
@@ -35,14 +35,13 @@ def progress(store: Store, campaign: str, by: str = "language") -> pd.DataFrame:
     if by not in ("language", "evaluator"):
         raise InvalidInput("Progress is by language or by evaluator.")
     table = _by_evaluator(store, campaign) if by == "evaluator" else _by_language(store, campaign)
-    table["expected_finish"] = _finish(table, now())
-    if by != "evaluator" and len(table) == 1 and not table["unassigned"].any():
+    with store.read() as db:
+        is_open = load_campaign(db, campaign).state == "open"
+    table["expected_finish"] = _finish(table, now()) if is_open else pd.NaT
+    if is_open and by != "evaluator" and len(table) == 1 and not table["unassigned"].any():
         # With everything dealt, the round ends when its slowest evaluator does.
         slowest = _finish(_by_evaluator(store, campaign), now()).max()
         table["expected_finish"] = table["expected_finish"].mask(table["expected_finish"] < slowest, slowest)
-    with store.read() as db:
-        if load_campaign(db, campaign).state != "open":
-            table["expected_finish"] = pd.NaT
     return table.drop(columns=["timed", "first_activity", "recent", "first_recent"])
 
 
@@ -59,7 +58,7 @@ def _activity(db: Session, campaign: Campaign, key: str, joins: str = "") -> pd.
     return db.frame(_ACTIVITY.format(key=key, joins=joins), id=campaign.id, since=now() - _RECENT)
 
 
-@cached
+@cached_by_round
 def _by_language(store: Store, campaign: str) -> pd.DataFrame:
     with store.read() as db:
         found = load_campaign(db, campaign)
@@ -72,7 +71,7 @@ def _by_language(store: Store, campaign: str) -> pd.DataFrame:
         return counts.merge(_activity(db, found, "d.language", _LANGUAGE), how="left")
 
 
-@cached
+@cached_by_round
 def _by_evaluator(store: Store, campaign: str) -> pd.DataFrame:
     with store.read() as db:
         found = load_campaign(db, campaign)

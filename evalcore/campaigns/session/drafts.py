@@ -40,7 +40,7 @@ def save_draft(store: Store, evaluator_id: int, assignment: int, shown: Shown, d
     screen = screens.find(store, evaluator.campaign.protocol, evaluator_id, [assignment]).get(assignment)
     if screen is None or not screen.matches(shown):
         return None
-    return store.write_grouped(_store_all, _Offered(evaluator, screen, draft)).result()
+    return store.write_grouped(_store_all, _Offered(evaluator, screen, draft), None).result()
 
 
 def _store_all(db: Session, offers: Sequence[_Offered]) -> list[Json | None]:

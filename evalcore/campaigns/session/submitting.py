@@ -50,7 +50,7 @@ def submit(store: Store, evaluator_id: int, submissions: Sequence[Any], origin: 
         if isinstance(entry, Submission):
             wait([result for result in results if isinstance(result, Future)])
             entry = _prepare_moved(store, evaluator, entry, origin)
-        results.append(entry if isinstance(entry, dict) else store.write_grouped(record, entry))
+        results.append(entry if isinstance(entry, dict) else store.write_grouped(record, entry, evaluator.campaign.id))
     acknowledgements = [
         result if isinstance(result, dict) else _with_rival(store, evaluator, result.result()) for result in results
     ]

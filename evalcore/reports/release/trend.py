@@ -18,11 +18,11 @@ from evalcore.reports.keys import ERROR_KEYS
 from evalcore.reports.loading import load
 from evalcore.reports.query import Names, Query, as_keys, as_names
 from evalcore.reports.release.gate import oriented
-from evalcore.reports.release.rounds import contenders
+from evalcore.reports.release.rounds import Contenders, contenders
 from evalcore.reports.release.slices import gains
 from evalcore.reports.sample import Sample
 from evalcore.reports.scope import Scope, is_model_labelled, pooled, resolve
-from evalcore.store.cache import cached
+from evalcore.store.cache import cached, cached_by_round
 from evalcore.store.database import Store
 from evalcore.store.records import dataset_ids, load_campaign
 
@@ -43,6 +43,20 @@ class _Round(NamedTuple):
     segments: frozenset[int]
     team: frozenset[int]
     models: frozenset[str]
+
+
+class _Scored(NamedTuple):
+    """All that a trend needs of one campaign, which is far less than its judgments."""
+
+    scope: Scope
+    measure: Measure
+    shown: Measure  # the same, or the penalty of some errors
+    keys: list[str]
+    scores: pd.DataFrame
+    slices: dict[tuple[str, ...], _Round]
+    named: Contenders
+    complete: bool
+    is_relative: bool
 
 
 class _Level(NamedTuple):
@@ -74,8 +88,8 @@ def trend(
     `campaign` names the rounds to cover, if not all, and `like` keeps only the series of one of them.
     """
     keys, series, rows = list(as_keys(by)), list[_Series](), []
-    for scope, chosen in _rounds(store, dataset, keys, measure, campaign, like):
-        rows += _rows(store, scope, chosen, keys, series)
+    for scored in _rounds(store, dataset, keys, measure, campaign, like):
+        rows += _rows(store, scored, series)
     shown = list(dict.fromkeys([*keys, *["language"] * any("language" in row for row in rows)]))
     table = pd.DataFrame(rows, columns=["series", *shown, *_COLUMNS])
     figures = dict.fromkeys([name for name in _STEP if name not in ("baseline", "since")], float)
@@ -89,7 +103,7 @@ def trend(
 
 def _rounds(
     store: Store, dataset: str | None, keys: list[str], measure: str | None, campaign: Names | None, like: str | None
-) -> Iterator[tuple[Scope, Measure]]:
+) -> Iterator[_Scored]:
     """Those that have the dataset, the keys and the measure. If none has, the last one says what it lacks."""
     if refused := {*keys} & {"model", "evaluator", "campaign", "segment"}:
         raise InvalidInput(f"A trend cannot be broken down by {min(refused)}. Try language, dataset or an attribute.")
@@ -109,36 +123,41 @@ def _rounds(
         found = [row for row in found if row[0] in named]
     problems = []
     for name, datasets in found:
-        scope = resolve(store, Query.of(name, where={"dataset": sorted(datasets)} if dataset else None))
         try:
-            chosen = scope.measure(measure)
-            load(store, scope, chosen, scope.check(keys))
+            yield from _scored(store, name, sorted(datasets) if dataset else [], measure, keys)
         except (InvalidInput, NotFound) as problem:
             problems.append(problem)
-        else:
-            yield scope, chosen
     if found and len(problems) == len(found):
         raise problems[-1]
 
 
-def _rows(store: Store, scope: Scope, measure: Measure, by: list[str], series: list[_Series]) -> list[dict[str, Any]]:
-    sample = load(store, scope, measure, by)
+@cached_by_round
+def _scored(store: Store, name: str, datasets: list[str], measure: str | None, by: list[str]) -> list[_Scored]:
+    """Empty until it has a judgment."""
+    scope = resolve(store, Query.of(name, where={"dataset": datasets}))
+    chosen, (campaign,) = scope.measure(measure), scope.campaigns
+    sample = load(store, scope, chosen, scope.check(by))
     if sample.judgments.empty:
         return []
-    keys, (campaign,) = sample.apart(by), scope.campaigns
     with store.read() as db:
-        scheme = scope.protocol.name, scope.protocol.scheme(), is_model_labelled(db, campaign), measure.name
+        scheme = scope.protocol.name, scope.protocol.scheme(), is_model_labelled(db, campaign), chosen.name
         people = dict(db.rows("SELECT id, coalesce(person_id, id) FROM evaluators WHERE campaign_id = ?", campaign.id))
-    scores, rows = breakdown(sample, [*keys, "model"]).table, []
-    cuts = [key for key in keys if key not in ERROR_KEYS]
-    rounds = {tuple(part.group.values()): _round(part, scheme, people) for part in sample.split(cuts)}
-    for cut, own in scores.groupby(keys) if keys else [((), scores)]:
+    keys = sample.apart(by)
+    parts = sample.split([key for key in keys if key not in ERROR_KEYS])
+    slices = {tuple(part.group.values()): _round(part, scheme, people) for part in parts}
+    scores, named = breakdown(sample, [*keys, "model"]).table, contenders(store, name)
+    return [_Scored(scope, chosen, sample.measure, keys, scores, slices, named, sample.complete, sample.is_relative)]
+
+
+def _rows(store: Store, scored: _Scored, series: list[_Series]) -> list[dict[str, Any]]:
+    keys, (campaign,), rows = scored.keys, scored.scope.campaigns, []
+    for cut, own in scored.scores.groupby(keys) if keys else [((), scored.scores)]:
         place = dict(zip(keys, map(str, cut), strict=True))
-        now = rounds[tuple(place[key] for key in cuts)]
-        line, reasons, comparable = _continue(series, tuple(place.values()), now, sample)
-        steps = _steps(store, sample, measure, place, line, own["model"].tolist())
+        now = scored.slices[tuple(value for key, value in place.items() if key not in ERROR_KEYS)]
+        line, reasons, comparable = _continue(series, tuple(place.values()), now, scored)
+        steps = _steps(store, scored, place, line, own["model"].tolist())
         shared = {"series": line.number, "campaign": campaign.name, "started": campaign.created_at.date().isoformat()}
-        shared |= {"measure": measure.name, "comparable": comparable, "note": "; ".join(reasons)}
+        shared |= {"measure": scored.measure.name, "comparable": comparable, "note": "; ".join(reasons)}
         order = {model: position for position, model in enumerate(line.levels)}
         records = sorted(own.to_dict("records"), key=lambda row: order[row["model"]])
         rows += [{str(k): v for k, v in row.items()} | shared | steps.get(row["model"], {}) for row in records]
@@ -153,16 +172,16 @@ def _round(part: Sample, scheme: object, people: dict[int, int]) -> _Round:
 
 
 def _continue(
-    series: list[_Series], cut: tuple[str, ...], now: _Round, sample: Sample
+    series: list[_Series], cut: tuple[str, ...], now: _Round, scored: _Scored
 ) -> tuple[_Series, list[str], bool | None]:
     """The series that a round belongs to, why its scores stand apart from the last one's, and whether they do not."""
     near = [line for line in series if line.cut == cut and line.last.datasets & now.datasets]
-    reasons = ["unfinished"] * (not sample.complete)
+    reasons = ["unfinished"] * (not scored.complete)
     for line in near:
         if (last := line.last).scheme == now.scheme and last.datasets == now.datasets:
             reasons += ["the team changed"] * bool(now.team and last.team != now.team)
-            reasons += ["other segments were judged"] * (sample.complete and last.segments != now.segments)
-            reasons += ["scores are relative to each round's models"] * sample.is_relative
+            reasons += ["other segments were judged"] * (scored.complete and last.segments != now.segments)
+            reasons += ["scores are relative to each round's models"] * scored.is_relative
             line.last = now._replace(team=now.team or last.team)
             return line, reasons, not reasons
     if near:
@@ -173,11 +192,10 @@ def _continue(
 
 
 def _steps(
-    store: Store, sample: Sample, measure: Measure, place: dict[str, str], line: _Series, models: list[str]
+    store: Store, scored: _Scored, place: dict[str, str], line: _Series, models: list[str]
 ) -> dict[str, dict[str, Any]]:
     """The change of each model that is new to the series, which also joins it."""
-    scope, levels, steps = sample.scope, line.levels, {}
-    named = contenders(store, scope.names[0])
+    scope, named, levels, steps = scored.scope, scored.named, line.levels, {}
     baseline = named.baseline or next((model for model in reversed(levels) if model in models), None)
     if baseline in models:
         levels.setdefault(baseline, _Level(baseline))
@@ -185,15 +203,23 @@ def _steps(
         if baseline not in models or model == baseline or (model in levels and model not in named.candidates):
             levels.setdefault(model, _Level(model))
             continue
-        table = oriented(gains(store, scope, measure, (model, baseline), list(place)), sample.measure)
-        for key, value in place.items():
-            table = table[table[key] == value]
-        change, low, high = table[["change", "low", "high"]].reset_index(drop=True).reindex([0]).iloc[0]
+        changes = _changes(store, scope.names[0], scope, scored.measure, scored.shown, (model, baseline), scored.keys)
+        change, low, high = changes.get(tuple(place.values()), [np.nan] * 3)
         start = levels[baseline]
         levels.pop(model, None)
         level = levels[model] = _Level(
             start.since, start.total + change, np.hypot(start.below, change - low), np.hypot(start.above, high - change)
         )
         total = [level.since, level.total, level.total - level.below, level.total + level.above]
-        steps[model] = dict(zip(_STEP, [baseline, change, low, high, *total * (not sample.is_relative)], strict=False))
+        steps[model] = dict(zip(_STEP, [baseline, change, low, high, *total * (not scored.is_relative)], strict=False))
     return steps
+
+
+@cached_by_round
+def _changes(
+    store: Store, name: str, scope: Scope, measure: Measure, shown: Measure, pair: tuple[str, str], keys: list[str]
+) -> dict[tuple[str, ...], list[float]]:
+    """By slice: the change, and its bounds."""
+    table = oriented(gains(store, scope, measure, pair, keys), shown)
+    figures = table[["change", "low", "high"]].to_numpy(float).tolist()
+    return dict(zip(map(tuple, table[keys].to_numpy()), figures, strict=True))
