@@ -1,6 +1,7 @@
 """The report's section on automatic metrics."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -16,8 +17,9 @@ from evalcore.metrics.scorers import Metric
 from evalcore.metrics.scores import score_rows
 from evalcore.protocols.base import Measure
 from evalcore.reports.query import Query
-from evalcore.reports.scope import resolve
+from evalcore.reports.scope import Scope, choices, resolve
 from evalcore.stats.correlation import FEWEST_MODELS_FOR_INTERVAL
+from evalcore.store.database import Store
 from evalcore.store.operation import quietly
 
 _LEVELS = {
@@ -25,6 +27,8 @@ _LEVELS = {
     human.BY_DATASET: "by model and dataset",
     "segment": "on single outputs",
 }
+_UNFILTERED = "The metrics' scores are narrowed only by model and language. Their agreement follows every filter."
+_AS_THEY_COUNT = "Agreement is with the judgments as they count: without excluded ones, and with any adjudications."
 
 
 def section(subject: Subject) -> Iterator[Block]:
@@ -34,25 +38,38 @@ def section(subject: Subject) -> Iterator[Block]:
     labels = metric_list(store).set_index("metric")["label"].drop(index="ter")
     names, explanation = list(labels.index), iter([Text(tables.ABOUT_AGREEMENT, "small")])
     for campaign in scope.names:
+        own = resolve(store, Query.of(campaign))
+        where = {key: _present(store, own, key, kept) for key, kept in scope.filters}
+        if not all(where.values()):
+            continue
         try:
-            found = human.metric_correlations(store, campaign, measure.name, names, **scoring)
+            found = human.metric_correlations(store, campaign, measure.name, names, where=where, **scoring)
         except InvalidInput:  # there are no references, or no judgments
             continue
-        points = human.metric_points(store, campaign, measure.name, names, **scoring).query("level == 'model'")
-        for part in human.slices(store, resolve(store, Query.of(campaign)), **scoring):
+        points = human.metric_points(store, campaign, measure.name, names, where=where, **scoring)
+        points = points[points["level"] == "model"]
+        for part in human.slices(store, own, **scoring):
             rows = found[found["language"] == part.language]
             if rows.empty:
                 continue
             if len(scope.names) > 1 or len(rows) < len(found):
                 yield Text(f"{campaign}, {part.language}", "heading")
-            loaded, notes = counts.load(store, part, rows["metric"].tolist(), quietly)
+            models = {"model": where["model"]} if "model" in where else {}
+            loaded, notes = counts.load(store, replace(part, where=models), rows["metric"].tolist(), quietly)
+            notes += [_UNFILTERED] * bool(where.keys() - {"model", "language", "campaign"})
+            notes += [_AS_THEY_COUNT] * (scope.discards or subject.query.originals)
             yield from (Text(note, "note") for note in notes)
             yield from (block for counted in loaded for block in _scores(counted))
-            for level, own in rows.groupby("level", sort=False):
+            for level, figures in rows.groupby("level", sort=False):
                 yield Text(f"Agreement with the evaluators {_LEVELS[str(level)]}", "heading")
-                yield blocks.table(tables.agreement_table(own, labels))
+                yield blocks.table(tables.agreement_table(figures, labels))
             yield from explanation  # which the first use empties
             yield from _scatter(points[points["language"] == part.language], loaded[0].metric, measure)
+
+
+def _present(store: Store, campaign: Scope, key: str, values: Sequence[str]) -> list[str]:
+    """Of pooled campaigns, each has only some of the values that a filter names."""
+    return [one for one in choices(store, campaign.names, key) if one in values] if key in campaign.keys else []
 
 
 def _scores(counted: Counts) -> Iterator[Block]:

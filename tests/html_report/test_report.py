@@ -71,6 +71,20 @@ def test_checks_metrics_and_settings_are_reported_and_text_stays_text(project):
         assert sentence in report.text
 
 
+def test_the_metrics_follow_the_reports_filters(project):
+    dataset = add_dataset(project, models=("alpha", "beta", "gamma", "delta"))
+    for name, team in {"one": ["Ana", "Bo"], "two": ["Cy"]}.items():
+        project.create_campaign(name, [dataset], "da", team, settings={"segments": 12})
+        finish(project, name)
+    where = {"model!": "delta", "evaluator": "Ana"}
+    section = Report(project.html_report(["one", "two"], where=where)).text.rpartition("Automatic metrics")[2]
+    section = section.partition("|Methods|")[0]
+    assert "|alpha|" in section and "delta" not in section and "two" not in section.split("|")
+    found = project.metric_correlations("one", metrics=["chrf"], where=where)
+    pearson = found.query("level == 'segment' and statistic == 'pearson'")["value"].item()
+    assert f"|{fixed(pearson, 2)}" in section
+
+
 @given(st.lists(st.floats(-1e6, 1e6).map(lambda value: round(value, 6)), min_size=1, max_size=5))
 def test_an_axis_holds_its_values_and_a_few_ticks(values):
     axis = blocks.axis("Score", True, [*values, float("nan")])

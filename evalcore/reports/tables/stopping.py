@@ -44,8 +44,8 @@ def _pairs(estimator: Estimator, margin: float) -> pd.DataFrame:
         ["one is better", "too close to matter", NOT_COMPARABLE, "too early to tell"],
         "not told apart" if estimator.sample.complete else "still open",
     )
-    lasting, distance = variance.total - variance.by_unit, np.maximum(gap, margin - gap)
     with np.errstate(divide="ignore", invalid="ignore"):
+        lasting, distance = variance.total - variance.by_unit, np.maximum(gap, margin - gap)
         # With few documents the test is stricter than the standard error says, and the forecast must start from it.
         stricter = gap**2 / variance.total / deviate(estimator.single_look()[0]) ** 2
         by_unit = variance.by_unit * np.clip(np.nan_to_num(stricter, nan=1), 1, _MOST_STRICTER)
