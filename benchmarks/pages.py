@@ -55,7 +55,7 @@ def results(options, browser, judgments):
 
         after(rater.save)
         changes = (rater.save, partial(project.set_state, rounds.CAMPAIGN, "open"))
-        times = [np.median([after(change) for _ in range(3)]) for change in changes]
+        times = [np.median([after(change) for _ in range(5)]) for change in changes]
         page.context.close()
     return times
 

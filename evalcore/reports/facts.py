@@ -125,11 +125,21 @@ def _extended(db: Session, known: _Known, scope: Scope, parts: str, corrected: l
     if old := known.columns:
         if corrected and (gone := np.isin(old["answer_id"], corrected)).any():
             old = {name: values[~gone] for name, values in old.items()}
-        new = {name: np.concatenate([old[name], values]) for name, values in new.items()} if len(order) else old
+        new = {name: _appended(old[name], values) for name, values in new.items()} if len(order) else old
     query = f"SELECT count(*), max(id) FROM answers WHERE {scope.within} AND id > {known.last}"
     [(arrived, newest)] = db.rows(query)
     last = max(known.last, newest or 0, *new["answer_id"][-1:].tolist())
     return known._replace(columns=new, origins=origins, last=last, missing=known.missing - arrived)
+
+
+def _appended(old: NDArray[Any], new: NDArray[Any]) -> NDArray[Any]:
+    """Into room that was left at the end, so that a new judgment copies no column. `old` itself does not change."""
+    size, room = len(old) + len(new), old.base
+    if room is None or len(room) < size:
+        room = np.empty(size + size // 8, old.dtype)
+        room[: len(old)] = old
+    room[len(old) : size] = new
+    return room[:size]
 
 
 def _items(db: Session, scope: Scope) -> _Names:
