@@ -101,7 +101,8 @@ class Incoming:
         self.cells: dict[tuple[int, str], _Cell] = {}
         query = """SELECT segment_id, model, answer FROM adjudications d JOIN items i ON i.id = item_id
                    WHERE d.campaign_id = ?"""
-        known = {(segment_id, model): from_json(answer) for segment_id, model, answer in db.rows(query, campaign.id)}
+        stored = db.rows(query, campaign.id) if bundle.adjudications else []
+        known = {(segment_id, model): from_json(answer) for segment_id, model, answer in stored}
         for row, segment, model, text in bundle.adjudications:
             bundle.file.row = row
             item = Item(merge.datasets[segment.part].language, segment.source, (), segment.outputs.get(model))

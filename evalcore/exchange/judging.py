@@ -89,7 +89,8 @@ class Judging:
             self._add(batch, start, len(occasions))
         bundle.judgments = []
         del bundle.occasions
-        self._describe_evaluators(db)
+        if any(bundle.evaluator_attributes.values()):
+            self._describe_evaluators(db)
 
     def _describe_evaluators(self, db: Session) -> None:
         query = """SELECT evaluator_id, attribute, value FROM evaluator_attributes

@@ -119,6 +119,10 @@ class Column:
         is_most = 2 * len(kept) > len(self.values) and (np.diff(kept) == 1).all()  # as under a header: no copy
         return Column(codes, self.values[int(kept[0]) : int(kept[-1]) + 1] if is_most else self.values.take(kept))
 
+    def cells(self, rows: Places | slice) -> list[Cell]:
+        found: list[Cell] = self.values.take(self.codes[rows]).tolist()
+        return found
+
     def batches(self) -> Iterator[list[Cell]]:
         """The different cells, some at a time."""
         return (self.values[start : start + _BATCH].tolist() for start in range(0, len(self.values), _BATCH))

@@ -36,9 +36,7 @@ class Evidence(IntEnum):
 
 def sample(table: Table, name: str) -> list[Cell]:
     """Cells from all over the column. Every column gives those of the same rows."""
-    column = table.columns[name]
-    cells: list[Cell] = column.values.take(column.codes[:: max(1, len(table) // _SAMPLE)]).tolist()
-    return cells
+    return table.columns[name].cells(slice(None, None, max(1, len(table) // _SAMPLE)))
 
 
 def _filled(cells: Sequence[Cell]) -> list[str]:

@@ -89,7 +89,7 @@ def _means_its_quotes(lines: Lines, grid: Grid, separator: str) -> bool:
         if not _is_regular(lines, separator):
             return True
         filled = np.flatnonzero(grid.filled)
-        top = list(grid.rows(filled[:TOP])) or [[]]
+        top = grid.rows(filled[:TOP]) or [[]]
         start = header_row(top)
         width = sum(not name.startswith("# ") for name in top[start])
         if (grid.lengths[filled[start + 1 :]] != width).any():

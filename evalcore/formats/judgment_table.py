@@ -50,7 +50,7 @@ def read(file: Source, protocol: str | None, evaluator: str | None, stored: Stor
     bundle.round_status = strictest(screens.first("round_status").distinct())
     origins = screens.first("origin").map(lambda origin: origin if origin in KEPT_ORIGINS else None)
     times, shared = _times(file, screens), screens.first("shared_judgment")
-    screens = screens.only((*examples.about, *table.columns))  # the times, which never repeat, took most of the memory
+    screens = screens.only((*examples.about, *table.columns))  # without the times, which take most of the memory
     release_memory()
     shown, answered = examples.read(screens, evaluators, stored)
     bundle.occasions = Occasions(numbers, shown, answered, evaluators, *times, origins, shared)
@@ -138,6 +138,8 @@ def _read_preset(bundle: Bundle) -> None:
 
 
 def _describe_evaluators(bundle: Bundle, screens: Screens, evaluators: Column, names: Mapping[str, str]) -> None:
+    if not names:
+        return
     own = screens.only(f"={column}" for column in names)
     chosen = firsts(groups(evaluators.codes, own.alike()))
     for rows, evaluator in zip(bundle.file.walk(own.take(chosen)), evaluators.take(chosen), strict=True):

@@ -130,7 +130,7 @@ def from_grid(grid: Grid) -> Table:
     filled = np.flatnonzero(grid.filled)
     if not len(filled):
         raise InvalidInput("The file is empty.")
-    top = list(grid.rows(filled[:TOP]))
+    top = grid.rows(filled[:TOP])
     names, body = top[start := header_row(top)], filled[start + 1 :]
     while len(names) > 1 and (not names[-1].strip() or names[-1].startswith("# ")):
         names.pop()
@@ -138,7 +138,7 @@ def from_grid(grid: Grid) -> Table:
     header, is_remark = header_of(names), _remarks(grid, body, width)
     remarks, body = body[is_remark] + grid.first, body[~is_remark]
     _check_unbroken(grid.lengths[body], body + grid.first)
-    body = body[~grid.beginning_with(names)[body]]
+    body = body[~grid.beginning_with(names, body)]
     for row in body[grid.filled_from(width)[body] > 0][:1]:
         raise InvalidInput(
             f"Row {row + grid.first} has {grid.lengths[row]} cells, but the header names {width} columns. "
@@ -172,7 +172,7 @@ def _remarks(grid: Grid, body: Places, width: int) -> NDArray[np.bool_]:
     """Lone cells that are comments, a dash in place of units, or that stand apart under the table."""
     alone = (grid.filled[body] == 1) & (width > 1)
     found: NDArray[np.bool_] = alone & grid.starting(0, "#")[body]
-    found[:1] |= alone[:1] & grid.beginning_with(["-"])[body[:1]]
+    found[:1] |= alone[:1] & grid.beginning_with(["-"], body[:1])
     end = np.flatnonzero(~alone).max(initial=-1) + 1
     if 0 < end < len(body) and body[end] > body[end - 1] + 1:
         found[end:] = True
