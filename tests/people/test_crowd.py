@@ -226,6 +226,7 @@ def test_a_next_round_has_codes_that_the_last_ones_workers_do_not_know(project):
     add_dataset(project, models=["alpha", "beta", "gamma"])
     old = {"completion_code": "DONE", "screen_out_code": "OUT"}
     project.create_campaign("c", ["news"], "da", 0, old | {"assignment": "pool", "join_limit": 3, "models": ["alpha"]})
+    assert project.plan_next_round("c", ["beta"]).settings["completion_code"] is None  # lest it go to the platform
     one = project.create_next_round("one", "c", ["beta"]).settings
     two = project.create_next_round("two", "c", ["gamma"], settings={"completion_code": "OWN"}).settings
     codes = [settings[name] for settings in (old, one, two) for name in old]

@@ -27,7 +27,7 @@ from evalcore.store.session import Session, among
 from evalcore.text import fold
 
 # Settings that were true of the earlier round alone.
-_NOT_REPEATED = {"models", "baseline", "merge_identical", "suggestions_from"}
+_NOT_REPEATED = {"models", "baseline", "merge_identical", "suggestions_from", *CODES}
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def plan_next_round(
     evaluators: int | Sequence[str] | None = None, settings: Mapping[str, Any] | None = None,
     datasets: Sequence[str] | None = None,
 ) -> Plan:  # fmt: skip
-    """What `create_next_round` would do, without doing it."""
+    """What `create_next_round` would do, without doing it. New completion codes are drawn only at the launch."""
     baseline = baseline or (settings or {}).get("baseline") or _unbeaten(store, like)
     with store.read() as db:
         return _fit(db, like, models, baseline, evaluators, settings, datasets).summary()
@@ -80,7 +80,7 @@ def create_next_round(
     """
     baseline = baseline or (settings or {}).get("baseline") or _unbeaten(store, like)
     with store.read() as db:
-        draft = _fit(db, like, models, baseline, evaluators, settings, datasets)
+        draft = _fit(db, like, models, baseline, evaluators, {**_new_codes(db, like), **(settings or {})}, datasets)
     plan = draft.summary()
 
     def start(db: Session) -> None:
@@ -93,6 +93,13 @@ def create_next_round(
 
     store.write(start)
     return plan
+
+
+def _new_codes(db: Session, like: str) -> Json:
+    """The earlier round's workers know its codes, and with none the new ones could not claim their pay."""
+    before = load_campaign(db, like).protocol.settings
+    # The letter keeps a spreadsheet from reading one as a number.
+    return {name: f"C{secrets.token_hex(4).upper()}" for name in CODES if getattr(before, name)}
 
 
 class _NextDraft(Draft):
@@ -197,8 +204,6 @@ def _repeated(earlier: Campaign, team: Mapping[str, str], returning: Mapping[str
     before = earlier.protocol.settings
     settings: Json = before.model_dump(exclude=_NOT_REPEATED)
     settings["evaluator_languages"] = {name: own for name, own in before.evaluator_languages.items() if name in team}
-    # The earlier round's workers know its codes, and with none the new ones could not claim their pay.
-    settings |= {name: secrets.token_hex(4).upper() for name in CODES if settings[name]}
     if same_data and not earlier.protocol.once_per_segment:
         settings |= {"segments": None, "min_documents": 1}  # the earlier round has drawn them
     if before.qualification and not before.join_limit and team.keys() <= returning.keys():

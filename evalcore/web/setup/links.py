@@ -9,10 +9,10 @@ from evalcore.protocols.settings import CODES
 from evalcore.web.downloads import download_table
 from evalcore.web.oversight.admissions import explain_pass_mark, offer_key
 from evalcore.web.state import public_url
-from evalcore.web.widgets import explained, plain
+from evalcore.web.widgets import explained
 
 _LISTED = 30
-_CODE_GOES_TO = ("finish", "did some work but cannot finish", "are screened out, or fail the test,")
+_CODE_GOES_TO = ("finish", "did some work but cannot finish", "are screened out or fail the test")
 
 
 def show_links(project: Project, campaign: str) -> None:
@@ -45,9 +45,14 @@ def show_links(project: Project, campaign: str) -> None:
                 st.link_button("Open the preview", project.preview_link(campaign), type="primary")
     if settings.join_limit:
         _show_open_link(project, campaign, settings.join_limit)
-    for name, who in zip(CODES, _CODE_GOES_TO, strict=True):
-        if code := getattr(settings, name):
-            st.caption(f"Those who {who} see the code {plain(code)}.")
+    codes = {who: code for name, who in zip(CODES, _CODE_GOES_TO, strict=True) if (code := getattr(settings, name))}
+    if codes:
+        st.subheader("Completion codes", anchor=False)
+        for column, (who, code) in zip(
+            st.columns(len(CODES), vertical_alignment="bottom"), codes.items(), strict=False
+        ):
+            column.caption(f"Those who {who} see:")
+            column.code(code, language=None)
 
 
 def _show_key(project: Project, campaign: str) -> None:
