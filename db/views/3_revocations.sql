@@ -32,6 +32,9 @@ UNION ALL
 SELECT 'worker', k.sha256, if(l.revoked_at IS NULL AND p.status = 'active', (FROM origin) || k.evaluator_id, NULL)
 FROM crowd_keys k JOIN links l USING (token) JOIN people p ON p.id = l.person_id
 UNION ALL
+-- A backup from before an upgrade may have no such key, and browsers hold tickets that a server made with this one.
+SELECT 'ticket key', (FROM origin), secret FROM ticket_key, heartbeat WHERE beat_at IS NOT NULL
+UNION ALL
 -- The campaigns that a viewer may see, as JSON: a list, or null for all of them.
 SELECT 'viewer', sha256(token), if(role = 'viewer', coalesce(campaign_ids::VARCHAR, 'null'), NULL)
 FROM links WHERE role IN ('manager', 'viewer');

@@ -19,6 +19,7 @@ def revoke_again(db: Session, revocations: Revocations) -> set[int]:
 
     workers = {key: int(who.removeprefix(origin)) for key, who in of("worker").items() if who.startswith(origin)}
     _await_workers(db, workers)
+    db.run("UPDATE ticket_key SET secret = coalesce(?, secret)", of("ticket key").get(origin))
     _add_replacements(db, of("replacement"))
     _narrow_access(db, of("viewer"))
     revoke = "SET revoked_at = ? WHERE revoked_at IS NULL AND"

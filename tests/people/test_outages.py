@@ -1,5 +1,6 @@
 """A server that stops, or goes back to a backup, costs no worker their work or their code."""
 
+import duckdb
 import pytest
 
 from evalcore.campaigns import upkeep
@@ -59,14 +60,16 @@ def test_who_was_at_work_when_the_server_stopped_is_paid_if_the_round_then_close
     assert (busy.finish(), idle.finish()) == (("closed", "DONE"), ("dropped_out", "PART"))
 
 
-def test_a_place_is_held_through_an_outage(project, arrive, new_browser):
+@pytest.mark.parametrize("restarts", [True, False])
+def test_a_place_is_held_through_an_outage(project, arrive, new_browser, restarts):
     study = publish(project, places=1, segments=30)
     upkeep.attend(project.store)
     arrive(study).answer(1)
     stay_down(project, 600)
-    upkeep.attend(project.store)
+    if restarts:
+        upkeep.attend(project.store)
     study.places += 1
-    assert Worker(project, study, new_browser()).arrive()["wait"]
+    assert Worker(project, study, new_browser()).arrive().get("wait")
 
 
 def die_before_dealing(monkeypatch, act):
@@ -177,3 +180,16 @@ def test_a_ticket_brings_back_its_own_screen_for_its_own_evaluator(project, pres
     assert statuses(project.submit(bo, [sent[0] | {"ticket": sent[0]["ticket"][:-1]}])) == ["gone"]
     assert set(statuses(project.submit(bo, sent))) == {"saved"}
     assert rows(project, judged) == before
+
+
+def test_tickets_hold_after_a_backup_from_before_there_were_any_is_restored(project):
+    ana, bo = start(project, segments=30, assignment="pool", judgments_per_item=1)
+    backup = project.backup()
+    with duckdb.connect(backup) as older:
+        older.execute("DROP TABLE heartbeat; DROP TABLE backlog; DROP TABLE ticket_key")
+        older.execute("DELETE FROM migrations WHERE version = 25")
+    upkeep.attend(project.store)
+    project.next_tasks(ana)
+    sent = [answer(task, 10) for task in project.next_tasks(bo)["tasks"]]
+    lose_database(project, backup)
+    assert set(statuses(project.submit(bo, sent))) == {"saved"}

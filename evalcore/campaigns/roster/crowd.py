@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from evalcore.campaigns import people
+from evalcore.campaigns.assignment import heartbeat
 from evalcore.campaigns.changes.team import enlist
 from evalcore.campaigns.outcomes import ENDED, key_is_ready, outcomes
 from evalcore.campaigns.session.wording import translatable
@@ -39,6 +40,7 @@ def join(store: Store, campaign_id: int, participant: str | None = None, keys: S
     """
 
     def admit(db: Session) -> int:
+        heartbeat.make_up_for_outage(db)
         campaign = load_campaign(db, campaign_id)
         _check_welcome(db, campaign, participant)
         return _enlist(db, campaign, participant, keys)
