@@ -1,6 +1,7 @@
 """Quality control, review and progress, on simulated evaluators."""
 
 import json
+from datetime import timedelta
 
 import pytest
 from scipy import stats
@@ -244,6 +245,19 @@ def test_exclusions_need_a_reason_and_can_be_lifted(project):
     for exclusion in project.exclusions("c")["exclusion"][::-1]:
         project.lift_exclusion("c", exclusion)
     assert project.report("c", ["model"]).equals(before)
+
+
+def test_a_forecast_that_was_kept_through_a_pause_is_the_one_that_would_be_made_now(project, monkeypatch):
+    project.create_campaign("c", [add_dataset(project, segments=10)], "da", 1)
+    finish(project, "c", screens=5, seconds=30)
+    project.store.write(lambda db: db.run("UPDATE answers SET submitted_at = submitted_at - INTERVAL 1 DAY"))
+    finish(project, "c", screens=5, seconds=30)
+    project.progress("c")
+    tomorrow = now() + timedelta(days=1)
+    monkeypatch.setattr("evalcore.campaigns.monitoring.progress.now", lambda: tomorrow)
+    kept = project.progress("c")
+    add_dataset(project, "other")
+    assert kept.equals(project.progress("c"))
 
 
 def test_progress_and_levels_follow_the_work(project):

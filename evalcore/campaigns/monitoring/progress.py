@@ -47,7 +47,8 @@ def progress(store: Store, campaign: str, by: str = "language") -> pd.DataFrame:
 
 def _finish(table: pd.DataFrame, moment: datetime) -> Any:
     """At the rate of the last half hour or, after a pause, at the rate since the start."""
-    lately = (moment - table["first_recent"]) / table["recent"].where(table["recent"] >= 3)
+    is_busy = (table["recent"] >= 3) & (table["last_activity"] > moment - _RECENT)  # the table may have been kept
+    lately = (moment - table["first_recent"]) / table["recent"].where(is_busy)
     overall = (moment - table["first_activity"]) / table["timed"].where(table["timed"] >= 3)
     left = (table["total"] - table["done"]).where(lambda count: count > 0)
     seconds = (lately.fillna(overall).dt.total_seconds() * left).clip(upper=10 * 365 * 86_400)
