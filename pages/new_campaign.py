@@ -88,12 +88,14 @@ with st.expander("Checks and other options"):
     settings |= design.design_form(protocol, key, elsewhere={*crowd, *design.GROUPS["Crowd"]})
     settings |= design.sources_form(protocol, key, judged or models, list(project.campaigns()["campaign"]))
     st.file_uploader("Or load a settings file", "toml", key="settings_file", on_change=load_settings)
-if protocol.rates_outputs_singly:
-    with st.expander("Calibration pairs (optional)"), explained(stop=True):
-        settings |= calibration_form(protocol, key)
+# What can end the page is filled in last, because Streamlit forgets what was typed into a form that it does not draw.
+calibration = st.expander("Calibration pairs (optional)") if protocol.rates_outputs_singly else None
 with st.expander("Instructions, questions and translation"):
     designed = usable(preset, settings) or protocol
     settings |= scheme_editor(designed, key, project.dataset_example(datasets[0], preset))
+if calibration:
+    with calibration, explained(stop=True):
+        settings |= calibration_form(protocol, key)
 
 # What depends on the datasets stays out of the drafts, which outlast a change of dataset.
 of_datasets["models"] = judged

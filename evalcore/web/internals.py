@@ -40,6 +40,7 @@ def whole_run() -> Iterator[None]:
     """Makes a run that `end_page` ended look complete. Only then does Streamlit forget the last run's fragments.
 
     Otherwise a refresh that is on its way would draw them on the new page, or crash it where their place is gone.
+    It also forgets the values of the widgets that the run did not reach, unless they have `persist_state`.
     """
     _ended.set(False)
     try:

@@ -49,6 +49,17 @@ def test_function_words_do_not_follow_a_change_of_language(project, app):
     assert project.protocol("news: Gap filling").settings.stop_words is None
 
 
+def test_calibration_pairs_that_are_refused_leave_the_typed_instructions(project, app, monkeypatch):
+    def refuse(*_):
+        raise InvalidInput("No column holds an expected score.")
+
+    add_dataset(project)
+    labelled(app.run().text_area, "Instructions").set_value("Typed with care")
+    monkeypatch.setattr("evalcore.web.setup.calibration.calibration_form", refuse)
+    assert app.run().error and not labelled(app.button, "Launch")
+    assert labelled(app.text_area, "Instructions").value == "Typed with care"
+
+
 def test_a_second_campaign_is_offered_a_free_name(project, app):
     project.create_campaign("news: Rating (Direct Assessment)", [add_dataset(project)], "da", 2)
     app.run().text_area(key="Evaluators").set_value("2").run()

@@ -123,7 +123,7 @@ def level_form(protocol: AnyProtocol, key: str, needs: pd.DataFrame) -> Json:
     level = st.radio(
         "Level", options, options.index(settings.level) if settings.level in options else 0, key=f"{key}.level",
         horizontal=True, format_func=lambda name: plain(name.capitalize()) if name else UNSET["level"],
-        captions=["Any number of people", *captions],
+        captions=["Any number of people", *captions], persist_state="page",
     )  # fmt: skip
     asks = (
         f"{name.capitalize()} has each text judged {_TIMES.get(one.judgments) or f'{one.judgments} times'}"
