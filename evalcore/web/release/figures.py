@@ -14,6 +14,7 @@ from evalcore.web.charts import Palette, label
 _WORSE, _BETTER = "#d55e00", "#0072b2"
 _MARKS = {"worse": (_WORSE, "x"), "better": (_BETTER, "diamond"), "": (charts.NEUTRAL, "circle")}
 _RULE = {"color": charts.NEUTRAL, "width": 1}
+_MOST_LEVEL = 8  # names that usually fit side by side under a chart
 
 
 def changes(table: pd.DataFrame, gate: Gate) -> go.Figure:
@@ -84,6 +85,14 @@ def _nudge(index: int, count: int, width: float) -> float:
     return width * ((index + 0.5) / count - 0.5)
 
 
+def _across(names: list[str]) -> dict[str, Any]:
+    """The layout for a column of each name. Many names stand upright, and scroll where they would overlap."""
+    axis = charts.named_axis(names)
+    column = 34 if any("<br>" in tick for tick in axis["ticktext"]) else 20
+    height = 460 if len(names) > _MOST_LEVEL else 340
+    return {"xaxis": axis, "height": height, "meta": {"least_width": 80 + column * len(names)}}
+
+
 def versions(table: pd.DataFrame, measure: Measure) -> go.Figure:
     """The summed change since each line's first model. `table` holds the trend's steps, and a `trend line` for each."""
     models = pd.Index(dict.fromkeys([*table["since"], *table["baseline"], *table["model"]]))
@@ -103,21 +112,23 @@ def versions(table: pd.DataFrame, measure: Measure) -> go.Figure:
         colour = Palette(lines).colour(name)
         figure.add_scatter(x=x, y=y, mode="lines", line={"color": colour}, showlegend=False, hoverinfo="skip")
     yaxis = {"title": f"Change ({'higher' if measure.higher_is_better else 'lower'} is better)", "showgrid": True}
-    return figure.update_layout(
-        xaxis=charts.named_axis(models.tolist()), yaxis=yaxis, height=340, showlegend=len(lines) > 1
-    )
+    return figure.update_layout(_across(models.tolist()), yaxis=yaxis, showlegend=len(lines) > 1)
 
 
 def rounds(table: pd.DataFrame, measure: Measure) -> go.Figure:
     """Each round's scores, with a dashed line before one that cannot be set against the last."""
-    campaigns, models, figure = pd.Index(table["campaign"].unique()), table["model"].unique(), go.Figure()
+    campaigns, names, figure = pd.Index(table["campaign"].unique()), table["model"], go.Figure()
+    if is_crowded := names.nunique() > len(charts.COLOURS):  # a legend of them all would leave no room for the chart
+        names = names.duplicated().map({False: "A new model", True: "A model from an earlier round"})
     groups = table.groupby("campaign")["model"]
     x = campaigns.get_indexer(pd.Index(table["campaign"])) + 0.5 * (
         (groups.cumcount() + 0.5) / groups.transform("size") - 0.5
     )
-    for model in models:
-        own = table["model"] == model
-        figure.add_trace(_points(table[own], x[own].tolist(), model, Palette(models), "markers"))
+    for name in names.unique():
+        own = names == name
+        figure.add_trace(_points(table[own], x[own].tolist(), name, Palette(names), "markers"))
+    if is_crowded:
+        figure.update_traces(marker_size=7)
     apart = table[~table["comparable"].fillna(True).astype(bool)].drop_duplicates("campaign")
     shapes: list[dict[str, Any]] = [
         {
@@ -132,6 +143,4 @@ def rounds(table: pd.DataFrame, measure: Measure) -> go.Figure:
         for at in campaigns.get_indexer(pd.Index(apart["campaign"]))
     ]
     yaxis = {"title": charts.direction(measure.label, measure.higher_is_better), "showgrid": True}
-    return figure.update_layout(
-        xaxis=charts.named_axis(campaigns.tolist()), yaxis=yaxis, shapes=shapes, height=340, showlegend=True
-    )
+    return figure.update_layout(_across(campaigns.tolist()), yaxis=yaxis, shapes=shapes, showlegend=True)
