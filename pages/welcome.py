@@ -20,4 +20,5 @@ with st.container(horizontal_alignment="center"), st.container(width=520):
     if oidc.provider():
         # Streamlit's own links open a new tab.
         st.html('<p>Managers and viewers can also <a href="oidc" style="color: inherit">use a work account</a>.</p>')
-    st.write("Lost your link? Ask the person who sent it. If you run this server, `evalcore link` prints yours.")
+    st.write("Lost your link? Ask the person who sent it.")
+    st.write("If you run this server, `evalcore link` prints yours.")
