@@ -9,12 +9,13 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from evalcore import languages
 from evalcore.errors import InvalidInput
 from evalcore.formats import language_names, limits
 from evalcore.formats.coded import Column
-from evalcore.formats.occasions import SECONDS, TIME, Occasions, packed
+from evalcore.formats.occasions import SECONDS, TIME, Occasions
 from evalcore.formats.source import Source
 from evalcore.formats.table import Cell, trimmed
 from evalcore.protocols.base import Json
@@ -151,8 +152,8 @@ class Bundle:
             places,
             places,
             Column.of(judgment.evaluator for judgment in listed),
-            packed((judgment.seconds for judgment in listed), SECONDS),
-            packed((judgment.submitted_at for judgment in listed), TIME),
+            pa.array([judgment.seconds for judgment in listed], SECONDS),
+            pa.array([judgment.submitted_at for judgment in listed], TIME),
             Column.of(judgment.origin for judgment in listed),
             Column.constant("", len(listed)),
         )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -100,8 +100,8 @@ def _cells(bundle: Bundle, layout: JudgmentTable, roles: Mapping[str, str]) -> t
     for role, column in table.columns.items():
         if not all(_is_plain(cells, guarded) for cells in column.batches()):
             missing = "" if role in layout.required or role[1:] in spread else None
-            texts = map(partial(_text, role, guarded, missing), file.distinct(column, table.numbers))
-            table.columns[role] = column.replaced(texts)
+            texts = file.parsed(column, table.numbers, partial(_text, role, guarded, missing))
+            table.columns[role] = column.replaced(chain.from_iterable(texts))
     if spread:
         answers = Column.interleaved([table.columns.pop(f"={name}") for name in spread])
         questions = Column.interleaved([Column.constant(name, len(table)) for name in spread])

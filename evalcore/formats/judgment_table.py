@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from evalcore.formats.dates import Dates
 from evalcore.formats.judgment_roles import KEPT_ORIGINS
 from evalcore.formats.judgment_roles import Stored as Stored
 from evalcore.formats.judgment_rows import Screens
-from evalcore.formats.occasions import SECONDS, TIME, Occasions, packed
+from evalcore.formats.occasions import SECONDS, TIME, Occasions
 from evalcore.formats.record import strictest
 from evalcore.formats.source import Source
 from evalcore.formats.table import trimmed
@@ -45,7 +46,8 @@ def read(file: Source, protocol: str | None, evaluator: str | None, stored: Stor
     bundle.notes += file.table.left_out(name for name, role in bundle.roles.items() if role == columns.IGNORE)
     screens = judgment_rows.screens(bundle, table, roles)
     names, numbers, examples = screens.first("evaluator"), screens.numbers, _Examples(bundle, table, roles)
-    evaluators = names.replaced(as_name(name or evaluator, "evaluator") for name in file.distinct(names, numbers))
+    named = file.parsed(names, numbers, lambda name: as_name(name or evaluator, "evaluator"))
+    evaluators = names.replaced(chain.from_iterable(named))
     _describe_evaluators(bundle, screens, evaluators, attributes.names(roles, attributes.OF_EVALUATOR))
     bundle.round_status = strictest(screens.first("round_status").distinct())
     origins = screens.first("origin").map(lambda origin: origin if origin in KEPT_ORIGINS else None)
@@ -150,12 +152,14 @@ def _describe_evaluators(bundle: Bundle, screens: Screens, evaluators: Column, n
 
 def _times(file: Source, screens: Screens) -> tuple[pa.Array, pa.Array]:
     """How long each judgment took, and when it was made."""
-    numbers, seconds, times = screens.numbers, screens.first("seconds"), screens.first("submitted_at")
-    dates = Dates(screens.table.columns.get("submitted_at", times).distinct())
-    return (
-        packed((amount(cell, "time") for cell in file.distinct(seconds, numbers)), SECONDS).take(seconds.codes),
-        packed(map(dates.read, file.distinct(times, numbers)), TIME).take(times.codes),
-    )
+
+    def read(role: str, parse: Callable[[str | None], object], type: pa.DataType) -> pa.Array:
+        column = screens.first(role)
+        batches = (pa.array(values, type) for values in file.parsed(column, screens.numbers, parse))
+        return pa.chunked_array(batches, type).combine_chunks().take(column.codes)
+
+    dates = Dates(screens.table.columns.get("submitted_at", Column.of([])).distinct())
+    return read("seconds", lambda cell: amount(cell, "time"), SECONDS), read("submitted_at", dates.read, TIME)
 
 
 class _Subject(NamedTuple):

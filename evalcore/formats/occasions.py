@@ -1,8 +1,6 @@
 """Who judged what, and when: a long file's judgments as columns."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, fields
-from itertools import islice
 
 import pyarrow as pa
 
@@ -29,10 +27,3 @@ class Occasions:
 
     def take(self, places: Places) -> "Occasions":
         return Occasions(*(getattr(self, field.name).take(places) for field in fields(self)))
-
-
-def packed(values: Iterable[object], type: pa.DataType) -> pa.Array:
-    """Without holding them all as Python's objects."""
-    rest = iter(values)
-    batches = iter(lambda: list(islice(rest, 10_000)), [])
-    return pa.chunked_array((pa.array(batch, type) for batch in batches), type).combine_chunks()

@@ -4,7 +4,7 @@ import glob
 import hashlib
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
@@ -149,19 +149,25 @@ class Source:
 
     def walk(self, rows: Numbered[T], doing: str = "Reading") -> Iterator[T]:
         """Each value, while its number is the row to blame."""
-        return self._visit(rows, len(rows), doing)
-
-    def distinct(self, column: Column, numbers: Places) -> Iterator[Cell]:
-        """Each different cell, while the first row that has it is to blame."""
-        rows = numbers[firsts(column.codes)]
-        return self._visit(zip(rows.data, column.distinct(), strict=True), len(rows), "Checking")
-
-    def _visit(self, rows: Iterable[tuple[int, T]], total: int, doing: str) -> Iterator[T]:
         for done, (self.row, value) in enumerate(rows):
             if not done % 10_000:
-                self.progress(done / total, f"{doing} {self.name}")
+                self.progress(done / len(rows), f"{doing} {self.name}")
             yield value
         self.row = None
+
+    def parsed(self, column: Column, numbers: Places, parse: Callable[[Cell], T]) -> Iterator[list[T]]:
+        """Each different cell, some at a time. The first row that has a bad one is to blame."""
+        done = 0
+        for cells in column.batches():
+            self.progress(done / len(column.values), f"Checking {self.name}")
+            found: list[T] = []
+            try:
+                found.extend(map(parse, cells))  # which keeps those before a bad one
+            except InvalidInput:
+                self.row = int(numbers[firsts(column.codes)[done + len(found)]])
+                raise
+            done += len(cells)
+            yield found
 
     def by_role(self, roles: Mapping[str, str]) -> Table:
         """Hands the table over, with its columns named by their roles. Only its header stays here."""

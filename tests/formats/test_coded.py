@@ -80,3 +80,11 @@ def test_ratings_in_any_order_are_gathered_as_they_would_be_one_by_one(rows):
         (row, screen.segment.name, screen.judged[0].model, evaluator, answer.judged[0].answer["scores"])
         for row, screen, evaluator, answer in zip(when.rows, shown, when.evaluators, answered, strict=True)
     ]
+
+
+def test_a_bad_time_is_blamed_on_the_first_row_that_has_it(monkeypatch):
+    monkeypatch.setattr(coded, "_BATCH", 2)
+    rows = "".join(f"{n},a,x,5,{time}\n" for n, time in enumerate(["1", "1", "2", "3", "1", "soon", "soon"]))
+    file = Source(Upload("f", f"segment,model,evaluator,score,seconds\n{rows}".encode()), Reading())
+    with pytest.raises(InvalidInput, match="row 7: The time 'soon'"), file.blamed():
+        readers.read_judgments(file, None, None, None, {}.get)

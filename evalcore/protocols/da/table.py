@@ -59,8 +59,8 @@ class DaTable(JudgmentTable):
                 "Import the raw ratings, and Evalcore will standardise them."
             )
         known = {question["name"]: question for question in settings["questions"]}
-        found: dict[str, Json] = {name: {} for answer in answers for name in answer["scores"]}
-        for answer in answers:
+        found: dict[str, Json] = {name: {} for name in {name: None for one in answers for name in one["scores"]}}
+        for answer in (answer for answer in answers if len(answer) > 1):  # it has more than scores
             for name, choice in answer.get("choices", {}).items():
                 options = found.setdefault(name, {"kind": "choice", "choices": []}).setdefault("choices", [])
                 options += [choice] * (choice not in options)
