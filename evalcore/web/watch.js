@@ -1,9 +1,11 @@
 // @ts-check
-// Reloads a manager's or viewer's page once it was drawn for access that they no longer have.
+// Reloads a manager's or viewer's page once it was drawn for access that they no longer have, or has gone blank.
 
 {
   const EVERY_MS = 5000;
   const check = async () => {
+    // An error in Streamlit's own script empties the whole page, and nothing else would draw it again.
+    if (document.getElementById("root")?.hasChildNodes() === false) location.reload();
     const drawnFor = document.querySelector("[data-access]")?.getAttribute("data-access");
     if (document.hidden || !drawnFor) return;
     const reply = await fetch("api/access").then(

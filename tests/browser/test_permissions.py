@@ -1,4 +1,4 @@
-"""What a limited viewer's browser receives, API tokens on their page, and a click after a demotion."""
+"""What a limited viewer's browser receives, API tokens on their page, and the watch that an open page keeps."""
 
 import re
 from types import SimpleNamespace
@@ -68,3 +68,13 @@ def test_a_manager_makes_a_token_and_after_a_demotion_is_told_so_in_plain_words(
         assert owner.open_link("pilot")
         with pytest.raises(NotAllowed, match="revoked"):
             remote.campaigns()
+
+
+def test_a_page_that_has_gone_blank_draws_itself_again(site, visit):
+    page = enter(visit, site, "limited")
+    page.goto(f"{site.server.url}/progress")
+    page.get_by_role("heading", name="Progress", exact=True).wait_for()
+    settle(page)
+    with page.expect_navigation():
+        page.evaluate("document.getElementById('root').replaceChildren()")
+    expect(page.get_by_role("heading", name="Progress", exact=True)).to_be_visible()
