@@ -42,15 +42,14 @@ class _Terms(NamedTuple):
     kinds: pd.DataFrame
 
     @classmethod
-    def of_rows(cls, values: Floats, kinds: pd.DataFrame) -> "_Terms":
-        return cls(np.arange(len(values)), np.zeros(len(values), np.int64), values, kinds)
+    def of_rows(cls, values: Floats) -> "_Terms":
+        return cls(np.arange(len(values)), np.zeros(len(values), np.int64), values, _ONE_KIND)
 
-    def summed(self, code: Integers, count: int) -> "_Terms":
+    def summed(self, code: Integers) -> "_Terms":
         """For the rows that these codes merge."""
-        row = code[self.row]
-        if len(self.kinds) == 1:
-            return self.of_rows(sum_by(row, self.value, count), self.kinds)
-        at = examples(term := combine(row, self.kind))
+        if self.kinds is _ONE_KIND:
+            return self.of_rows(sum_by(code, self.value))
+        at = examples(term := combine(row := code[self.row], self.kind))
         return _Terms(row[at], self.kind[at], sum_by(term, self.value), self.kinds)
 
 
@@ -68,7 +67,7 @@ class _Work(NamedTuple):
         """Within each group. A column that these codes do not determine is left with any one of its values."""
         rows = examples(code := combine(self.group, *codes))
         alike = self.group[rows], self.dataset[rows], self.unit[rows], self.evaluator[rows]
-        return _Work(*alike, sum_by(code, self.denominators), self.terms.summed(code, len(rows)))
+        return _Work(*alike, sum_by(code, self.denominators), self.terms.summed(code))
 
     def influences(self) -> Iterator[Floats]:
         """For each kind of term, what each row adds to its group's score."""
@@ -137,7 +136,7 @@ def _count(sample: Sample, keys: list[str], group: Integers) -> Integers:
 
 def _terms(sample: Sample, keys: list[str], weights: Floats) -> _Terms:
     if not keys or sample.errors is None:
-        return _Terms.of_rows(weights * sample.values("numerator"), _ONE_KIND)
+        return _Terms.of_rows(weights * sample.values("numerator"))
     errors = sample.errors
     row = sample.judgments.index.get_indexer(pd.Index(errors["answer_id"]))
     kind = combine(*(errors[key].cat.codes.to_numpy(np.int64) for key in keys))
@@ -172,7 +171,7 @@ def _fill_bounds(bounds: Floats, work: _Work, wanted: Integers) -> None:
     group, dataset, unit, _, denominators, terms = work
     kinds = len(terms.kinds)
     block, line = _layout(group, combine(dataset, unit), dataset, wanted, kinds)
-    column, count = np.zeros_like(group), block.max() + 1
+    line, column, count = line.copy(), np.zeros_like(group), block.max() + 1
     for rows, own in zip(members(block[group], count), members(block[group][terms.row], count), strict=True):
         chosen, column[rows] = np.unique(group[rows], return_inverse=True)
         line[rows], at = combine(line[rows]), terms.row[own]

@@ -47,8 +47,9 @@ def load(store: Store, scope: Scope, measure: Measure, by: Sequence[str] = (), *
         if narrowed:
             numerator = marked.groupby("answer_id")["numerator"].sum().reindex(judgments.index, fill_value=0.0)
         marked = marked.assign(numerator=measure.scale * marked["numerator"])
-    judgments = judgments.assign(numerator=measure.scale * numerator + measure.offset * judgments["denominator"])
-    return Sample(scope, measure, judgments, complete, marked, unvaried, lost)
+    if (measure.scale, measure.offset) != (1, 0):
+        numerator = measure.scale * numerator + measure.offset * judgments["denominator"]
+    return Sample(scope, measure, judgments.assign(numerator=numerator), complete, marked, unvaried, lost)
 
 
 def as_shown(scope: Scope, measure: Measure, by: Sequence[str] = ()) -> Measure:

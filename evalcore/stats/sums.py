@@ -65,7 +65,7 @@ def sum_by(codes: Integers, values: Floats, count: int = 0) -> Floats:
 
 
 def combine(first: Integers, *others: Integers | int) -> Integers:
-    """One code from 0 for each combination of codes that occurs, in their sorted order."""
+    """One code from 0 for each combination of codes that occurs, in their sorted order. It may be `first` itself."""
     for other in others:
         if highest := np.max(other, initial=0):
             first = first * np.int64(highest + 1)
@@ -77,7 +77,7 @@ def combine(first: Integers, *others: Integers | int) -> Integers:
     occurs[first] = True
     found = np.flatnonzero(occurs)
     if len(found) == span:
-        return first.astype(np.int64)
+        return first.astype(np.int64, copy=False)
     codes = np.empty(span, np.int64)
     codes[found] = np.arange(len(found))
     return np.asarray(codes.take(first))

@@ -30,7 +30,7 @@ from evalcore.web.internals import RelativeRedirects
 from evalcore.web.routing import Route, Who
 from evalcore.web.state import public_url, served
 
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+_M_ARENA_MAX = -8
 
 
 async def health(request: Request) -> JSONResponse:
@@ -81,12 +81,8 @@ def _tune() -> None:
     sys.setswitchinterval(0.00002)
     gc.freeze()  # a full collection stops every thread, and need not walk the libraries
     if platform.libc_ver()[0] == "glibc":
-        tune = ctypes.CDLL(None).mallopt
         # Each page run has a new thread, and glibc keeps the freed memory of up to eight heaps a core.
-        tune(_M_ARENA_MAX, 1)
-        # A refresh needs the arrays that the last one freed. Getting them from the system again can double its time.
-        tune(_M_MMAP_THRESHOLD, 32 * 2**20)
-        tune(_M_TRIM_THRESHOLD, 256 * 2**20)
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _cancel_work_at_exit() -> None:

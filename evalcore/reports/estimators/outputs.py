@@ -30,7 +30,9 @@ class Outputs:
         self.unit, self.by_document, self.documents = combine(units.code), units.by_document[0], units.documents[0]
         self.strata = sample.codes("dataset")[examples(self.unit)]
         self.carried = sample.carried
-        self.weights = sample.weights() * (sample.values("plan_weight") if "plan_weight" in sample.judgments else 1)
+        self.weights = sample.weights()
+        if "plan_weight" in sample.judgments:
+            self.weights = self.weights * sample.values("plan_weight")
         self.numerators, self.denominators = (self.weights * sample.values(n) for n in ("numerator", "denominator"))
         self.counts = self.by_output(None)
         self.present = self.counts > 0
