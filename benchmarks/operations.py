@@ -17,8 +17,10 @@ from tests.serving import EVALCORE, Server
 _QUERY = "SELECT model, count(*) FROM judgments GROUP BY ALL"
 _PAIR = ("model-1", "model-0")
 _COMMANDS = (
-    "--help", "campaign links round", "campaign progress round", "overview", "report round --by model",
-    "ranking round", "gate round --candidate model-1 --baseline model-0", "trend",
+    "--help", "campaign links round", "campaign progress round", "overview", "people list", "report round --by model",
+    "ranking round", "scorecard round", "gate round --candidate model-1 --baseline model-0",
+    "changed round --candidate model-1 --baseline model-0", "trend", "replay round --budget 1000",
+    "correlate round --metric chrf",
 )  # fmt: skip
 
 
@@ -93,7 +95,7 @@ def _writes(project, scratch, shape):
 def _command(path, words):
     done = subprocess.run([EVALCORE, "--db", path, *words.split()], capture_output=True, text=True, check=False)
     if done.returncode not in (0, 3, 4):  # the gate's verdicts
-        raise RuntimeError(done.stderr)
+        raise (InvalidInput if done.stderr.startswith("Error:") else RuntimeError)(done.stderr)
 
 
 def _measure(options, shape, judgments):
@@ -106,7 +108,7 @@ def _measure(options, shape, judgments):
 
     for words in _COMMANDS:
         time(f"`evalcore {words}`", partial(_command, path, words))
-    server = Server(path)
+    server = Server(rounds.built(options, shape, judgments))  # a copy in which no metric has been computed
     time("start the server", server.start)
     try:
         with server.project() as project:
