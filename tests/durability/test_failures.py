@@ -90,7 +90,7 @@ def test_a_signal_closes_cleanly(tmp_path, stop):
             add_dataset(project)
         server.process.send_signal(stop)
         assert server.process.wait(60) == 0
-    assert sorted(file.name for file in tmp_path.iterdir()) == ["a.duckdb", "a.log"]
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["a.duckdb", "a.duckdb.backups", "a.log"]
     assert "Traceback" not in server.log.read_text()
     with Project(server.path) as project:
         assert len(project.datasets()) == 1
