@@ -4,6 +4,7 @@ import pandas as pd
 
 from evalcore.campaigns.assignment import ledger
 from evalcore.errors import InvalidInput, NotFound, listing
+from evalcore.exchange import round_statuses
 from evalcore.exchange.merging import FACTS, scored_on_fills
 from evalcore.exchange.storing import ONE_AT_A_TIME
 from evalcore.languages import UNKNOWN
@@ -41,15 +42,17 @@ SELECT name FROM imports WHERE id <> $id AND id IN (
 _ADJUDICATED = """
 SELECT DISTINCT c.name FROM adjudications d JOIN campaigns c ON c.id = d.campaign_id
 WHERE d.import_id IS NULL AND item_id IN (SELECT item_id FROM answers WHERE import_id = $id)"""
-# Campaigns run here that cannot outlive the import, and whether anyone has worked on them.
-_RUN_HERE = f"""
-SELECT c.id, c.name, c.import_id IS NULL,
+# Campaigns that cannot outlive the import, whether something else made them, and whether anyone has worked on them.
+# One that holds imported judgments loses only those that this import added.
+_DEPENDENT = f"""
+SELECT c.id, c.name, c.import_id IS DISTINCT FROM $id,
        c.id IN (SELECT s.campaign_id FROM submissions s JOIN evaluators e ON e.id = s.evaluator_id
                 WHERE e.status <> 'tester')
 FROM campaigns c
 WHERE c.import_id = $id
    OR c.id IN (SELECT campaign_id FROM ({_ITEMS}) WHERE import_id IS NULL)
    OR c.id IN (SELECT campaign_id FROM campaign_datasets WHERE dataset_id IN {_OWN["datasets"]})
+      AND c.id NOT IN (SELECT campaign_id FROM answers WHERE import_id IS NOT NULL)
 ORDER BY c.id"""
 
 
@@ -93,7 +96,7 @@ def _campaigns(db: Session, import_id: int) -> list[tuple[int, str, bool]]:
     if not 0 <= import_id < 2**63 or not db.value("SELECT 1 FROM imports WHERE id = ?", import_id):
         known = listing(db.column("SELECT id || ' (' || name || ')' FROM imports ORDER BY id DESC"))
         raise NotFound(f"There is no import {import_id}. Imports: {known}.")
-    found = db.rows(_RUN_HERE, id=import_id)
+    found = db.rows(_DEPENDENT, id=import_id)
     if begun := [name for _, name, _, worked_on in found if worked_on]:
         if db.value(f"SELECT 1 FROM answers WHERE item_id IN (SELECT id FROM ({_ITEMS})) LIMIT 1", id=import_id):
             raise InvalidInput(f"This import must stay, as judgments collected in {listing(begun)} depend on it.")
@@ -156,5 +159,5 @@ def _delete(db: Session, import_id: int, campaign_ids: list[int]) -> None:
            WHERE (campaign_id, dataset_id) NOT IN (SELECT DISTINCT (campaign_id, dataset_id) FROM items)
              AND campaign_id IN (SELECT id FROM campaigns WHERE import_id IS NOT NULL)"""
     )
-    db.run("UPDATE campaigns SET completed_by = NULL WHERE completed_by = ?", import_id)
+    round_statuses.update(db)
     db.run("DELETE FROM imports WHERE id = ?", import_id)

@@ -28,6 +28,7 @@ _COLUMNS = {
     "measures": " ".join(("campaign_id", "answer_id", *Part._fields)),
     "outside_scores": "segment_id model metric score higher_is_better",
     "import_fills": "dataset_id segment_id model field kept",
+    "import_rounds": "campaign_id status is_whole",
     "segment_attributes": "segment_id attribute value",
     "evaluator_attributes": "evaluator_id attribute value",
 }

@@ -2,18 +2,17 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from threading import Lock
 from typing import Any
 
 from evalcore import languages
 from evalcore.errors import InvalidInput, listing
-from evalcore.exchange import adjudications, judging, launching, score_matching
+from evalcore.exchange import adjudications, judging, launching, round_statuses, score_matching
 from evalcore.exchange.merging import Merge
 from evalcore.exchange.staging import Staging
 from evalcore.formats.bundle import Bundle, Segment, excerpt
 from evalcore.formats.columns import key
-from evalcore.formats.record import strictest
 from evalcore.formats.table import in_words
 from evalcore.people.enrolment import enrol_imported
 from evalcore.store.bulk import release_memory
@@ -127,7 +126,7 @@ def prepare_judgments(
         raise InvalidInput("It holds no judgments.")
     merge = _merged(db, bundle, dataset)
     campaigns = [_judge(db, bundle, merge, name, preset, settings, origin)]
-    if status := campaigns[0].round_status:
+    if status := bundle.round_status:
         bundle.notes.append(f"These judgments are of an {status} round, so their tests allow for repeated looks.")
     adjudicated = adjudications.Incoming(db, bundle, merge, campaigns[0])
     for label, other in bundle.other_campaigns.items():
@@ -142,8 +141,8 @@ def prepare_judgments(
             if load_campaign(db, known.name).protocol.settings != known.protocol.settings:
                 raise InvalidInput("The campaign's settings were changed during the import. Import the file again.")
         merge.finish(db, import_id)
-        for campaign in campaigns:
-            _keep_round_status(db, campaign, import_id)
+        if merge.staging.counts["import_rounds"]:
+            round_statuses.update(db)
         adjudicated.store(db, import_id)
 
     return Prepared(bundle, merge.staging, name, result, finish, [c.name for c in campaigns if c.id < 0])
@@ -187,18 +186,10 @@ def _judge(
     judged = judging.Judging(db, bundle, merge, campaign, origin)
     bundle.notes += _look_alikes("evaluators", judged.evaluators)
     # A file that holds every earlier judgment again is a later export of the same round.
-    earlier = campaign.round_status if any(judged.earlier.values()) else None
-    return replace(campaign, round_status=strictest([earlier, bundle.round_status]))
-
-
-def _keep_round_status(db: Session, campaign: Campaign, import_id: int) -> None:
-    """Undoing the import that completed a round makes it unfinished again."""
-    if campaign.round_status:
-        query = "UPDATE campaigns SET round_status = ?, completed_by = NULL WHERE name = ?"
-        db.run(query, campaign.round_status, campaign.name)
-    elif campaign.id > 0:
-        query = "UPDATE campaigns SET completed_by = coalesce(completed_by, ?) WHERE id = ? AND round_status NOT NULL"
-        db.run(query, import_id, campaign.id)
+    is_whole = not any(judged.earlier.values())
+    if bundle.round_status or campaign.round_status:
+        merge.staging.add("import_rounds", campaign.id, bundle.round_status, is_whole)
+    return campaign
 
 
 def _refuse_other_scoring(known: Campaign, bundle: Bundle, preset: str | None, settings: Mapping[str, Any]) -> None:

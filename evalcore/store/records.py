@@ -36,8 +36,7 @@ def load_campaign(db: Session, key: str | int) -> Campaign:
         raise InvalidInput("This takes the name of one campaign, and not a list of them.")
     column = "name" if isinstance(key, str) else "id"
     found = db.rows(
-        f"""SELECT id, name, preset, state, protocol, settings, created_at, follows,
-                   if(completed_by IS NULL, round_status, NULL)
+        f"""SELECT id, name, preset, state, protocol, settings, created_at, follows, round_status
             FROM campaigns WHERE {column} = ?""",
         key,
     )

@@ -245,6 +245,16 @@ def test_measures_follow_texts_that_come_later_and_go_again(project):
     assert scores(project, "c") == {"a": 200}
 
 
+def test_undoing_a_second_languages_judgments_leaves_the_first(project):
+    table = "segment,model,evaluator,source,output,score\n1,alpha,{0},From {0},To {0},50\n"
+    project.import_judgments(file(table.format("Ana")), "c", dataset="one", language="de-en")
+    before = project.export("c"), project.campaigns().to_csv()
+    later = project.import_judgments(file(table.format("Bo")), "c", dataset="two", language="fr-en")
+    assert project.undo_effects(later.id) == []
+    project.undo_import(later.id)
+    assert (project.export("c"), project.campaigns().to_csv()) == before
+
+
 def test_undoing_the_only_evaluators_import_leaves_the_staffs_links(project):
     links = project.manager_link(), project.invite("Vi", "viewer")
     project.undo_import(project.import_judgments(RATINGS, "c").id)

@@ -101,6 +101,19 @@ def test_an_unfinished_round_is_tested_as_strictly_until_its_rest_is_imported(pr
     assert verdicts(project, "copy") == early
 
 
+def test_undoing_the_import_of_an_unfinished_round_takes_its_status_back(project):
+    add_texts(project, 8, ["alpha", "gamma"])
+    project.create_campaign("c", ["news"], "da", 1, {"segments": None, "judgments_per_item": 1})
+    work(project, "c", turns=1, screens=4)
+    plain = "segment,model,evaluator,adequacy,fluency\n1,alpha,{},50,60\n"
+    project.import_judgments(file(plain.format("x")), "copy", dataset="news", preset="da")
+    part = project.import_judgments(project.export("c"), "copy")
+    project.import_judgments(file(plain.format("y")), "copy", dataset="news")
+    assert set(project.judgment_table("copy")["round_status"]) == {"unfinished"}
+    project.undo_import(part.id)
+    assert "round_status" not in project.judgment_table("copy")
+
+
 def test_an_adaptive_round_stays_one_when_other_judgments_join_its_copy(project):
     add_texts(project, 30)
     project.create_campaign("c", ["news"], "da", 1, {"goal": "best", "stop_when_settled": False, "budget": 70})
