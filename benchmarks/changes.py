@@ -33,9 +33,9 @@ def _watching(project):
     transaction = connection.transaction
 
     @contextmanager
-    def timed():
+    def timed(campaign_ids):
         wall, cpu = time.perf_counter(), time.process_time()
-        with transaction() as db:
+        with transaction(campaign_ids) as db:
             yield db
         held.append((1000 * (time.perf_counter() - wall), 1000 * (time.process_time() - cpu)))
 

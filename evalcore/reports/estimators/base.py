@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from evalcore.protocols.base import Measure
@@ -267,14 +266,11 @@ class Estimator(ABC):
     def clusters(self, wins: Flags) -> Integers:
         return ranking.clusters(wins)
 
-    def standings(self) -> pd.DataFrame:
-        """Model, rank, cluster and wins, the best first. Models that are not ranked come last, with none of these."""
+    def standings(self) -> dict[str, Integers]:
+        """The rank, cluster and wins of the models that are ranked, which come first in `order`."""
         order = self.order[: self.ranked.sum()]
         wins = self.wins[np.ix_(order, order)]
-        places = {"rank": self.ranks[order], "cluster": self.clusters(wins), "wins": wins.sum(axis=1)}
-        table = pd.DataFrame(places, dtype="Int64").reindex(range(len(self.models)))
-        table.insert(0, "model", pd.Series([self.models[index] for index in self.order], dtype="str"))
-        return table
+        return {"rank": self.ranks[order], "cluster": self.clusters(wins), "wins": wins.sum(axis=1)}
 
     @property
     def method(self) -> str:

@@ -1,18 +1,22 @@
 """Scores by any columns, with intervals; and by model, with the ranking."""
 
+from collections import defaultdict
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from evalcore.protocols.base import Measure
 from evalcore.reports import notes
 from evalcore.reports.cells import breakdown
-from evalcore.reports.estimators import Comparison, Estimator, compare, ranked_by
+from evalcore.reports.estimators import Comparison, compare, ranked_by
 from evalcore.reports.loading import load
 from evalcore.reports.query import Query
 from evalcore.reports.result import Result, once
 from evalcore.reports.sample import Sample
 from evalcore.reports.scope import resolve
 from evalcore.reports.verdict import verdict
+from evalcore.stats.sums import Floats
 from evalcore.store.database import Store
 
 NOT_RANKED = "not ranked: judged by other people"
@@ -67,18 +71,28 @@ def _scores(sample: Sample, keys: list[str]) -> tuple[pd.DataFrame, str]:
 
 
 def _with_standings(table: pd.DataFrame, comparison: Comparison, within: list[str], shown: Measure) -> pd.DataFrame:
-    def standings(estimator: Estimator) -> pd.DataFrame:
-        found = estimator.standings()
-        if estimator.adjusted and comparison.sample.measure.name == shown.name:
-            found[ADJUSTED] = np.column_stack(estimator.adjusted)[estimator.order]
-        return found.assign(position=found.index)
-
-    keys, places = [*within, "model"], ["rank", "cluster", "wins", "position"]
-    found = comparison.gather(standings, ["model", *ADJUSTED * bool(comparison.parts), *places])
-    found = found.reindex(columns=list(dict.fromkeys([*keys, *found.columns]))).astype(dict.fromkeys(keys, "str"))
-    table = table.merge(found, how="left", on=keys).astype(dict.fromkeys(places, "Int64"))
-    note = table.pop("note").mask(table["rank"].isna() & table["position"].notna(), NOT_RANKED)
-    return table.assign(note=note).sort_values([*within, "position"], ignore_index=True).drop(columns="position")
+    """In the order of rank. This runs at every refresh, and arrays take a fraction of the time of a merge."""
+    keys = [table[key].tolist() for key in (*within, "model")]
+    row_of = {key: row for row, key in enumerate(zip(*keys, strict=True))}
+    # A model that the table lacks goes to a spare last row.
+    found: dict[str, Floats] = defaultdict(lambda: np.full(len(table) + 1, np.nan))
+    for part in comparison.parts:
+        group = [str(part.sample.group[key]) for key in within]
+        rows = np.array([row_of.get((*group, part.models[index]), -1) for index in part.order])
+        found["position"][rows] = np.arange(len(rows))
+        for name, places in part.standings().items():
+            found[name][rows[: len(places)]] = places
+        if part.adjusted and comparison.sample.measure.name == shown.name:
+            for name, scores in zip(ADJUSTED, part.adjusted, strict=True):
+                found[name][rows] = scores[part.order]
+    position = found["position"][:-1]
+    order = np.lexsort([position, *(np.array(values, str) for values in reversed(keys[:-1]))])
+    columns: dict[object, Any] = {name: column.array.take(order) for name, column in table.items()}
+    note = columns.pop("note")
+    note[(np.isnan(found["rank"][:-1]) & ~np.isnan(position))[order]] = NOT_RANKED
+    columns |= {name: found[name][order] for name in ADJUSTED if name in found}
+    columns |= {name: pd.array(found[name][order].tolist(), "Int64") for name in ("rank", "cluster", "wins")}
+    return pd.DataFrame(columns | {"note": note}, copy=False)
 
 
 def segment_scores(store: Store, query: Query) -> Result:
