@@ -1,4 +1,9 @@
--- Of a campaign imported from the export of a round whose tests allow for repeated looks: unfinished or adaptive.
+-- What each import said of its round, so that undoing one takes back what it said.
+CREATE TABLE import_rounds (
+    import_id BIGINT NOT NULL,
+    campaign_id BIGINT NOT NULL,
+    status VARCHAR,                 -- unfinished or adaptive: its tests allow for repeated looks
+    is_whole BOOLEAN NOT NULL       -- the file held every earlier judgment again, so it speaks for those too
+);
+-- Derived from that table.
 ALTER TABLE campaigns ADD COLUMN round_status VARCHAR;
--- The later import that brought the whole of that round.
-ALTER TABLE campaigns ADD COLUMN completed_by BIGINT;
