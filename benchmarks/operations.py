@@ -114,7 +114,7 @@ def _measure(options, shape, judgments):
         with server.project() as project:
             rater = rounds.Rater(server, project, project.links(CAMPAIGN)["link"][0])
             times["next tasks"] = median_of(9, rater.fetch)
-            if shape.preset == "da":
+            if shape.preset == "da" and rater.due:
                 times["save"] = median_of(min(15, len(rater.due)), rater.save)
             for name, read in _reads(project, options.scratch, server.url).items():
                 project.set_state(CAMPAIGN, "open")  # a manager's change, so that no kept result is timed

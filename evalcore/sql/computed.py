@@ -1,6 +1,6 @@
 """The views that are no SQL. Each calls the function behind a page's table, so that the two cannot disagree."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from evalcore.metrics import everything
 from evalcore.reports.query import Query
 from evalcore.reports.scope import resolve
 from evalcore.reports.tables import Table, result
+from evalcore.store.cache import cached_by_round
 from evalcore.store.database import Store
 from evalcore.store.operation import Progress
 
@@ -44,13 +45,16 @@ def _columns(texts: str, figures: str, counts: str, flags: str = "", remarks: st
     return {name: kind for names, kind in groups for name in names.split()}
 
 
-def _of_campaigns(rows: Callable[[Store, str], Iterator[pd.DataFrame]]) -> _Rows:
+def _of_campaigns(rows: Callable[[Store, str], Iterable[pd.DataFrame]], *, is_small: bool = True) -> _Rows:
+    """Small tables are kept, so that a pinned query works out again only the round that is being judged."""
+    kept = cached_by_round(lambda store, name: list(rows(store, name))) if is_small else rows
+
     def every(store: Store, progress: Progress) -> Iterator[pd.DataFrame]:
         with store.read() as db:
             names = db.column("SELECT name FROM campaigns ORDER BY id")
         for done, name in enumerate(names):
             progress(done / len(names), f"Scoring {name}")
-            yield from (table.assign(campaign=name) for table in rows(store, name) if len(table))
+            yield from (table.assign(campaign=name) for table in kept(store, name) if len(table))
 
     return every
 
@@ -61,7 +65,7 @@ def _by_measure(table: Table, by: tuple[str, ...] = ()) -> _Rows:
             found = result(store, table, Query.of(campaign, measure.name, by=by))
             yield found.table.assign(measure=measure.name, main=not place, higher_is_better=measure.higher_is_better)
 
-    return _of_campaigns(rows)
+    return _of_campaigns(rows, is_small=table != "segment_scores")
 
 
 def _head_to_head(store: Store, campaign: str) -> Iterator[pd.DataFrame]:
@@ -119,6 +123,6 @@ COMPUTED = {
     "agreement": Computed(
         "How far each campaign's evaluators agree: Krippendorff's alpha, and the overlap of marked spans.",
         _columns("campaign measure statistic", "value low high", "items"),
-        _of_campaigns(lambda store, campaign: iter([agreement(store, campaign)])),
+        _of_campaigns(lambda store, campaign: [agreement(store, campaign)]),
     ),
 }  # fmt: skip
