@@ -9,8 +9,8 @@ from evalcore.campaigns.assignment.reconcile import EVERYTHING, Scope, reconcile
 from evalcore.store.database import Store
 from evalcore.store.session import Session
 
-# Two deals that are worked out at once outdate each other, and the second would be made again on the writer.
-_turns: WeakKeyDictionary[Store, Lock] = WeakKeyDictionary()
+# Two deals for one campaign that are worked out at once outdate each other, and one is made again on the writer.
+_turns: WeakKeyDictionary[Store, dict[int, Lock]] = WeakKeyDictionary()
 
 
 def defer(db: Session, campaign_id: int, scope: Scope = EVERYTHING) -> None:
@@ -22,14 +22,17 @@ def defer(db: Session, campaign_id: int, scope: Scope = EVERYTHING) -> None:
 
 def catch_up(store: Store, campaign_id: int | None = None) -> None:
     """Reconcile all that has been deferred, in one campaign or in every one."""
-    query = """SELECT b.id, campaign_id, segments, rebalance FROM backlog b JOIN campaigns c ON c.id = campaign_id
-               WHERE c.id = coalesce(?, c.id) ORDER BY b.rowid"""
-    with _turns.setdefault(store, Lock()):
-        with store.read() as db:
-            waiting = db.rows(query, campaign_id)
-        for id_, campaign, segments, rebalance in waiting:
-            reconcile_aside(store, campaign, Scope(segments, rebalance))
-            store.write(partial(_strike, id_=id_))
+    with store.read() as db:
+        query = "SELECT id FROM campaigns WHERE id IN (SELECT campaign_id FROM backlog) AND id = coalesce(?, id)"
+        campaign_ids = db.column(query, campaign_id)
+    for campaign in campaign_ids:
+        with _turns.setdefault(store, {}).setdefault(campaign, Lock()):
+            with store.read() as db:
+                query = "SELECT id, segments, rebalance FROM backlog WHERE campaign_id = ? ORDER BY rowid"
+                waiting = db.rows(query, campaign)
+            for id_, segments, rebalance in waiting:
+                reconcile_aside(store, campaign, Scope(segments, rebalance))
+                store.write(partial(_strike, id_=id_))
 
 
 def _strike(db: Session, id_: UUID) -> None:

@@ -49,14 +49,15 @@ def overview(store: Store, campaign: str | None = None) -> list[Round]:
     """
     caller = current_caller.get()
     with store.read() as db:
-        running = (
-            "SELECT id, name FROM campaigns WHERE state IN ('open', 'paused') ORDER BY deadline NULLS LAST, id DESC"
+        running = "FROM campaigns WHERE state IN ('open', 'paused') ORDER BY deadline NULLS LAST, id DESC"
+        named = (
+            db.rows(f"SELECT id, name {running}") if campaign is None else [(load_campaign(db, campaign).id, campaign)]
         )
-        named = db.rows(running) if campaign is None else [(load_campaign(db, campaign).id, campaign)]
     visible = None if caller.campaign_ids is None else sorted(caller.campaign_ids)
     names = [name for id_, name in named if visible is None or id_ in visible]
-    with lingering(_COUNT_SECONDS):  # by the minute, since people stall while nothing is written
-        rounds = [_counted(store, name, visible, now().replace(second=0, microsecond=0)) for name in names]
+    minute = now().replace(second=0, microsecond=0)  # since people stall while nothing is written
+    with lingering(_COUNT_SECONDS):
+        rounds = [_counted(store, name, visible, minute) for name in names]
     with lingering(_VERDICT_SECONDS):
         findings = [_findings(store, name) for name in names]
     rounds = [
