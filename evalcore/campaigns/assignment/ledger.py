@@ -124,14 +124,15 @@ def postpone_leases(db: Session, campaign: Campaign, since: datetime) -> None:
 def recall(db: Session, campaign: Campaign, evaluator_id: int, task_id: int, item_ids: list[int]) -> int:
     """The id of a screen that someone was once given. One that a restore lost comes back as withdrawn."""
     theirs = f"FROM assignments WHERE evaluator_id = {evaluator_id:d}"
-    query = f"SELECT id {theirs} AND task_id = ? AND item_ids = ? ORDER BY state = 'withdrawn', id LIMIT 1"
-    if known := db.value(query, task_id, item_ids):
-        return int(known)
-    if campaign.protocol.settings.work_limit and policy_of(campaign.protocol.settings).on_demand:
+    query = f"SELECT id, state <> 'withdrawn' AS held {theirs} AND task_id = ? AND item_ids = ? ORDER BY held DESC, id"
+    known, is_held = next(iter(db.rows(query, task_id, item_ids)), (None, False))
+    if not is_held and campaign.protocol.settings.work_limit and policy_of(campaign.protocol.settings).on_demand:
         # It takes the place of one that they were leased on coming back.
         leased = f"""SELECT id {theirs} AND state = 'open' AND leased_until IS NOT NULL
                      ORDER BY task_id = ? DESC, position DESC LIMIT 1"""
         withdraw(db, campaign, db.column(leased, task_id), "moved")
+    if known:
+        return int(known)
     (id_,), position = db.new_ids(1), db.value(f"SELECT coalesce(max(position), 0) + 1 {theirs}")
     row = {
         "id": id_, "campaign_id": campaign.id, "task_id": task_id, "evaluator_id": evaluator_id, "position": position,
