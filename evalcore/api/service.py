@@ -27,7 +27,7 @@ from evalcore.api.lazy import every_operation
 from evalcore.api.project import Project
 from evalcore.api.values import CHUNK, STREAM, Encoder, Json, line, tagged
 from evalcore.errors import Cancelled, EvalcoreError, NotAllowed, NotFound, StorageFailure, in_words
-from evalcore.store import cancelling
+from evalcore.store import cancelling, precedence
 from evalcore.store.operation import operation
 from evalcore.store.permissions import Caller
 
@@ -160,7 +160,7 @@ class Call(Response):
             cancelling.check(self._left)
             if "progress" in called.signature.parameters:
                 given["progress"] = self._progress
-            with cancelling.until(self._left):
+            with cancelling.until(self._left), precedence.unhurried():
                 return 200, line({"result": encoder(self._project.perform(called, **given))}), encoder
         except Exception as error:
             failure = _explained(error, called)

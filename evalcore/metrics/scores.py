@@ -16,6 +16,7 @@ from evalcore.stats.permutation import holm, paired_test
 from evalcore.stats.sums import blocks, difference, pool
 from evalcore.store.database import Store
 from evalcore.store.operation import Progress, quietly
+from evalcore.store.precedence import give_way
 from evalcore.store.records import dataset_ids, load_campaign
 
 TOKENISED = "looks tokenised"
@@ -117,6 +118,7 @@ def _tabulate(
         notes += [f"{name}: {note}" if len(parts) > 1 else note for note in left_out]
         for done, each in enumerate(found):
             progress(done / len(found), f"Resampling {each.metric.label}")
+            give_way()
             tables.append(rows(each))
             if len(parts) > 1:
                 tables[-1].insert(0, "dataset", name)

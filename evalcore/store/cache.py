@@ -15,6 +15,7 @@ import pandas as pd
 from pydantic import BaseModel
 
 from evalcore.store.database import Store
+from evalcore.store.precedence import give_way
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -66,7 +67,9 @@ def _computed(store: Store, compute: Callable[[], Any]) -> _Entry:
     used = [_Entry.of_now(store)]
     token = _used.set(used)
     try:
+        give_way()
         result = compute()
+        give_way()
     finally:
         _used.reset(token)
     return min(used, key=lambda entry: (entry.version, -entry.begun))._replace(result=result)

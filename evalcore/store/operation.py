@@ -12,6 +12,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast
 from evalcore.store import cancelling
 from evalcore.store.database import Store
 from evalcore.store.permissions import Caller, ConfinedCall, Permission, is_confined
+from evalcore.store.precedence import give_way
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -56,6 +57,7 @@ class operation(Generic[P, R]):
     def call(self, store: Store, caller: Caller, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         """Make the call, within what the caller may see."""
         self.who.require(caller)
+        give_way()
         token = current_caller.set(caller)
         try:
             return self._within_permission(store, caller, args, kwargs)

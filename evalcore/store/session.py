@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from evalcore.store.precedence import give_way
+
 _LONGEST_IN_LIST = 100  # beyond it, parsing the list costs more than the query
 # Reading Arrow calls back into Python, where a save would wait behind every page that is being drawn.
 _MOST_BOUND_ROWS = 50
@@ -70,6 +72,7 @@ class Session:
         self.cursor = cursor
 
     def run(self, sql: str, /, *values: object, **named: object) -> duckdb.DuckDBPyConnection:
+        give_way()
         bound = {name: _plain(value) for name, value in named.items()} or list(map(_plain, values))
         return self.cursor.execute(sql, bound)
 

@@ -11,6 +11,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from evalcore.numbers import decimals, fixed
+from evalcore.store.precedence import give_way
 
 # Okabe and Ito's colours, then Paul Tol's, without those that vanish on white or on near-black.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#999933", "#aa4499", "#44aa99", "#8c8c8c")
@@ -140,6 +141,7 @@ def show(figure: go.Figure, key: str, on_click: Callable[[int], object] | None =
 
     With `meta={"least_width": pixels}` in its layout, it scrolls sideways on a narrower screen.
     """
+    give_way()
     # st.plotly_chart becomes a new widget whenever its figure changes, so a live one would lose most clicks.
     component = st.components.v2.component("evalcore_chart", js=_SCRIPT, isolate_styles=False)
     figure.update_layout(template={"layout": {"colorway": COLOURS}}, overwrite=True)

@@ -11,6 +11,7 @@ import streamlit as st
 from st_aggrid import AgGrid, JsCode
 
 from evalcore.numbers import p_value, rounded
+from evalcore.store.precedence import give_way
 from evalcore.text import as_heading
 
 _ROW_HEIGHT, _HEADER_HEIGHT, _SCROLL_BAR = 32, 46, 14
@@ -49,6 +50,7 @@ def show(
     on_click: Callable[[dict[Any, Any], str], object] | None = None,
 ) -> None:
     """Draw a table. `labels` renames headers, and `on_click` gets the clicked row and the name of the column."""
+    give_way()
     names = list(table.columns)
     places = places_of(table, decimals)
     headers = list(headed(table, labels or {}).columns)

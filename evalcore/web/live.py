@@ -7,6 +7,7 @@ from threading import Lock
 import streamlit as st
 
 from evalcore.store.cache import sharing
+from evalcore.store.precedence import unhurried
 from evalcore.web import url
 
 REFRESH_SECONDS = 2
@@ -20,7 +21,7 @@ def live(draw: Callable[[], None], every: float = REFRESH_SECONDS) -> None:
     def refresh() -> None:
         # A refresh that the browser sent before it learnt of a choice brings the old URL, which would undo that choice.
         restore_choices()
-        with _in_turn(), sharing(REFRESH_SECONDS):
+        with _in_turn(), sharing(REFRESH_SECONDS), unhurried():
             draw()
 
     st.fragment(refresh, run_every=every)()

@@ -14,6 +14,7 @@ from evalcore.campaigns.session.work import AHEAD
 from evalcore.errors import EvalcoreError, InvalidInput, NotAllowed, StorageFailure
 from evalcore.protocols.base import Json
 from evalcore.protocols.settings import parse
+from evalcore.store import precedence
 from evalcore.web.annotation import assets, consenting, corrections, page
 from evalcore.web.routing import Route, Who
 from evalcore.web.state import served
@@ -88,8 +89,9 @@ def respond(project: Project, signed_in: int, name: str, parameters: Mapping[str
 
 def _route(name: str, method: str, **limits: int) -> Route:
     async def endpoint(request: Request) -> Response:
-        signed_in = request.state.identity.evaluator_id
-        return await run_in_threadpool(respond, served(), signed_in, name, request.query_params, await request.body())
+        signed_in, body = request.state.identity.evaluator_id, await request.body()
+        with precedence.urgent():
+            return await run_in_threadpool(respond, served(), signed_in, name, request.query_params, body)
 
     return Route(f"/api/{name}", endpoint, Who.EVALUATORS, [method], **limits)
 
