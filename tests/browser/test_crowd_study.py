@@ -85,7 +85,7 @@ def test_a_crowd_ranks_long_summaries_with_consent_and_a_pass_mark(tmp_path, vis
         with manager.expect_popup() as opened:
             manager.get_by_role("link", name="Open the answer key").click()
         acting.work_through(opened.value, rank)
-        study = Study(manager.get_by_test_id("stCode").locator("code").last.text_content(), 9, {})
+        study = Study(manager.get_by_test_id("stCode").locator("code", has_text="://").last.text_content(), 9, {})
 
         phone = visit(study.recruit().url, **acting.PHONE)
         acting.button(phone, "Start").click()
